@@ -1,0 +1,93 @@
+import type { Issue, Path } from "./issue";
+
+export type JsonObject = Record<string, unknown>;
+
+/** Deeper input is refused, so that nothing which walks it can overflow the stack. */
+export const MAX_NESTING = 100;
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Plain assignment would take `__proto__`, a legal name, for the prototype. */
+export function setOwn(target: JsonObject, key: string, value: unknown): void {
+  if (key !== "__proto__") target[key] = value;
+  else Object.defineProperty(target, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+export function getOwn<T>(source: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+  return source !== undefined && Object.hasOwn(source, key) ? source[key] : undefined;
+}
+
+/** A mutable copy of trusted JSON, several times faster than `structuredClone`. */
+export function copyJson<T>(value: T): T {
+  if (typeof value !== "object" || value === null) return value;
+  if (Array.isArray(value)) {
+    const items = new Array(value.length);
+    for (let index = 0; index < items.length; index++) items[index] = copyJson(value[index]);
+    return items as T;
+  }
+  const copy: JsonObject = {};
+  for (const key of Object.keys(value)) {
+    const item = (value as JsonObject)[key];
+    if (item !== undefined) setOwn(copy, key, copyJson(item));
+  }
+  return copy as T;
+}
+
+export function deepFreeze<T>(value: T): T {
+  if (typeof value !== "object" || value === null || Object.isFrozen(value)) return value;
+  for (const item of Object.values(value)) deepFreeze(item);
+  return Object.freeze(value);
+}
+
+class NotJson extends Error {
+  readonly path: (string | number)[] = [];
+}
+
+function sortedItem(value: unknown, key: string | number, depth: number): unknown {
+  if (typeof value === "string" || typeof value === "number") return value;
+  try {
+    return sortedCopy(value, depth);
+  } catch (error) {
+    if (error instanceof NotJson) error.path.unshift(key);
+    throw error;
+  }
+}
+
+function sortedCopy(value: unknown, depth: number): unknown {
+  if (typeof value === "bigint") throw new NotJson("A BigInt is not JSON. Use a number or text.");
+  if (typeof value === "function" || typeof value === "symbol") return undefined;
+  if (typeof value !== "object" || value === null) return value;
+  if (depth >= MAX_NESTING) throw new NotJson(`Values nest more than ${MAX_NESTING} deep, or contain themselves.`);
+  if (Array.isArray(value)) return Array.from(value, (item, index) => sortedItem(item, index, depth + 1) ?? null);
+  if (value instanceof Date) return value.toJSON();
+  const copy: JsonObject = {};
+  for (const key of Object.keys(value).sort()) {
+    const item = sortedItem((value as JsonObject)[key], key, depth + 1);
+    if (item !== undefined) setOwn(copy, key, item);
+  }
+  return copy;
+}
+
+/** Trusted JSON, copied with sorted keys. */
+export function sortKeys<T>(value: T): T {
+  return sortedCopy(value, 0) as T;
+}
+
+/** Untrusted input as a detached copy with sorted keys, so that key order can have no effect on a run. */
+export function readJson(value: unknown): { json: unknown; issue?: Issue<"invalid_value"> } {
+  try {
+    return { json: sortKeys(value) };
+  } catch (error) {
+    if (!(error instanceof NotJson)) throw error;
+    const path: Path = error.path.slice(0, 8);
+    return { json: undefined, issue: { code: "invalid_value", path, message: error.message } };
+  }
+}
+
+export function camelCase(key: string): string {
+  return key.includes("_")
+    ? key.replace(/(?<=[A-Za-z0-9])_([a-z])/g, (_, letter: string) => letter.toUpperCase())
+    : key;
+}

@@ -1,0 +1,29 @@
+import { distance } from "fastest-levenshtein";
+import { quote } from "./issue";
+
+const LONGEST_COMPARED = 128;
+const MOST_COMPARED = 2_000;
+const MOST_LISTED = 8;
+
+/** The known name that `typed` is most likely a typo of, if any is close. */
+export function nearestName(typed: string, known: Iterable<string>): string | undefined {
+  if (typed.length > LONGEST_COMPARED) return undefined;
+  let best: string | undefined;
+  let bestDistance = typed.length < 4 ? 2 : Math.max(3, Math.floor(typed.length / 4) + 1);
+  let compared = 0;
+  for (const name of known) {
+    if (++compared > MOST_COMPARED) break;
+    const edits = distance(typed.toLowerCase(), name.slice(0, LONGEST_COMPARED).toLowerCase());
+    if (edits < bestDistance) [best, bestDistance] = [name, edits];
+  }
+  return best;
+}
+
+/** The end of a message about an unknown name: the nearest known one, or else the choices if they are few. */
+export function suggestion(typed: unknown, known: Iterable<string>): string {
+  const names: string[] = [];
+  for (const name of known) if (names.push(name) >= MOST_COMPARED) break;
+  const nearest = typeof typed === "string" ? nearestName(typed, names) : undefined;
+  if (nearest !== undefined) return ` Did you mean ${quote(nearest)}?`;
+  return names.length > 0 && names.length <= MOST_LISTED ? ` Use one of: ${names.map(quote).join(", ")}.` : "";
+}

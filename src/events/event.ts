@@ -1,0 +1,117 @@
+import type { FactoryDefinition, WorkStateType } from "../factory/definition";
+
+export const EVENT_SCHEMA_VERSION = "agent-factory.event.v1";
+
+export interface FactoryEventContext {
+  readonly sequence: number;
+  readonly tick: number;
+  readonly eventTime: string;
+  readonly sessionId?: string;
+  readonly sessionSequence?: number;
+  readonly orchestratorKind?: string;
+  readonly source?: string;
+  readonly dispatchId?: string;
+  readonly requestId?: string;
+  readonly traceIds?: readonly string[];
+  readonly workIds?: readonly string[];
+  readonly currentChainingTraceId?: string;
+  readonly previousChainingTraceIds?: readonly string[];
+}
+
+/** A Work as events carry it. */
+export interface FactoryEventWork {
+  readonly name: string;
+  readonly workId: string;
+  readonly requestId?: string;
+  readonly workTypeName: string;
+  /** The emulator always writes it; older hosted releases leave it out. */
+  readonly state?: { readonly name: string; readonly type: WorkStateType };
+  readonly currentChainingTraceId?: string;
+  readonly traceId?: string;
+  readonly payload?: unknown;
+  readonly content?: readonly unknown[];
+  readonly tags?: Readonly<Record<string, string>>;
+}
+
+export interface FactoryEventRelation {
+  readonly type: "DEPENDS_ON" | "PARENT_CHILD" | "SPAWNED_BY";
+  readonly sourceWorkName: string;
+  readonly targetWorkName: string;
+  readonly targetWorkId?: string;
+  readonly requiredState?: string;
+}
+
+export type DispatchOutcome = "ACCEPTED" | "CONTINUE" | "REJECTED" | "FAILED" | "CANCELED";
+
+export type FailureFamily = "retryable" | "throttle" | "terminal";
+
+/** The payload of each event type that the emulator writes. */
+export interface FactoryEventPayloads {
+  RUN_REQUEST: { recordedAt: string; factory: FactoryDefinition };
+  INITIAL_STRUCTURE_REQUEST: { factory: FactoryDefinition };
+  SESSION_STARTED: { factoryId?: string; startedAt: string };
+  WORK_REQUEST: {
+    type: "FACTORY_REQUEST_BATCH";
+    source?: string;
+    works: readonly FactoryEventWork[];
+    relations?: readonly FactoryEventRelation[];
+  };
+  RELATIONSHIP_CHANGE_REQUEST: { relation: FactoryEventRelation };
+  DISPATCH_REQUEST: {
+    transitionId: string;
+    inputs: readonly { readonly workId: string }[];
+    /** One per claim; `capacity` is the pool's total, not the amount claimed. */
+    resources?: readonly { readonly name: string; readonly capacity: number }[];
+  };
+  HUMAN_APPROVAL_REQUESTED: {
+    approvalId: string;
+    workstationId: string;
+    decisions: readonly ("APPROVE" | "REJECT")[];
+    status: "PENDING";
+  };
+  /** A logical move writes this alone, with no `dispatchId` and no request before it. */
+  DISPATCH_RESPONSE: {
+    completionId?: string;
+    transitionId: string;
+    outcome: DispatchOutcome;
+    durationMillis?: number;
+    output?: string;
+    feedback?: string;
+    error?: string;
+    selectedClassificationLabel?: string;
+    providerFailure?: { readonly family?: FailureFamily; readonly type?: string };
+    metrics?: { readonly cost?: number };
+    outputWork?: readonly FactoryEventWork[];
+  };
+  WORK_STATE_CHANGE: {
+    workId: string;
+    workTypeName: string;
+    fromState: string;
+    toState: string;
+    fromPlaceId: string;
+    toPlaceId: string;
+    source: "api" | "cli" | "cascading-failure";
+    triggerWorkId?: string;
+    reason?: string;
+  };
+  SESSION_COMPLETED: { finalStatus: string; completedAt: string; durationMillis?: number };
+}
+
+export type FactoryEventType = keyof FactoryEventPayloads;
+
+/** A canonical event. Hosted streams also hold other types, which readers must skip. */
+export type FactoryEvent<Type extends FactoryEventType = FactoryEventType> = {
+  [T in Type]: {
+    readonly schemaVersion: typeof EVENT_SCHEMA_VERSION;
+    readonly id: string;
+    readonly type: T;
+    readonly context: FactoryEventContext;
+    readonly payload: Readonly<FactoryEventPayloads[T]>;
+  };
+}[Type];
+
+/** Where batches of events go. A batch counts as written once `write` resolves. */
+export interface FactoryEventSink {
+  write(events: readonly FactoryEvent[]): Promise<void>;
+  close?(): Promise<void>;
+}

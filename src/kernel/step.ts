@@ -1,0 +1,128 @@
+import type { Issue } from "../common/issue";
+import type { FactoryEvent } from "../events/event";
+import type { WorkStateType } from "../factory/definition";
+import type { Submission } from "../scenario/submission";
+import type { Checkpoint } from "./checkpoint";
+
+export interface MoveRequest {
+  workId: string;
+  state: string;
+}
+
+export interface Decision {
+  approvalId: string;
+  result: "accepted" | "rejected";
+  feedback?: string;
+}
+
+/** What a host asks of a run. Without `atMs` it lands at the playback position. */
+export type Command = { id?: string; atMs?: number } & (
+  | { type: "submit"; submission: Submission }
+  | ({ type: "move" } & MoveRequest)
+  | ({ type: "decide" } & Decision)
+);
+
+export interface CommandResult {
+  readonly id?: string;
+  /** When it applied. The same command with this `atMs` gives the same bytes. */
+  readonly atMs: number;
+  readonly workIds?: readonly string[];
+  readonly refused?: readonly Issue[];
+}
+
+export type RunStatus = "running" | "idle" | "finished" | "stuck" | "horizon" | "limit";
+
+/** One accepted batch of events, and the board after it. Deeply frozen. */
+export interface Step {
+  /** The batch's number, from 0. A Step without events repeats the one before. */
+  readonly tick: number;
+  readonly virtualElapsedMs: number;
+  /** Empty for a refused command, a command that changed nothing, and a limit. */
+  readonly events: readonly FactoryEvent[];
+  readonly status: RunStatus;
+  readonly command?: CommandResult;
+  readonly snapshot: Snapshot;
+  /** The snapshot as JSON, to pass as `from`. */
+  checkpoint(): Checkpoint;
+}
+
+export type BlockedReason =
+  | "no-consumer"
+  | "dependency"
+  | "partner"
+  | "guard"
+  | "no-rule"
+  | "rule-exhausted"
+  | "capacity"
+  | "approval"
+  | "unroutable";
+
+export interface BlockedWork {
+  readonly workId: string;
+  readonly name: string;
+  readonly workType: string;
+  readonly state: string;
+  readonly reason: BlockedReason;
+  /** Each station that could take the Work, and what stops it. */
+  readonly detail: string;
+}
+
+/** A Work on the board: waiting in its place, or held by a dispatch that took it from there. */
+export interface BoardWork {
+  readonly workId: string;
+  readonly name: string;
+  readonly workType: string;
+  readonly state: string;
+  readonly stateType: WorkStateType;
+  /** Set while a dispatch holds it. */
+  readonly dispatchId?: string;
+  readonly requestId: string;
+  readonly traceId: string;
+  readonly rootWorkId: string;
+  readonly parentWorkId?: string;
+  readonly dependsOn?: readonly { readonly workId: string; readonly name: string; readonly requiredState: string }[];
+  readonly payload?: unknown;
+  readonly tags?: Readonly<Record<string, string>>;
+  readonly visits: Readonly<Record<string, number>>;
+  /** When it entered its place. */
+  readonly queuedElapsedMs: number;
+}
+
+export interface RunningDispatch {
+  readonly dispatchId: string;
+  readonly workstation: string;
+  readonly worker?: string;
+  /** The consumed Work, without a schedule's time Work. */
+  readonly workIds: readonly string[];
+  readonly startedElapsedMs: number;
+  /** Absent while an approval waits for the host. */
+  readonly dueElapsedMs?: number;
+  readonly activityLabel?: string;
+  readonly approvalId?: string;
+}
+
+/** A batch that the scenario sent during the run (an arrival, or an outcome's `submit`) and the board refused. */
+export interface RefusedSubmission {
+  readonly atMs: number;
+  /** Paths start at the scenario's root. */
+  readonly issues: readonly Issue[];
+}
+
+/** The board at one Step, however late it is read. What did not change keeps its identity from Step to Step. */
+export interface Snapshot {
+  readonly virtualElapsedMs: number;
+  /** Waiting Work in every place (`type:state`). Work that a dispatch holds is in none. */
+  readonly counts: Readonly<Record<string, number>>;
+  readonly pools: Readonly<Record<string, { readonly capacity: number; readonly used: number }>>;
+  work(workId: string): BoardWork | undefined;
+  /** In order of creation. */
+  works(): readonly BoardWork[];
+  /** In order of start. */
+  dispatches(): readonly RunningDispatch[];
+  /** All Work that cannot start now, and why; the unroutable Work last. */
+  blocked(): readonly BlockedWork[];
+  /** Work that left the board because an unsuccessful outcome had no route for it. */
+  unroutable(): readonly BlockedWork[];
+  /** The latest 100 refusals. */
+  refusals(): readonly RefusedSubmission[];
+}

@@ -1,0 +1,133 @@
+import type {
+  FactoryEmulatorInitialSubmission,
+  FactoryEmulatorInitialSubmissions,
+  FactoryEmulatorSubmissionBatch,
+  HostedBatch,
+  HostedRelation,
+  HostedWorkItem,
+  Submission,
+} from "./submission";
+
+export const FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION = "factory-emulator-scenario/v1";
+export const SCENARIO_V2 = "factory-emulator-scenario/v2";
+
+export interface FactoryEmulatorRuleSelector {
+  workstation?: string;
+  worker?: string;
+  input?: { workType?: string; state?: string; name?: string };
+}
+
+export interface FactoryEmulatorOutcome {
+  result: "accepted" | "continued" | "rejected" | "failed";
+  durationMs: number;
+  output?: string;
+  feedback?: string;
+  error?: string;
+  activityLabel?: string;
+}
+
+export interface FactoryEmulatorRule {
+  id: string;
+  selector: FactoryEmulatorRuleSelector;
+  cursor: { scope: "lineage"; input: "rootWorkId" };
+  outcomes: readonly FactoryEmulatorOutcome[];
+  exhaustion: "repeat-last" | "fail";
+}
+
+/** Scenario v1, the upstream emulator's format. */
+export interface FactoryEmulatorScenario {
+  $schema?: string;
+  schemaVersion: typeof FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION;
+  id: string;
+  factory: { name: string };
+  seed: string;
+  startAt: string;
+  rules: readonly FactoryEmulatorRule[];
+  unmatched: { behavior: "error" } | { behavior: "outcome"; outcome: FactoryEmulatorOutcome };
+  initialSubmissions?: FactoryEmulatorInitialSubmissions;
+}
+
+/** Whole milliseconds, or text such as `250ms`, `1h30m` or `2d`. */
+export type Span = number | string;
+
+export type Draw =
+  | Span
+  | { uniform: { min: Span; max: Span } }
+  | { exponential: { mean: Span } }
+  | { lognormal: { median: Span; p95: Span } }
+  | { samples: readonly Span[] };
+
+export type Count = number | { min: number; max: number };
+
+/** A hosted batch whose items may have a `count`, and whose names, tags and relation ends may hold `{lead}` and `{n}`. */
+export interface BatchTemplate extends Partial<Omit<HostedBatch, "works">> {
+  works: readonly (HostedWorkItem & { count?: Count })[];
+  relations?: readonly HostedRelation[];
+}
+
+export interface ScenarioOutcome {
+  result?: FactoryEmulatorOutcome["result"] | "pending";
+  durationMs?: number;
+  duration?: Draw;
+  output?: string;
+  feedback?: string;
+  error?: string;
+  activityLabel?: string;
+  label?: string;
+  spawn?: BatchTemplate;
+  submit?: BatchTemplate;
+  failure?: "retryable" | "throttle" | "terminal";
+  cost?: number;
+}
+
+export interface ScenarioRule {
+  id?: string;
+  selector?: FactoryEmulatorRuleSelector;
+  cursor?: { scope?: "lineage" | "parent" | "rule"; input?: "rootWorkId" };
+  exhaustion?: "repeat-last" | "fail";
+  outcomes?: readonly ScenarioOutcome[];
+  choices?: readonly (ScenarioOutcome & { weight?: number })[];
+}
+
+export type Arrival =
+  | { at: Span; submit: Submission }
+  | {
+      every: Draw;
+      work: Omit<FactoryEmulatorInitialSubmission, "name" | "parent"> & { name?: string };
+      count?: number;
+      from?: Span;
+    };
+
+/** An exact number, or bounds that include their ends. */
+export type ExpectedCount = number | { min?: number; max?: number };
+
+/** Scenario v2, a superset of v1 in which everything has a default. */
+export interface ScenarioV2 {
+  $schema?: string;
+  schemaVersion?: typeof SCENARIO_V2;
+  id?: string;
+  factory?: { name: string };
+  seed?: string | number;
+  startAt?: string;
+  /** A span, or `forever`. */
+  until?: Span;
+  args?: Readonly<Record<string, string | number | boolean>>;
+  workerResources?: boolean;
+  capacities?: Readonly<Record<string, number>>;
+  parked?: readonly string[];
+  expect?: {
+    status?: "finished" | "stuck" | "horizon" | "limit";
+    stranded?: ExpectedCount;
+    places?: Readonly<Record<string, ExpectedCount>>;
+  };
+  waive?: readonly { code: string; at: string; cause?: string; reason: string }[];
+  rules?: readonly ScenarioRule[];
+  unmatched?: { behavior: "error" } | { behavior: "outcome"; outcome: ScenarioOutcome };
+  initialSubmissions?: Submission | readonly (HostedBatch | FactoryEmulatorSubmissionBatch)[];
+  arrivals?: readonly Arrival[];
+}
+
+export type Scenario = FactoryEmulatorScenario | ScenarioV2;
+
+/** A scenario of either version, read through the wider type. */
+export type AnyScenario = Omit<ScenarioV2, "schemaVersion"> & { schemaVersion?: string };
