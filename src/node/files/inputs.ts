@@ -1,0 +1,47 @@
+import type { FactoryDefinition } from "../../factory/definition";
+import type { ScenarioV2 } from "../../scenario/scenario";
+import { checkTogether } from "./check-together";
+import { readFactory } from "./factory-file";
+import { readMockFile } from "./mock-file";
+import { withMockRules } from "./mock-rules";
+import { Findings, type Problem } from "./problem";
+import { readSettings } from "./settings";
+import { chooseWork, readWorkFiles, type WorkSource } from "./starting-work";
+
+export { describeProblem, InputError, type Problem } from "./problem";
+
+export interface InputOptions {
+  /** A Factory's file or folder. */
+  factory: string;
+  scenario?: string;
+  work?: readonly string[];
+  until?: string;
+  seed?: string;
+  args?: Record<string, string>;
+  capacities?: Record<string, number>;
+  mockWorkers?: string;
+}
+
+export interface LoadedInputs {
+  factory: FactoryDefinition;
+  /** Whole and checked, with the flags, the Work and the mock workers folded in. */
+  scenario: ScenarioV2;
+  workSource: WorkSource;
+  warnings: readonly Problem[];
+}
+
+/** Reads and checks all the inputs of a run. Throws one `InputError` with every problem of every file. */
+export async function loadInputs(options: InputOptions): Promise<LoadedInputs> {
+  const findings = new Findings();
+  const source = await readFactory(options.factory, findings);
+  const settings = await readSettings(options, findings);
+  const workFiles = options.work?.length ? await readWorkFiles(options.work, findings) : undefined;
+  const mocks = options.mockWorkers === undefined ? undefined : await readMockFile(options.mockWorkers, findings);
+  if (!source) return findings.settle<LoadedInputs>(undefined);
+
+  const { factory } = source;
+  const { batches, workSource } = await chooseWork(source, settings, workFiles, findings);
+  const checked = checkTogether(factory, settings, batches, findings);
+  const scenario = mocks ? withMockRules(mocks, factory, checked, settings.locate, findings) : checked;
+  return { factory, scenario: findings.settle(scenario), workSource, warnings: findings.warnings };
+}
