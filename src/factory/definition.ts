@@ -1,3 +1,5 @@
+import type { Path } from "../common/issue";
+
 /** A Factory in its canonical spelling. Fields that are not named here are kept, echoed in events and never read. */
 export interface FactoryDefinition {
   name: string;
@@ -123,4 +125,15 @@ export function isFinishedType(type: WorkStateType | undefined): boolean {
 export function stationKind({ type, worker }: FactoryWorkstation): "logical" | "approval" | "worker" {
   if (type === "HUMAN_APPROVAL") return "approval";
   return type === "LOGICAL_MOVE" || (!type && !worker) ? "logical" : "worker";
+}
+
+/** A workstation's lists of routes with their paths: the inputs first, each label's outputs last. */
+export function routeLists(station: FactoryWorkstation): { path: Path; routes: readonly FactoryRoute[] }[] {
+  return [
+    ...ROUTE_LISTS.map((list) => ({ path: [list], routes: station[list] ?? [] })),
+    ...(station.classificationRoutes ?? []).map(({ outputs = [] }, index) => ({
+      path: ["classificationRoutes", index, "outputs"],
+      routes: outputs,
+    })),
+  ];
 }

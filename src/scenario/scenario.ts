@@ -131,3 +131,7 @@ export type Scenario = FactoryEmulatorScenario | ScenarioV2;
 
 /** A scenario of either version, read through the wider type. */
 export type AnyScenario = Omit<ScenarioV2, "schemaVersion"> & { schemaVersion?: string };
+
+export function resultOf({ result, failure }: ScenarioOutcome): NonNullable<ScenarioOutcome["result"]> {
+  return result ?? (failure ? "failed" : "accepted");
+}

@@ -1,0 +1,63 @@
+import { validateFactory as validateShape } from "../../schema/generated/factory.js";
+import { FactoryEmulatorConfigurationError } from "../common/configuration-error";
+import { type Issue, underPath } from "../common/issue";
+import { isObject, readJson, sortKeys } from "../common/json";
+import { violationsOf } from "../common/violations";
+import type { FactoryEmulatorCompatibilityIssue } from "./declarations";
+import type { FactoryDefinition } from "./definition";
+import { normaliseFactory } from "./normalise";
+import { validateFactory } from "./validate";
+import { suspectRules, unknownKeys } from "./warnings";
+
+export interface FactoryReading {
+  /** Canonical, with sorted keys. Present whenever its shape is right, even if it has issues. */
+  readonly shaped?: FactoryDefinition;
+  readonly issues: FactoryEmulatorCompatibilityIssue[];
+  /** What was said of legacy spellings. */
+  readonly notes: Issue[];
+}
+
+/** Normalises and validates, without looking for what is merely suspect. */
+export function readFactory(input: unknown): FactoryReading {
+  const { json, issue } = readJson(input);
+  if (!isObject(json)) {
+    const { path = [], message = "A Factory must be an object." } = issue ?? {};
+    return { issues: [{ code: "invalid_factory", path, message }], notes: [] };
+  }
+  const issues: FactoryEmulatorCompatibilityIssue[] = [];
+  const notes: Issue[] = [];
+  const canonical = normaliseFactory(json, (note) => {
+    if (note.code === "conflicting_spellings") issues.push({ ...note, code: note.code });
+    else notes.push(note);
+  });
+  const violations = violationsOf(validateShape, canonical);
+  for (const { path, message } of violations) issues.push({ code: "invalid_factory", path, message });
+  if (violations.length > 0) return { issues, notes: [...notes, ...unknownKeys(canonical)] };
+  const shaped = sortKeys(canonical) as unknown as FactoryDefinition;
+  if (shaped.name.trim() === "")
+    issues.push({ code: "invalid_factory", path: ["name"], message: "Must not be blank." });
+  validateFactory(shaped, (code, path, message) => issues.push({ code, path, message }));
+  return { shaped, issues, notes };
+}
+
+/** The canonical Factory if it has no issues, and every issue and warning. */
+export function checkFactory(input: unknown): { factory?: FactoryDefinition; issues: Issue[]; warnings: Issue[] } {
+  const { shaped, issues, notes } = readFactory(input);
+  const warnings = [...notes, ...unknownKeys(shaped)];
+  if (!shaped || issues.length > 0) return { issues, warnings };
+  return { factory: shaped, issues, warnings: [...warnings, ...suspectRules(shaped)] };
+}
+
+/**
+ * A Factory in any spelling, as a checked, canonical copy.
+ * @throws FactoryEmulatorConfigurationError with every problem.
+ */
+export function parseFactory(
+  input: unknown,
+  options: { onWarning?: (warning: Issue) => void } = {},
+): FactoryDefinition {
+  const { factory, issues, warnings } = checkFactory(input);
+  for (const warning of underPath(["factory"], warnings)) options.onWarning?.(warning);
+  if (!factory) throw new FactoryEmulatorConfigurationError(underPath(["factory"], issues));
+  return factory;
+}

@@ -1,0 +1,33 @@
+/** Counts by station index, as flat pairs: station, count, station, count. Never changed once made. */
+export type Tally = readonly number[];
+
+export const EMPTY_TALLY: Tally = [];
+
+export function countOf(tally: Tally, station: number): number {
+  for (let index = 0; index < tally.length; index += 2) if (tally[index] === station) return tally[index + 1] as number;
+  return 0;
+}
+
+/** A copy with one count set. A count of 0 is left out. */
+export function withCount(tally: Tally, station: number, count: number): Tally {
+  let index = 0;
+  while (index < tally.length && tally[index] !== station) index += 2;
+  if (count === 0) return index < tally.length ? tally.toSpliced(index, 2) : tally;
+  return index < tally.length ? tally.with(index + 1, count) : tally.toSpliced(index, 0, station, count);
+}
+
+export function tallyEntries(tally: Tally): [station: number, count: number][] {
+  return Array.from(
+    { length: tally.length / 2 },
+    (_, pair) => [tally[2 * pair], tally[2 * pair + 1]] as [number, number],
+  );
+}
+
+/** The larger count for each station. */
+export function maxTally(a: Tally, b: Tally): Tally {
+  let merged = a;
+  for (const [station, count] of tallyEntries(b)) {
+    if (count > countOf(merged, station)) merged = withCount(merged, station, count);
+  }
+  return merged;
+}
