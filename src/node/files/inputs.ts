@@ -34,7 +34,7 @@ export interface LoadedInputs {
 export async function loadInputs(options: InputOptions): Promise<LoadedInputs> {
   const findings = new Findings();
   const source = await readFactory(options.factory, findings);
-  const settings = await readSettings(options, findings);
+  const settings = await readSettings(options, source?.factory, findings);
   const workFiles = options.work?.length ? await readWorkFiles(options.work, findings) : undefined;
   const mocks = options.mockWorkers === undefined ? undefined : await readMockFile(options.mockWorkers, findings);
   if (!source) return findings.settle<LoadedInputs>(undefined);

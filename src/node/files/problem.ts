@@ -39,7 +39,11 @@ export function describeProblem({ file, line, column, path, message }: Problem):
 export class InputError extends Error {
   override readonly name = "InputError";
 
-  constructor(readonly problems: readonly Problem[]) {
+  constructor(
+    readonly problems: readonly Problem[],
+    /** What else was noticed on the way; a misspelled key here often explains a problem. */
+    readonly warnings: readonly Problem[] = [],
+  ) {
     const lines = problems.slice(0, PROBLEMS_IN_A_MESSAGE).map(describeProblem);
     if (problems.length > lines.length) lines.push(`and ${problems.length - lines.length} more`);
     super(lines.join("\n"));
@@ -49,6 +53,11 @@ export class InputError extends Error {
 /** A problem with a file as a whole. */
 export function fileProblem(file: string, code: string, message: string): Problem {
   return { file, path: [], code, message };
+}
+
+/** The value found at `prefix`, traced on its own. */
+export function part<Value>(locate: Locate, prefix: Path, value: Value): Traced<Value> {
+  return { value, locate: (path) => locate([...prefix, ...path]) };
 }
 
 export function traceIssues(issues: readonly Issue[], locate: Locate): Problem[] {
@@ -81,7 +90,7 @@ export class Findings {
 
   /** `result`, provided that nothing was refused on the way to it. */
   settle<T>(result: T | undefined): T {
-    if (result === undefined || this.problems.length > 0) throw new InputError(this.problems);
+    if (result === undefined || this.problems.length > 0) throw new InputError(this.problems, this.warnings);
     return result;
   }
 }

@@ -1,0 +1,42 @@
+import { quote } from "../../common/issue";
+import { isObject } from "../../common/json";
+import { normaliseBatch } from "../../scenario/spelling";
+import { type Problem, part, type Traced } from "./problem";
+
+export const HOSTED_BATCH = "FACTORY_REQUEST_BATCH";
+
+function isBatch(value: unknown): boolean {
+  return isObject(value) && (Object.hasOwn(value, "works") || value.type === HOSTED_BATCH);
+}
+
+function normalised({ value, locate }: Traced): Traced {
+  return { value: isObject(value) ? normaliseBatch(value) : value, locate };
+}
+
+/** Any form of submission, or a list of batches, as a list of batches. What is none of these is left to the check. */
+export function batchesIn(submission: Traced): Traced[] {
+  const { value, locate } = submission;
+  if (Array.isArray(value)) {
+    if (value.some(isBatch)) return value.map((batch, index) => normalised(part(locate, [index], batch)));
+    return [normalised({ value: { works: value }, locate: (path) => locate(path.slice(1)) })];
+  }
+  if (isBatch(value)) return [normalised(submission)];
+  return [normalised({ value: { works: [value] }, locate: (path) => locate(path.slice(2)) })];
+}
+
+export function repeatedRequests(batches: readonly Traced[]): Problem[] {
+  const firstUses = new Map<string, Traced>();
+  return batches.flatMap((batch) => {
+    const requestId = isObject(batch.value) ? batch.value.requestId : undefined;
+    if (typeof requestId !== "string") return [];
+    const first = firstUses.get(requestId);
+    if (!first) {
+      firstUses.set(requestId, batch);
+      return [];
+    }
+    const message =
+      `An earlier batch, in ${quote(first.locate([]).file)}, has the requestId ${quote(requestId)}, ` +
+      "so this one submits nothing. Give it its own, or none.";
+    return [{ ...batch.locate(["requestId"]), code: "repeated_request", message }];
+  });
+}

@@ -1,0 +1,24 @@
+import type { JsonObject } from "../../common/json";
+import type { FactoryDefinition } from "../../factory/definition";
+import { checkScenario } from "../../scenario/parse";
+import type { Scenario } from "../../scenario/scenario";
+import { normaliseScenario } from "../../scenario/spelling";
+import { readObject } from "./document";
+import { Findings, type Traced, traceIssues } from "./problem";
+
+export async function readScenario(file: string): Promise<Traced<JsonObject>> {
+  const { value, locate } = await readObject(file, "A scenario");
+  return { value: normaliseScenario(value), locate };
+}
+
+/**
+ * Reads a scenario of either version from a JSON or YAML file, and checks it against `factory`.
+ * @throws InputError with every problem, each at its line and column.
+ */
+export async function loadScenario(path: string, factory: FactoryDefinition): Promise<Scenario> {
+  const { value, locate } = await readScenario(path);
+  const { scenario, issues } = checkScenario(value, factory);
+  const findings = new Findings();
+  findings.refuse(traceIssues(issues, locate));
+  return findings.settle(scenario) as Scenario;
+}

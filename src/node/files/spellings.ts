@@ -1,0 +1,28 @@
+import type { Path } from "../../common/issue";
+import { camelCase, isObject, type JsonObject } from "../../common/json";
+import { normaliseStation } from "../../factory/normalise";
+
+/** The key of `object` that normalising turns into `canonical`. Asking the normaliser keeps its table in one place. */
+function authoredKey(object: JsonObject, canonical: string): string | undefined {
+  if (Object.hasOwn(object, canonical)) return canonical;
+  const keys = Object.keys(object);
+  return (
+    keys.find((key) => camelCase(key) === canonical) ??
+    keys.find((key) => Object.hasOwn(normaliseStation({ [key]: object[key] }), canonical))
+  );
+}
+
+/** A path into the canonical form of `authored`, as it is spelled in `authored`, for as far as it exists there. */
+export function authoredPath(authored: unknown, path: Path): Path {
+  const [step, ...rest] = path;
+  if (step === undefined) return [];
+  if (typeof step === "number") {
+    // A lone item may stand for a list of one.
+    if (!Array.isArray(authored)) return authoredPath(authored, rest);
+    return step < authored.length ? [step, ...authoredPath(authored[step], rest)] : [];
+  }
+  const key = isObject(authored) ? authoredKey(authored, step) : undefined;
+  if (key === undefined || !isObject(authored)) return [];
+  const isLifted = key === "definition" && step !== key;
+  return [key, ...authoredPath(authored[key], isLifted ? path : rest)];
+}

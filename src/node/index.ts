@@ -1,0 +1,12 @@
+export { type LoadFactoryOptions, loadFactory } from "./files/factory-file";
+export { OutputError, type OutputTarget } from "./files/output";
+export { InputError, type Problem } from "./files/problem";
+export { loadScenario } from "./files/scenario-file";
+export {
+  createEventFileSink,
+  createRecordingFileSink,
+  type FileSink,
+  type RecordingEnding,
+  type RecordingFileSink,
+  type RecordingHeader,
+} from "./files/sinks";
