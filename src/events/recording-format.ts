@@ -1,0 +1,124 @@
+import { validateFactory } from "../../schema/generated/factory";
+import { underPath } from "../common/issue";
+import { isObject } from "../common/json";
+import { violationsOf } from "../common/violations";
+import { EVENT_SCHEMA_VERSION, type FactoryEventType } from "./event";
+import { RECORDING_SCHEMA_VERSION } from "./recording";
+import { exactly, type FormatIssue, listOf, objectWith, type Shape, satisfying } from "./shape";
+
+const DATE_TIME =
+  /^(\d{4})-(\d\d)-(\d\d)[Tt ]([01]\d|2[0-3]):[0-5]\d:([0-5]\d|60)(\.\d+)?([Zz]|[+-]([01]\d|2[0-3]):[0-5]\d)$/;
+
+function isDateTime(value: unknown): boolean {
+  const [, year, month, day] = (typeof value === "string" && DATE_TIME.exec(value)) || [];
+  // Date rolls a day that does not exist, such as 30 February, into the next month.
+  return new Date(`${year}-${month}-${day}`).getUTCDate() === Number(day);
+}
+
+const text = satisfying("text", (value) => typeof value === "string");
+const texts = listOf(text);
+const count = satisfying("a whole number from 0 up", (value) => Number.isInteger(value) && Number(value) >= 0);
+const dateTime = satisfying("a time such as 2030-01-02T03:04:05Z", isDateTime);
+
+const factory: Shape = (value) =>
+  violationsOf(validateFactory, value).map(({ path, message }) => ({ code: "invalid_recording", path, message }));
+
+const work = objectWith(
+  { name: text },
+  {
+    workId: text,
+    requestId: text,
+    workTypeName: text,
+    state: objectWith({ name: text, type: text }),
+    traceId: text,
+    currentChainingTraceId: text,
+  },
+);
+
+const relation = objectWith(
+  { type: text, sourceWorkName: text, targetWorkName: text },
+  { targetWorkId: text, requiredState: text },
+);
+
+// Enumerated fields are only held to be text, so that a newer runtime's recording still loads.
+const PAYLOADS = new Map<unknown, Shape>(
+  Object.entries({
+    RUN_REQUEST: objectWith({ recordedAt: dateTime, factory }),
+    INITIAL_STRUCTURE_REQUEST: objectWith({ factory }),
+    FACTORY_CHANGE: objectWith({ factory }),
+    SESSION_STARTED: objectWith({ startedAt: dateTime }, { factoryId: text }),
+    WORK_REQUEST: objectWith({ type: text }, { source: text, works: listOf(work), relations: listOf(relation) }),
+    RELATIONSHIP_CHANGE_REQUEST: objectWith({ relation }),
+    DISPATCH_REQUEST: objectWith(
+      { transitionId: text, inputs: listOf(objectWith({ workId: text })) },
+      { resources: listOf(objectWith({ name: text, capacity: count })) },
+    ),
+    HUMAN_APPROVAL_REQUESTED: objectWith({ approvalId: text, workstationId: text, decisions: texts, status: text }),
+    DISPATCH_RESPONSE: objectWith(
+      { transitionId: text, outcome: text },
+      {
+        completionId: text,
+        durationMillis: count,
+        output: text,
+        feedback: text,
+        error: text,
+        outputWork: listOf(work),
+      },
+    ),
+    WORK_STATE_CHANGE: objectWith(
+      {
+        workId: text,
+        workTypeName: text,
+        fromState: text,
+        toState: text,
+        fromPlaceId: text,
+        toPlaceId: text,
+        source: text,
+      },
+      { triggerWorkId: text, reason: text },
+    ),
+    SESSION_COMPLETED: objectWith({ finalStatus: text, completedAt: dateTime }, { durationMillis: count }),
+  } satisfies Record<FactoryEventType | "FACTORY_CHANGE", Shape>),
+);
+
+const context = objectWith(
+  { sequence: count, tick: count, eventTime: dateTime },
+  {
+    sessionSequence: count,
+    sessionId: text,
+    orchestratorKind: text,
+    source: text,
+    dispatchId: text,
+    requestId: text,
+    traceIds: texts,
+    workIds: texts,
+    currentChainingTraceId: text,
+    previousChainingTraceIds: texts,
+  },
+);
+
+const envelope = objectWith({
+  schemaVersion: exactly(EVENT_SCHEMA_VERSION),
+  id: text,
+  type: text,
+  context,
+  payload: objectWith({}),
+});
+
+/** How a recording's fields, its events aside, break the format. */
+export const headerIssues: Shape = objectWith(
+  { schemaVersion: exactly(RECORDING_SCHEMA_VERSION), id: text, title: text },
+  { summary: text, factory },
+);
+
+/** How one event breaks the format. Unknown keys and unknown event types do not. */
+export function eventIssues(event: unknown): readonly FormatIssue[] {
+  const issues = envelope(event);
+  if (!isObject(event) || !isObject(event.payload)) return issues;
+  return issues.concat(underPath(["payload"], PAYLOADS.get(event.type)?.(event.payload) ?? []));
+}
+
+/** Whether events of this type say which Factory ran. */
+export function carriesFactory(type: unknown): boolean {
+  return type === "RUN_REQUEST" || type === "INITIAL_STRUCTURE_REQUEST" || type === "FACTORY_CHANGE";
+}
