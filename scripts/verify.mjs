@@ -1,0 +1,84 @@
+// Checks the package as a user will get it. Arguments pick checks by name: `npm run verify -- boundaries browser`.
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, posix, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { boundaryProblems, readSources } from "./verify/boundaries.mjs";
+import { checkBrowserBundle } from "./verify/browser.mjs";
+import { commitWorkingTree, exerciseConsumer, installConsumer } from "./verify/consumer.mjs";
+import { codeSubpaths, packedFileProblems } from "./verify/packed-files.mjs";
+import { failIfAny, run } from "./verify/run.mjs";
+
+const root = resolve(fileURLToPath(new URL("..", import.meta.url)));
+const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const subpaths = codeSubpaths(manifest);
+const specifiers = subpaths.map((subpath) => posix.join(manifest.name, subpath));
+const scratch = mkdtempSync(join(tmpdir(), "factory-emulator-verify-"));
+
+/** Several checks share the slow steps. A step that failed fails each of them, without running again. */
+function once(step) {
+  let result;
+  return () => {
+    result ??= Promise.resolve().then(step);
+    return result;
+  };
+}
+
+// Packing runs `prepare`, so the tarball holds a fresh build.
+const pack = once(() => {
+  const [{ filename, files }] = JSON.parse(run(root, "npm", "pack", "--json", "--pack-destination", scratch));
+  return { tarball: join(scratch, filename), files: files.map(({ path }) => path) };
+});
+
+function install(name, source) {
+  const folder = join(scratch, name);
+  installConsumer(folder, source, manifest);
+  return folder;
+}
+
+const tarballConsumer = once(async () => install("from-tarball", (await pack()).tarball));
+const tool = (...args) => run(root, "npx", "--no", "--", ...args);
+
+function lockFileProblems() {
+  const { packages } = JSON.parse(readFileSync(join(root, "package-lock.json"), "utf8"));
+  const pinned = Object.keys(packages).filter((path) => packages[path].resolved);
+  return pinned.map((path) => `${path} has a download address, which ties the lock file to one registry`);
+}
+
+const CHECKS = new Map(
+  Object.entries({
+    validators: () => run(root, "node", "scripts/generate-validators.mjs", "--check"),
+    boundaries: () => failIfAny(boundaryProblems(readSources(root))),
+    lockfile: () => failIfAny(lockFileProblems()),
+    files: async () => failIfAny(packedFileProblems((await pack()).files, manifest)),
+    publint: async () => tool("publint", "run", (await pack()).tarball, "--strict"),
+    attw: async () => tool("attw", (await pack()).tarball, "--profile", "esm-only", "--entrypoints", ...subpaths),
+    tarball: async () => exerciseConsumer(await tarballConsumer(), specifiers),
+    browser: async () =>
+      checkBrowserBundle(
+        await tarballConsumer(),
+        specifiers.filter((specifier) => !specifier.endsWith("/node")),
+      ),
+    git: () => exerciseConsumer(install("from-git", commitWorkingTree(root, join(scratch, "repository"))), specifiers),
+  }),
+);
+
+async function passes(name) {
+  const startedMs = performance.now();
+  try {
+    if (!CHECKS.has(name)) throw new Error(`There is no such check. Use: ${[...CHECKS.keys()].join(", ")}.`);
+    await CHECKS.get(name)();
+    console.log(`ok   ${name} (${((performance.now() - startedMs) / 1000).toFixed(1)} s)`);
+    return true;
+  } catch (error) {
+    console.log(`FAIL ${name}\n${error.message}`.trimEnd().replaceAll("\n", "\n     "));
+    return false;
+  }
+}
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : [...CHECKS.keys()];
+let failed = 0;
+for (const name of names) if (!(await passes(name))) failed++;
+rmSync(scratch, { recursive: true, force: true });
+console.log(`verify: ${names.length - failed} passed, ${failed} failed`);
+process.exitCode = failed > 0 ? 1 : 0;

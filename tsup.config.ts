@@ -1,0 +1,43 @@
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { defineConfig, type Options } from "tsup";
+import { bundledLicences } from "./scripts/bundled-licences.mjs";
+
+/** A new entry also needs its line under `exports` in package.json; `npm run verify` then checks it. */
+const LIBRARY_ENTRIES = {
+  index: "src/index.ts",
+  operators: "operators/index.ts",
+  schedulers: "schedulers/index.ts",
+  node: "src/node/index.ts",
+};
+
+const COMMAND_ENTRIES = { main: "src/node/cli/main.ts" };
+
+const rxjsRoot = dirname(createRequire(import.meta.url).resolve("rxjs/package.json"));
+
+// Nothing is cleaned first, so dist stays usable during a build. scripts/build.mjs drops what is left over.
+const shared = { format: "esm", target: "es2022", splitting: true, removeNodeProtocol: false } satisfies Options;
+
+/** The entries share chunks, so that each class exists once. Dependencies and rxjs stay imports. */
+const library: Options = { ...shared, name: "library", entry: LIBRARY_ENTRIES, dts: true };
+
+/** Loading rxjs file by file takes longer than most runs, so the command carries its dependencies. */
+const command: Options = {
+  ...shared,
+  name: "command",
+  entry: COMMAND_ENTRIES,
+  outDir: "dist/cli",
+  noExternal: [/./],
+  // Bundled CommonJS packages still call require() for Node's own modules.
+  banner: {
+    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+  },
+  esbuildPlugins: [bundledLicences("dist/cli/THIRD-PARTY-LICENSES.txt")],
+  esbuildOptions(options) {
+    // The ES module builds shed unused code, and jsonc-parser's UMD build cannot be bundled at all.
+    options.mainFields = ["module", "main"];
+    options.alias = { rxjs: join(rxjsRoot, "dist/esm/index.js") };
+  },
+};
+
+export default defineConfig([library, command]);
