@@ -2,23 +2,18 @@ import { validateFactory } from "../../schema/generated/factory";
 import { underPath } from "../common/issue";
 import { isObject } from "../common/json";
 import { violationsOf } from "../common/violations";
+import { readStartAt } from "../scenario/start-at";
 import { EVENT_SCHEMA_VERSION, type FactoryEventType } from "./event";
 import { RECORDING_SCHEMA_VERSION } from "./recording";
 import { exactly, type FormatIssue, listOf, objectWith, type Shape, satisfying } from "./shape";
 
-const DATE_TIME =
-  /^(\d{4})-(\d\d)-(\d\d)[Tt ]([01]\d|2[0-3]):[0-5]\d:([0-5]\d|60)(\.\d+)?([Zz]|[+-]([01]\d|2[0-3]):[0-5]\d)$/;
-
-function isDateTime(value: unknown): boolean {
-  const [, year, month, day] = (typeof value === "string" && DATE_TIME.exec(value)) || [];
-  // Date rolls a day that does not exist, such as 30 February, into the next month.
-  return new Date(`${year}-${month}-${day}`).getUTCDate() === Number(day);
-}
-
 const text = satisfying("text", (value) => typeof value === "string");
 const texts = listOf(text);
 const count = satisfying("a whole number from 0 up", (value) => Number.isInteger(value) && Number(value) >= 0);
-const dateTime = satisfying("a time such as 2030-01-02T03:04:05Z", isDateTime);
+const dateTime = satisfying(
+  "a time such as 2030-01-02T03:04:05Z",
+  (value) => typeof value === "string" && readStartAt(value) !== "invalid",
+);
 
 const factory: Shape = (value) =>
   violationsOf(validateFactory, value).map(({ path, message }) => ({ code: "invalid_recording", path, message }));
