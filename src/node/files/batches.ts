@@ -9,25 +9,23 @@ function isBatch(value: unknown): boolean {
   return isObject(value) && (Object.hasOwn(value, "works") || value.type === HOSTED_BATCH);
 }
 
-function normalised({ value, locate }: Traced): Traced {
-  return { value: isObject(value) ? normaliseBatch(value) : value, locate };
-}
-
 /** Any form of submission, or a list of batches, as a list of batches. What is none of these is left to the check. */
 export function batchesIn(submission: Traced): Traced[] {
   const { value, locate } = submission;
-  if (Array.isArray(value)) {
-    if (value.some(isBatch)) return value.map((batch, index) => normalised(part(locate, [index], batch)));
-    return [normalised({ value: { works: value }, locate: (path) => locate(path.slice(1)) })];
-  }
-  if (isBatch(value)) return [normalised(submission)];
-  return [normalised({ value: { works: [value] }, locate: (path) => locate(path.slice(2)) })];
+  if (isBatch(value)) return [submission];
+  if (!Array.isArray(value)) return [{ value: { works: [value] }, locate: (path) => locate(path.slice(2)) }];
+  if (value.some(isBatch)) return value.map((batch, index) => part(locate, [index], batch));
+  return [{ value: { works: value }, locate: (path) => locate(path.slice(1)) }];
+}
+
+function requestIdOf(batch: unknown): unknown {
+  return isObject(batch) ? normaliseBatch({ ...batch, works: [], relations: [] }).requestId : undefined;
 }
 
 export function repeatedRequests(batches: readonly Traced[]): Problem[] {
   const firstUses = new Map<string, Traced>();
   return batches.flatMap((batch) => {
-    const requestId = isObject(batch.value) ? batch.value.requestId : undefined;
+    const requestId = requestIdOf(batch.value);
     if (typeof requestId !== "string") return [];
     const first = firstUses.get(requestId);
     if (!first) {

@@ -1,32 +1,34 @@
-import type { Issue, Path } from "../../common/issue";
+import type { Issue } from "../../common/issue";
 import type { FactoryDefinition } from "../../factory/definition";
 import { checkScenario } from "../../scenario/parse";
 import { SCENARIO_V2, type ScenarioV2 } from "../../scenario/scenario";
 import type { Findings, Problem, Traced } from "./problem";
 import type { Settings } from "./settings";
+import { explainRespelling } from "./spellings";
 
 interface Verdict {
   readonly scenario: ScenarioV2 | undefined;
-  /** Each issue, with the part that it lies in and its path there. */
-  readonly faults: readonly { source: Traced; issue: Issue; path: Path }[];
+  /** Each issue, with the part that it lies in; its path starts there. */
+  readonly faults: readonly { source: Traced; issue: Issue }[];
 }
 
 const NO_SETTINGS: Settings = { value: { schemaVersion: SCENARIO_V2 }, locate: (path) => ({ path }), isUnread: true };
 
-function check(factory: FactoryDefinition, settings: Settings, batches: readonly Traced[]): Verdict {
+function check(factory: FactoryDefinition | undefined, settings: Settings, batches: readonly Traced[]): Verdict {
   const initialSubmissions = batches.length > 0 ? batches.map(({ value }) => value) : undefined;
   const { scenario, issues } = checkScenario({ ...settings.value, initialSubmissions }, factory);
   const faults = issues.map((issue) => {
     const [field, index, ...inBatch] = issue.path;
     const batch = field === "initialSubmissions" && typeof index === "number" ? batches[index] : undefined;
-    return batch ? { source: batch, issue, path: inBatch } : { source: settings, issue, path: issue.path };
+    return batch ? { source: batch, issue: { ...issue, path: inBatch } } : { source: settings, issue };
   });
   return { scenario: scenario as ScenarioV2 | undefined, faults };
 }
 
 /** Leaves out what may only follow from a refused file: a setting that it would supply, or Work that it would hold. */
 function news({ faults }: Verdict, settings: Settings, lacksWork: boolean): Problem[] {
-  return faults.flatMap(({ source, issue: { code, message }, path }) => {
+  return faults.flatMap(({ source, issue }) => {
+    const { code, path, message } = explainRespelling(issue, source.value);
     const origin = source.locate(path);
     const mayFollow =
       source === settings
@@ -36,9 +38,12 @@ function news({ faults }: Verdict, settings: Settings, lacksWork: boolean): Prob
   });
 }
 
-/** The settings and the Work as one checked scenario; undefined once the problems are noted, each at its source. */
+/**
+ * The settings and the Work as one checked scenario; undefined once the problems are noted, each at its source.
+ * Without a Factory, only their shapes are checked.
+ */
 export function checkTogether(
-  factory: FactoryDefinition,
+  factory: FactoryDefinition | undefined,
   settings: Settings,
   batches: readonly Traced[],
   findings: Findings,

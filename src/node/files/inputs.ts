@@ -37,11 +37,10 @@ export async function loadInputs(options: InputOptions): Promise<LoadedInputs> {
   const settings = await readSettings(options, source?.factory, findings);
   const workFiles = options.work?.length ? await readWorkFiles(options.work, findings) : undefined;
   const mocks = options.mockWorkers === undefined ? undefined : await readMockFile(options.mockWorkers, findings);
-  if (!source) return findings.settle<LoadedInputs>(undefined);
-
-  const { factory } = source;
   const { batches, workSource } = await chooseWork(source, settings, workFiles, findings);
-  const checked = checkTogether(factory, settings, batches, findings);
-  const scenario = mocks ? withMockRules(mocks, factory, checked, settings.locate, findings) : checked;
-  return { factory, scenario: findings.settle(scenario), workSource, warnings: findings.warnings };
+  const checked = checkTogether(source?.factory, settings, batches, findings);
+  const scenario = mocks && source ? withMockRules(mocks, source.factory, checked, settings.locate, findings) : checked;
+  return findings.settle(
+    source && scenario && { factory: source.factory, scenario, workSource, warnings: findings.warnings },
+  );
 }

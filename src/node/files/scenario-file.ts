@@ -5,6 +5,7 @@ import type { Scenario } from "../../scenario/scenario";
 import { normaliseScenario } from "../../scenario/spelling";
 import { readObject } from "./document";
 import { Findings, type Traced, traceIssues } from "./problem";
+import { explainRespelling } from "./spellings";
 
 export async function readScenario(file: string): Promise<Traced<JsonObject>> {
   const { value, locate } = await readObject(file, "A scenario");
@@ -19,6 +20,7 @@ export async function loadScenario(path: string, factory: FactoryDefinition): Pr
   const { value, locate } = await readScenario(path);
   const { scenario, issues } = checkScenario(value, factory);
   const findings = new Findings();
-  findings.refuse(traceIssues(issues, locate));
+  const explained = issues.map((issue) => explainRespelling(issue, value));
+  findings.refuse(traceIssues(explained, locate));
   return findings.settle(scenario) as Scenario;
 }

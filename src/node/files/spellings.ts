@@ -1,5 +1,5 @@
-import type { Path } from "../../common/issue";
-import { camelCase, isObject, type JsonObject } from "../../common/json";
+import { type Issue, type Path, quote } from "../../common/issue";
+import { camelCase, getOwn, isObject, type JsonObject } from "../../common/json";
 import { normaliseStation } from "../../factory/normalise";
 
 /** The key of `object` that normalising turns into `canonical`. Asking the normaliser keeps its table in one place. */
@@ -25,4 +25,17 @@ export function authoredPath(authored: unknown, path: Path): Path {
   if (key === undefined || !isObject(authored)) return [];
   const isLifted = key === "definition" && step !== key;
   return [key, ...authoredPath(authored[key], isLifted ? path : rest)];
+}
+
+/** To the check, the second spelling of a key in a batch is just an unknown field. This names the real cause. */
+export function explainRespelling(issue: Issue, authored: unknown): Issue {
+  const key = issue.path.at(-1);
+  if (issue.code !== "unsupported_field" || typeof key !== "string" || camelCase(key) === key) return issue;
+  const holder = authoredPath(authored, issue.path.slice(0, -1)).reduce(
+    (value: unknown, step) => getOwn(value as JsonObject, String(step)),
+    authored,
+  );
+  if (!isObject(holder) || !Object.hasOwn(holder, camelCase(key))) return issue;
+  const message = `${quote(key)} and ${quote(camelCase(key))} are two spellings of one field. Keep one of them.`;
+  return { ...issue, code: "conflicting_spellings", message };
 }

@@ -14,6 +14,8 @@ export interface StartingWork {
   readonly workSource: WorkSource;
 }
 
+const NO_WORK: StartingWork = { batches: [], workSource: "none" };
+
 export async function readWorkFiles(files: readonly string[], findings: Findings): Promise<Traced[]> {
   const documents: Traced[] = [];
   for (const file of files) await findings.attempt(async () => documents.push(await readDocument(file)));
@@ -29,17 +31,19 @@ function givenWork({ value, locate, isUnread }: Settings, workFiles: Traced[] | 
   return workFiles ?? (hasArrivals || isUnread ? [] : undefined);
 }
 
-async function assumedWork({ factory, folder }: FactorySource, findings: Findings): Promise<StartingWork> {
+async function assumedWork(source: FactorySource | undefined, findings: Findings): Promise<StartingWork> {
+  if (!source) return NO_WORK;
+  const { factory, folder } = source;
   const seeds = folder ? await readSeeds(folder, factory, findings) : [];
   if (seeds.length > 0) return { batches: seeds, workSource: "seeds" };
   const work = defaultWork(factory);
-  if (!work) return { batches: [], workSource: "none" };
+  if (!work) return NO_WORK;
   return { batches: batchesIn({ value: work, locate: () => ({ path: [] }) }), workSource: "made-up" };
 }
 
 /** The Work that a run starts with: what it was given, else the Factory's seeds, else one made-up Work. */
 export async function chooseWork(
-  source: FactorySource,
+  source: FactorySource | undefined,
   settings: Settings,
   workFiles: Traced[] | undefined,
   findings: Findings,
