@@ -22,6 +22,10 @@ function formatOf(file: string, text: string): Format {
 }
 
 async function parse(text: string, format: Format): Promise<ParsedText> {
+  const start = text.search(/\S/);
+  if (text.startsWith("```", start)) {
+    throw new SyntaxFault("invalid_syntax", "This is a Markdown code fence. Remove it and the closing one.", start);
+  }
   // Loading the YAML library is a large part of a short run.
   return format === "json" ? parseJson(text) : (await import("./yaml-text")).parseYaml(text);
 }

@@ -1,15 +1,49 @@
-import { Composer, type CST, type Document, isMap, isScalar, isSeq, Lexer, type ParsedNode, Parser } from "yaml";
+import {
+  Composer,
+  type CST,
+  type Document,
+  isMap,
+  isScalar,
+  isSeq,
+  Lexer,
+  type ParsedNode,
+  Parser,
+  type YAMLError,
+} from "yaml";
 import type { Path } from "../../common/issue";
 import { MAX_NESTING } from "../../common/json";
-import { MAX_YAML_LENGTH, MIB } from "./limits";
+import { MAX_YAML_LENGTH, MAX_YAML_TOKENS, MIB } from "./limits";
 import { nestingFault, type ParsedText, SyntaxFault } from "./syntax";
-import { keyText, YamlValues } from "./yaml-values";
+import { keyText, oddSpaceFault, YamlValues } from "./yaml-values";
 
 // The library's own search for repeated keys is quadratic, and tags beyond JSON's types have no meaning here.
 const OPTIONS = { schema: "core", uniqueKeys: false, resolveKnownTags: false } as const;
 
 /** Besides the open collections, the parser's stack holds the document and a scalar. */
 const MAX_PARSER_STACK = MAX_NESTING + 2;
+
+const HINTS = new Map([
+  ["BLOCK_AS_IMPLICIT_KEY", ' Check the indentation, and quote text that holds ": ".'],
+  ["MULTILINE_IMPLICIT_KEY", " Check that each key is followed by a colon and a space."],
+]);
+
+function sizeFault(limit: string): SyntaxFault {
+  return new SyntaxFault("file_too_large", `It is larger than the limit of ${limit} for YAML. Save it as JSON.`, 0);
+}
+
+/** A pass of the lexer alone is cheap, so a refusal is quick. */
+function checkSize(text: string): void {
+  if (text.length > MAX_YAML_LENGTH) throw sizeFault(`${MAX_YAML_LENGTH / MIB} MiB`);
+  let count = 0;
+  for (const _ of new Lexer().lex(text)) if (++count > MAX_YAML_TOKENS) throw sizeFault(`${MAX_YAML_TOKENS} tokens`);
+}
+
+function parseFault({ code, message, pos: [start, end] }: YAMLError, text: string): SyntaxFault {
+  return (
+    oddSpaceFault(text.slice(start, end), start) ??
+    new SyntaxFault("invalid_syntax", `Invalid YAML. ${message}.${HINTS.get(code) ?? ""}`, start)
+  );
+}
 
 function* tokensOf(text: string): Generator<CST.Token> {
   const parser = new Parser();
@@ -29,10 +63,7 @@ function onlyDocument(text: string): Document.Parsed | undefined {
   let only: Document.Parsed | undefined;
   for (const document of new Composer(OPTIONS).compose(tokensOf(text), true, text.length)) {
     const error = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
-    if (error) {
-      const hint = error.code === "BLOCK_AS_IMPLICIT_KEY" ? ' Check the indentation, and quote text with ": ".' : "";
-      throw new SyntaxFault("invalid_syntax", `Invalid YAML. ${error.message}.${hint}`, error.pos[0]);
-    }
+    if (error) throw parseFault(error, text);
     if (!hasContent(document)) continue;
     if (only) {
       const message = "A second YAML document starts here. Keep one document a file.";
@@ -57,10 +88,7 @@ function offsetIn(root: ParsedNode | null, path: Path): number {
 }
 
 export function parseYaml(text: string): ParsedText {
-  if (text.length > MAX_YAML_LENGTH) {
-    const message = `It is larger than the limit of ${MAX_YAML_LENGTH / MIB} MiB for YAML. Save it as JSON.`;
-    throw new SyntaxFault("file_too_large", message, 0);
-  }
+  checkSize(text);
   const root = onlyDocument(text)?.contents ?? null;
   const values = new YamlValues();
   const value = root === null ? undefined : values.read(root, 0);

@@ -9,6 +9,16 @@ export function keyText(key: ParsedNode | null): string | undefined {
   return isScalar(key) ? key.source : undefined;
 }
 
+/** Spaces that look like indentation, or like the space after a colon or a dash, but that YAML takes for text. */
+const ODD_SPACE = /(?<=^ {0,200}-?|:)[\u00a0\u2000-\u200a\u202f\u3000]/m;
+
+export function oddSpaceFault(source: string, offset: number): SyntaxFault | undefined {
+  const index = source.search(ODD_SPACE);
+  if (index < 0) return undefined;
+  const message = "This is a no-break or wide space, as in text copied from a web page. YAML needs a plain space.";
+  return new SyntaxFault("invalid_syntax", message, offset + index);
+}
+
 function scalarValue({ value, source, range }: Scalar.Parsed): unknown {
   if (typeof value === "number" && !Number.isFinite(value)) throw numberFault(source, range[0]);
   return value;
@@ -45,10 +55,13 @@ export class YamlValues {
       if (key === undefined) {
         throw new SyntaxFault("invalid_syntax", 'A key must be text. Quote a value that starts with "{".', offset);
       }
+      const isPlain = isScalar(pair.key) && pair.key.type === "PLAIN";
+      const oddSpace = isPlain && oddSpaceFault(key, offset);
+      if (oddSpace) throw oddSpace;
       if (typedKeys.has(key)) this.repeats.push({ key, offset });
       typedKeys.add(key);
       const value = this.read(pair.value, depth + 1);
-      if (key === "<<" && isScalar(pair.key) && pair.key.type === "PLAIN") mergeInto(object, value, offset);
+      if (key === "<<" && isPlain) mergeInto(object, value, offset);
       else setOwn(object, key, value);
     }
     return object;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { MAX_NESTING } from "../../../src/common/json";
 import { readDocument } from "../../../src/node/files/document";
-import { MAX_FILE_BYTES, MAX_YAML_LENGTH } from "../../../src/node/files/limits";
+import { MAX_FILE_BYTES, MAX_YAML_LENGTH, MAX_YAML_TOKENS } from "../../../src/node/files/limits";
 import { folderWith, refusal } from "./support";
 
 const read = (name: string, content: string | Buffer) => readDocument(join(folderWith({ [name]: content }), name));
@@ -85,6 +85,11 @@ it.each<[string, string | Buffer, RegExp]>([
   ["a.yaml", "a:\n\tb: 1", /^a.yaml:2:1: Invalid YAML. Tabs/],
   ["a.yaml", "a: !include b.yaml", /Unresolved tag: !include/],
   ["a.yaml", "a: &a [*a]", /^a.yaml:1:8: The alias "\*a"/],
+  ["a.yaml", "a:\u00a01\nb: 2", /^a.yaml:1:3: This is a no-break/],
+  ["a.yaml", "a:\n\u00a0\u00a0b: 2", /^a.yaml:2:1: This is a no-break/],
+  ["a.yaml", "a:1\nb: 2", /followed by a colon and a space/],
+  ["a.yaml", "```yaml\na: 1\n```", /Markdown code fence/],
+  ["a.yaml", "\n".repeat(MAX_YAML_TOKENS + 1), /limit of 2000000 tokens/],
   ["a.yaml", "name: {{lead}}", /A key must be text/],
   ["a.yaml", `a0: &a0 ha\n${LAUGHS}`, /Aliases expand past the limit/],
   ["a.yaml", "#".repeat(MAX_YAML_LENGTH + 1), /limit of 4 MiB for YAML/],
