@@ -30,7 +30,7 @@ function checkTemplate(template: BatchTemplate, places: Places, report: Report):
   for (const { code, path, message } of issues) report(code, path, message);
   if (issues.length > 0) return;
   checkBatch(batch, places, (code, path, message) => {
-    const item = path[0] === "works" ? works[Number(path[1])] : undefined;
+    const item: unknown = path[0] === "works" ? works[Number(path[1])] : undefined;
     const isNumbered = isObject(item) && String(item[String(path[2])]).includes("{n}");
     if (code !== "duplicate_identity" || !isNumbered) report(code, path, message);
   });

@@ -50,9 +50,9 @@ function checkMeaning(scenario: AnyScenario, factory: FactoryDefinition, places:
 
 /** Without a Factory of the right shape, only the scenario's structure can be checked. */
 export function checkScenario(input: unknown, factory: FactoryDefinition | undefined): ScenarioReading {
-  const { json, issue } = readJson(input);
+  const isV2 = isObject(input) && input.schemaVersion === SCENARIO_V2;
+  const { json: canonical, issue } = readJson(isV2 ? normaliseScenario(input) : input);
   if (issue) return { issues: [{ category: "structure", ...issue }] };
-  const canonical = isObject(json) && json.schemaVersion === SCENARIO_V2 ? normaliseScenario(json) : json;
   const issues = scenarioStructureIssues(canonical);
   if (issues.length > 0 || !factory) return { issues };
   return checkMeaning(canonical as AnyScenario, factory, compilePlaces(factory));

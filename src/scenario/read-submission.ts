@@ -15,10 +15,9 @@ function reading<Form>(json: unknown, issues: FactoryEmulatorScenarioIssue[]): S
 
 /** A batch that a worker emits or submits: detached, canonical and well shaped. */
 export function readHostedBatch(input: unknown): SubmissionReading<HostedBatch> {
-  const { json, issue } = readJson(input);
+  const { json, issue } = readJson(isObject(input) ? normaliseBatch(input) : input);
   if (issue) return { issues: [{ category: "structure", ...issue }] };
-  const batch = isObject(json) ? normaliseBatch(json) : json;
-  return reading(batch, hostedBatchStructureIssues(batch));
+  return reading(json, hostedBatchStructureIssues(json));
 }
 
 /** A lone Submission is a list of one. */

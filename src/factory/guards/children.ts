@@ -30,10 +30,16 @@ function childGuard(rule: ChildRule): GuardType {
 
     compile({ parentInput, spawnedBy }, site): Constraint[] {
       const place = site.placeOf(known(site.input));
-      const filter = { kind: "filter", reads: "children", slot: site.slotOf(peerInput(parentInput, site)) } as const;
+      const slot = site.slotOf(peerInput(parentInput, site));
       if (!spawnedBy) {
         return [
-          { ...filter, describe: rule.describe(place), holds: ({ work }, kin) => rule.holds(work.slot, place, kin) },
+          {
+            kind: "filter",
+            reads: "children",
+            slot,
+            describe: rule.describe(place),
+            holds: ({ work }, kin) => rule.holds(work.slot, place, kin),
+          },
         ];
       }
       const station = known(site.stationIndexes.get(spawnedBy));
@@ -41,7 +47,9 @@ function childGuard(rule: ChildRule): GuardType {
         kin.markers(parent, station).filter((emitted) => rule.fitsMarker(emitted, kin.childrenIn(parent, place.index)));
       return [
         {
-          ...filter,
+          kind: "filter",
+          reads: "children",
+          slot,
           describe: `${rule.describe(place)}, after an accepted ${spawnedBy}`,
           holds: ({ work }, kin) => fitting(work.slot, kin).length > 0,
           marker: { station, pick: ({ work }, kin) => at(fitting(work.slot, kin), 0) },

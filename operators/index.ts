@@ -1,0 +1,10 @@
+export { dependencyEligibility, type Eligibility } from "./dependency-eligibility";
+export { type CascadeMove, failureCascade } from "./failure-cascade";
+export type { OutcomeCounts, ResourceMetrics, WorkstationMetrics } from "./folds/dispatch-tally";
+export type { EventCarrier } from "./folds/event-carrier";
+export type { Metrics } from "./folds/metrics-fold";
+export type { Spread } from "./folds/spread";
+export type { PlaceCount, WorkTypeMetrics } from "./folds/work-tally";
+export { metrics } from "./metrics";
+export type { ChangeBatch, WorkChange } from "./work-change";
+export { type Sink, type WriteFunction, writeTo } from "./write-to";

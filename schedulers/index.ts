@@ -1,0 +1,2 @@
+export { InstantScheduler } from "./instant-scheduler";
+export { type PlaybackOptions, PlaybackScheduler } from "./playback-scheduler";

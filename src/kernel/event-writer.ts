@@ -1,0 +1,230 @@
+import { at } from "../common/collections";
+import {
+  type DispatchOutcome,
+  EVENT_SCHEMA_VERSION,
+  type FactoryEvent,
+  type FactoryEventContext,
+  type FactoryEventPayloads,
+  type FactoryEventRelation,
+  type FactoryEventType,
+  type FactoryEventWork,
+} from "../events/event";
+import type { Station } from "../factory/net";
+import type { Verdict } from "../scenario/verdict";
+import { timeText } from "./clock";
+import type { Dispatch, Head, Token } from "./ledger/rows";
+import type { Model } from "./model";
+
+type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
+type Payload<Type extends FactoryEventType> = FactoryEventPayloads[Type];
+
+const { freeze } = Object;
+const NONE: readonly never[] = freeze([]);
+const DECISIONS = freeze(["APPROVE", "REJECT"] as const);
+const OUTCOMES: Readonly<Record<Verdict["result"], DispatchOutcome>> = {
+  accepted: "ACCEPTED",
+  continued: "CONTINUE",
+  rejected: "REJECTED",
+  failed: "FAILED",
+};
+
+/** Builds the events of the batch in hand. Each is frozen as it is made, which costs less than a walk afterwards. */
+export class EventWriter {
+  #batch: FactoryEvent[] = [];
+  #timeMs = -1;
+  #time = "";
+  /** By place and by station: the parts that never vary. */
+  readonly #states: readonly NonNullable<FactoryEventWork["state"]>[];
+  readonly #resources: readonly Payload<"DISPATCH_REQUEST">["resources"][];
+
+  constructor(
+    private readonly model: Model,
+    private readonly head: Head,
+  ) {
+    this.#states = model.net.places.map(({ state, type }) => freeze({ name: state, type }));
+    this.#resources = model.net.stations.map(({ listedClaims }) =>
+      listedClaims.length > 0
+        ? freeze(listedClaims.map(({ pool }) => freeze({ name: pool.name, capacity: pool.capacity })))
+        : undefined,
+    );
+  }
+
+  /** Ends the batch. One with events uses up a tick. */
+  take(): readonly FactoryEvent[] {
+    if (this.#batch.length === 0) return NONE;
+    const batch = this.#batch;
+    this.#batch = [];
+    this.head.ticks += 1;
+    return freeze(batch);
+  }
+
+  started(): void {
+    const { echo: factory, net } = this.model;
+    const startedAt = timeText(this.model.script, 0);
+    this.#add("RUN_REQUEST", this.#context(), { recordedAt: startedAt, factory });
+    this.#add("INITIAL_STRUCTURE_REQUEST", this.#context(), { factory });
+    this.#add("SESSION_STARTED", this.#context(), { factoryId: net.factory.id ?? net.factory.name, startedAt });
+  }
+
+  completed(): void {
+    const context = this.#context();
+    this.#add("SESSION_COMPLETED", context, {
+      finalStatus: "TERMINATED",
+      completedAt: context.eventTime,
+      durationMillis: this.head.nowMs,
+    });
+  }
+
+  work({ work, place, requestId, payload, content }: Token): FactoryEventWork {
+    const view: Mutable<FactoryEventWork> = {
+      name: work.name,
+      workId: work.workId,
+      requestId,
+      workTypeName: at(this.model.net.places, place).workType.name,
+      state: this.#states[place],
+      currentChainingTraceId: work.traceId,
+      traceId: work.traceId,
+    };
+    if (payload !== undefined) view.payload = payload;
+    if (content !== undefined) view.content = content;
+    if (work.tags !== undefined) view.tags = work.tags;
+    return freeze(view);
+  }
+
+  workRequested(requestId: string, source: string, works: FactoryEventWork[], relations: FactoryEventRelation[]): void {
+    const context = this.#about(
+      requestId,
+      works.map(({ traceId = "" }) => traceId),
+      works.map(({ workId }) => workId),
+    );
+    const payload: Payload<"WORK_REQUEST"> = { type: "FACTORY_REQUEST_BATCH", source, works: freeze(works) };
+    if (relations.length > 0) payload.relations = freeze(relations);
+    this.#add("WORK_REQUEST", context, payload);
+  }
+
+  related(source: Token, target: Token, relation: FactoryEventRelation): void {
+    const context = this.#about(
+      source.requestId,
+      [source.work.traceId, target.work.traceId],
+      [source.work.workId, target.work.workId],
+    );
+    this.#add("RELATIONSHIP_CHANGE_REQUEST", context, { relation });
+  }
+
+  dispatched({ number, inputs }: Dispatch, station: Station): void {
+    const payload: Payload<"DISPATCH_REQUEST"> = {
+      transitionId: station.name,
+      inputs: freeze(inputs.map(({ work }) => freeze({ workId: work.workId }))),
+    };
+    const resources = this.#resources[station.index];
+    if (resources) payload.resources = resources;
+    this.#add("DISPATCH_REQUEST", this.#ofInputs(inputs, number), payload);
+    if (station.kind !== "approval") return;
+    this.#add("HUMAN_APPROVAL_REQUESTED", this.#ofInputs(inputs, number), {
+      approvalId: this.model.ids.of("approval", number),
+      workstationId: station.name,
+      decisions: DECISIONS,
+      status: "PENDING",
+    });
+  }
+
+  responded(
+    { number, inputs, startedMs }: Dispatch,
+    station: Station,
+    verdict: Verdict,
+    cost: number | undefined,
+    outputs: readonly Token[],
+  ): void {
+    const payload: Payload<"DISPATCH_RESPONSE"> = {
+      completionId: this.model.ids.prefixes.completion + number,
+      transitionId: station.name,
+      outcome: OUTCOMES[verdict.result],
+      durationMillis: this.head.nowMs - startedMs,
+    };
+    if (verdict.output !== undefined) payload.output = verdict.output;
+    if (verdict.feedback !== undefined) payload.feedback = verdict.feedback;
+    if (verdict.error !== undefined) payload.error = verdict.error;
+    if (verdict.label !== undefined) payload.selectedClassificationLabel = verdict.label;
+    if (verdict.failure !== undefined) payload.providerFailure = verdict.failure;
+    if (cost !== undefined) payload.metrics = freeze({ cost });
+    this.#addResponse(this.#ofInputs(inputs, number), payload, outputs);
+  }
+
+  logicallyMoved(inputs: readonly Token[], station: Station, outputs: readonly Token[]): void {
+    this.#addResponse(
+      this.#ofInputs(inputs, undefined),
+      { transitionId: station.name, outcome: "ACCEPTED", durationMillis: 0 },
+      outputs,
+    );
+  }
+
+  stateChanged(
+    from: Token,
+    to: Token,
+    cause: Pick<Payload<"WORK_STATE_CHANGE">, "source" | "triggerWorkId" | "reason">,
+  ): void {
+    const { workId, traceId } = from.work;
+    const before = at(this.model.net.places, from.place);
+    const after = at(this.model.net.places, to.place);
+    this.#add("WORK_STATE_CHANGE", this.#about(from.requestId, [traceId], [workId]), {
+      workId,
+      workTypeName: before.workType.name,
+      fromState: before.state,
+      toState: after.state,
+      fromPlaceId: before.id,
+      toPlaceId: after.id,
+      ...cause,
+    });
+  }
+
+  #addResponse(context: FactoryEventContext, payload: Payload<"DISPATCH_RESPONSE">, outputs: readonly Token[]): void {
+    if (outputs.length > 0) payload.outputWork = freeze(outputs.map((token) => this.work(token)));
+    this.#add("DISPATCH_RESPONSE", context, payload);
+  }
+
+  #add<Type extends FactoryEventType>(type: Type, context: FactoryEventContext, payload: Payload<Type>): void {
+    const id = this.model.ids.prefixes.event + this.head.events++;
+    const event = { schemaVersion: EVENT_SCHEMA_VERSION, id, type, context: freeze(context), payload: freeze(payload) };
+    this.#batch.push(freeze(event) as FactoryEvent);
+  }
+
+  #context(): Mutable<FactoryEventContext> {
+    const { nowMs, events, ticks } = this.head;
+    if (nowMs !== this.#timeMs) {
+      this.#timeMs = nowMs;
+      this.#time = timeText(this.model.script, nowMs);
+    }
+    return {
+      sequence: events,
+      tick: ticks,
+      eventTime: this.#time,
+      sessionId: this.model.ids.sessionId,
+      sessionSequence: events,
+      orchestratorKind: "PETRI",
+      source: "emulator",
+    };
+  }
+
+  #about(requestId: string, traceIds: string[], workIds: string[]): Mutable<FactoryEventContext> {
+    const context = this.#context();
+    context.requestId = requestId;
+    context.traceIds = freeze(traceIds);
+    context.workIds = freeze(workIds);
+    return context;
+  }
+
+  #ofInputs(inputs: readonly Token[], dispatch: number | undefined): FactoryEventContext {
+    const lead = at(inputs, 0);
+    const traceIds = inputs.map(({ work }) => work.traceId);
+    const previous = inputs.length > 1 ? freeze(traceIds.slice(1)) : NONE;
+    const context = this.#about(
+      lead.requestId,
+      traceIds,
+      inputs.map(({ work }) => work.workId),
+    );
+    context.currentChainingTraceId = lead.work.traceId;
+    context.previousChainingTraceIds = previous;
+    if (dispatch !== undefined) context.dispatchId = this.model.ids.prefixes.dispatch + dispatch;
+    return context;
+  }
+}

@@ -1,0 +1,104 @@
+import type { Kin } from "../factory/guards/guard";
+import type { Net } from "../factory/net";
+import { countOf, EMPTY_TALLY, tallyEntries, withCount } from "../factory/tally";
+import type { Board, Cell } from "./board";
+import type { Journal } from "./ledger/journal";
+import type { Work } from "./ledger/rows";
+
+/** Where a parent's children wait. */
+interface Census {
+  readonly byPlace: Map<number, number>;
+  terminal: number;
+}
+
+/** Counters per parent, so that no guard has to look at the children themselves. */
+export class Families implements Kin {
+  readonly #censuses = new Map<number, Census>();
+  /** Without a guard that looks at children, nothing is counted. */
+  readonly #isCounting: boolean;
+  readonly #markingStations: ReadonlySet<number>;
+
+  constructor(
+    net: Net,
+    private readonly board: Board,
+    private readonly facts: Journal["facts"],
+  ) {
+    const constraints = net.stations.flatMap((station) => station.constraints);
+    this.#isCounting = constraints.some(({ reads }) => reads === "children");
+    this.#markingStations = new Set(
+      constraints.flatMap((constraint) =>
+        constraint.kind === "filter" && constraint.marker ? [constraint.marker.station] : [],
+      ),
+    );
+  }
+
+  childrenIn(parent: number, place: number): number {
+    return this.#censuses.get(parent)?.byPlace.get(place) ?? 0;
+  }
+
+  areAllChildrenTerminal(parent: number): boolean {
+    return (this.#censuses.get(parent)?.terminal ?? 0) === (this.facts.families.get(`${parent}`)?.admitted ?? 0);
+  }
+
+  latestNamesake(parent: number): number | undefined {
+    return this.facts.families.get(`${parent}`)?.latestNamesake;
+  }
+
+  markers(parent: number, station: number): readonly number[] {
+    return tallyEntries(this.facts.markers.get(`${parent}:${station}`) ?? EMPTY_TALLY).map(([emitted]) => emitted);
+  }
+
+  /** Leaves a count marker, if some guard names the station in `spawnedBy`. */
+  leaveMarker(parent: number, station: number, emitted: number): void {
+    if (this.#markingStations.has(station)) this.#countMarker(parent, station, emitted, 1);
+  }
+
+  useMarker(parent: number, station: number, emitted: number): void {
+    this.#countMarker(parent, station, emitted, -1);
+  }
+
+  /** Records a new child. Its parent may come later in the same batch, so call this once all are on the board. */
+  adopt({ parent, slot, name, isAdmitted }: Work): void {
+    const parentCell = parent && this.board.cell(parent.slot);
+    if (!parent || !parentCell) return;
+    const isNamesake = isAdmitted && name === parentCell.token.work.name;
+    if (!this.#isCounting && !isNamesake) return;
+    const family = this.facts.families.get(`${parent.slot}`);
+    const latestNamesake = isNamesake ? slot : family?.latestNamesake;
+    this.facts.families.set(`${parent.slot}`, { admitted: (family?.admitted ?? 0) + 1, latestNamesake });
+    this.board.touch(parentCell);
+  }
+
+  /** Catches up with a touched cell, and touches its parent if that changes the count. */
+  recount(cell: Cell): void {
+    const { parent, slot } = cell.token.work;
+    if (cell.isGone) {
+      this.#censuses.delete(slot);
+      if (this.facts.families.size > 0) this.facts.families.delete(`${slot}`);
+    }
+    const parentCell = this.#isCounting && parent ? this.board.cell(parent.slot) : undefined;
+    if (!parent || !parentCell) return;
+    const place = cell.isWaiting ? this.board.placeOf(cell.token) : undefined;
+    if (place === cell.countedIn) return;
+    const census = this.#censuses.get(parent.slot) ?? { byPlace: new Map(), terminal: 0 };
+    this.#censuses.set(parent.slot, census);
+    for (const [counted, amount] of [
+      [cell.countedIn, -1],
+      [place, 1],
+    ] as const) {
+      if (!counted) continue;
+      census.byPlace.set(counted.index, (census.byPlace.get(counted.index) ?? 0) + amount);
+      if (counted.type === "TERMINAL") census.terminal += amount;
+    }
+    cell.countedIn = place;
+    this.board.touch(parentCell);
+  }
+
+  #countMarker(parent: number, station: number, emitted: number, amount: number): void {
+    const key = `${parent}:${station}`;
+    const before = this.facts.markers.get(key) ?? EMPTY_TALLY;
+    const after = withCount(before, emitted, countOf(before, emitted) + amount);
+    if (after.length > 0) this.facts.markers.set(key, after);
+    else this.facts.markers.delete(key);
+  }
+}

@@ -1,0 +1,86 @@
+import { at } from "../common/collections";
+import type { Claim, Net, Station } from "../factory/net";
+import type { Journal } from "./ledger/journal";
+import type { Firing } from "./ledger/rows";
+import { POOLS } from "./ledger/tables";
+
+/** What holds a whole station back, whatever Work it has: its pools, its lanes' pauses, and its schedule. */
+export class Gates {
+  readonly #used: number[];
+  /** By station, oldest first. Expired ones are swept at the station's next firing. */
+  readonly #firings: Firing[][];
+
+  constructor(
+    net: Net,
+    private readonly journal: Journal,
+  ) {
+    this.#used = net.pools.map(() => 0);
+    this.#firings = net.stations.map(() => []);
+    for (const key of journal.facts.firings.keys()) {
+      const firing = journal.facts.firings.get(key) as Firing;
+      at(this.#firings, firing.station).push(firing);
+    }
+  }
+
+  /** The first claim that does not fit now. */
+  unmetClaim({ claims }: Station): Claim | undefined {
+    for (const claim of claims) if (this.used(claim) + claim.units > claim.pool.capacity) return claim;
+    return undefined;
+  }
+
+  used({ pool }: Claim): number {
+    return this.#used[pool.index] as number;
+  }
+
+  /** Takes a station's claims with 1, and gives them back with -1. */
+  claim({ claims }: Station, sign: 1 | -1): void {
+    for (const claim of claims) {
+      const used = this.used(claim) + sign * claim.units;
+      this.#used[claim.pool.index] = used;
+      this.journal.write(POOLS, claim.pool.index, used);
+    }
+  }
+
+  pause({ lanes }: Station, nowMs: number): void {
+    for (const { index, pauseMs } of lanes) this.journal.facts.pauses.set(`${index}`, nowMs + pauseMs);
+  }
+
+  /** When the last pause of the station's lanes ends; 0 if there never was one. */
+  pausedUntilMs({ lanes }: Station): number {
+    let untilMs = 0;
+    for (const { index } of lanes) untilMs = Math.max(untilMs, this.journal.facts.pauses.get(`${index}`) ?? 0);
+    return untilMs;
+  }
+
+  addFiring(firing: Firing, nowMs: number): void {
+    const firings = at(this.#firings, firing.station);
+    while (firings[0] && firings[0].expiresMs <= nowMs) this.useFiring(firings[0]);
+    firings.push(firing);
+    this.journal.facts.firings.set(`${firing.token.entry}`, firing);
+  }
+
+  /** The oldest time Work that is due and has not expired. */
+  dueFiring(station: Station, nowMs: number): Firing | undefined {
+    return at(this.#firings, station.index).find(({ dueMs, expiresMs }) => dueMs <= nowMs && nowMs < expiresMs);
+  }
+
+  useFiring(firing: Firing): void {
+    const firings = at(this.#firings, firing.station);
+    firings.splice(firings.indexOf(firing), 1);
+    this.journal.facts.firings.delete(`${firing.token.entry}`);
+  }
+
+  /** The earliest time, from `nowMs` on, at which the station could start if nothing else happened; else Infinity. */
+  opensAtMs(station: Station, nowMs: number): number {
+    if (this.unmetClaim(station)) return Infinity;
+    const unpausedMs = Math.max(nowMs, this.pausedUntilMs(station));
+    if (!station.schedule) return unpausedMs;
+    let earliestMs = Infinity;
+    for (const { dueMs, expiresMs } of at(this.#firings, station.index)) {
+      const startMs = Math.max(unpausedMs, dueMs);
+      if (startMs < expiresMs) earliestMs = Math.min(earliestMs, startMs);
+      if (earliestMs === unpausedMs) break;
+    }
+    return earliestMs;
+  }
+}

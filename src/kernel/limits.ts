@@ -1,0 +1,153 @@
+import type { FactoryEmulatorConfigurationDiagnostic } from "../common/configuration-error";
+import { quote } from "../common/issue";
+import { isObject } from "../common/json";
+import { suggestion } from "../common/nearest";
+import type { Script } from "../scenario/script";
+import { timeText } from "./clock";
+
+export interface ResolvedFactoryEmulatorLimits {
+  readonly maxCompletedDispatches: number;
+  readonly maxEvents: number;
+  readonly maxVirtualElapsedMs: number;
+  readonly maxZeroDurationBatches: number;
+  /** Paces a session's `yieldControl`, and nothing else. */
+  readonly maxSynchronousBatches: number;
+  readonly maxSynchronousWorkItems: number;
+}
+
+export type FactoryEmulatorLimits = { -readonly [Name in keyof ResolvedFactoryEmulatorLimits]?: number | undefined };
+
+/** The stream's limits: upstream's names without their caps, and one on the size of the board. `Infinity` lifts one. */
+export type Limits = FactoryEmulatorLimits & { maxWorkItems?: number | undefined };
+
+export const DEFAULT_FACTORY_EMULATOR_LIMITS: ResolvedFactoryEmulatorLimits = Object.freeze({
+  maxCompletedDispatches: 1_000,
+  maxEvents: 10_000,
+  maxVirtualElapsedMs: 3_600_000,
+  maxZeroDurationBatches: 1_000,
+  maxSynchronousBatches: 100,
+  maxSynchronousWorkItems: 1_000,
+});
+
+export const FACTORY_EMULATOR_LIMIT_HARD_CAPS: ResolvedFactoryEmulatorLimits = Object.freeze({
+  maxCompletedDispatches: 100_000,
+  maxEvents: 1_000_000,
+  maxVirtualElapsedMs: 86_400_000,
+  maxZeroDurationBatches: 10_000,
+  maxSynchronousBatches: 10_000,
+  maxSynchronousWorkItems: 100_000,
+});
+
+const TEN_YEARS_MS = 3_653 * 86_400_000;
+
+/** Each limit that stops a run: its kind, and the stream's default as a base plus so much for each submitted Work. */
+const CHECKS = {
+  zeroDurationBatches: { option: "maxZeroDurationBatches", kind: "zero-duration-cycle", base: 100_000, perWork: 10 },
+  synchronousWorkItems: {
+    option: "maxSynchronousWorkItems",
+    kind: "bounded-work-exceeded",
+    base: 1_000_000,
+    perWork: 10,
+  },
+  completedDispatches: { option: "maxCompletedDispatches", kind: "budget-exceeded", base: 1_000_000, perWork: 40 },
+  events: { option: "maxEvents", kind: "budget-exceeded", base: 2_500_000, perWork: 100 },
+  virtualElapsedMs: { option: "maxVirtualElapsedMs", kind: "budget-exceeded", base: TEN_YEARS_MS, perWork: 0 },
+  workItems: { option: "maxWorkItems", kind: "budget-exceeded", base: 1_000_000, perWork: 10 },
+} as const;
+
+export type LimitName = keyof typeof CHECKS;
+
+export interface FactoryEmulatorExecutionDiagnostic {
+  readonly kind: "budget-exceeded" | "zero-duration-cycle" | "bounded-work-exceeded";
+  readonly limit: LimitName;
+  readonly configured: number;
+  readonly observed: number;
+  readonly virtualTime: string;
+  readonly virtualElapsedMs: number;
+}
+
+/** A limit stopped the run. Nothing of the batch that would have passed it was written. */
+export class FactoryEmulatorExecutionPausedError extends Error {
+  override readonly name = "FactoryEmulatorExecutionPausedError";
+  readonly code = "execution_paused";
+
+  constructor(
+    readonly diagnostic: FactoryEmulatorExecutionDiagnostic,
+    /** Those that started most lately: in an endless loop, the loop's. */
+    readonly workstations: readonly string[] = [],
+  ) {
+    const { limit, observed, configured } = diagnostic;
+    const loop =
+      workstations.length > 0
+        ? ` Last at work: ${workstations.map(quote).join(", ")}. If that is no endless loop, raise the limit.`
+        : "";
+    super(
+      `The run is paused: ${limit} would reach ${observed}, past the limit of ${configured} (${CHECKS[limit]?.option}).${loop}`,
+    );
+  }
+}
+
+/** One limit, with its default resolved. */
+export class Limit {
+  readonly #base: number;
+  readonly #perWork: number;
+
+  constructor(
+    private readonly name: LimitName,
+    limits: Limits,
+    private readonly script: Script,
+  ) {
+    const { option, base, perWork } = CHECKS[name];
+    const { untilMs = Infinity } = script;
+    this.#base = limits[option] ?? (name === "virtualElapsedMs" && untilMs < Infinity ? untilMs : base);
+    this.#perWork = limits[option] === undefined ? perWork : 0;
+  }
+
+  /** Undefined within the limit. `committedMs` and `nowMs` are the times before and after the batch. */
+  check(
+    observed: number,
+    submittedWork: number,
+    committedMs: number,
+    nowMs: number,
+  ): FactoryEmulatorExecutionDiagnostic | undefined {
+    const configured = this.#base + this.#perWork * submittedWork;
+    if (observed <= configured) return undefined;
+    const { kind } = CHECKS[this.name];
+    const virtualElapsedMs = kind === "budget-exceeded" ? nowMs : committedMs;
+    return {
+      kind,
+      limit: this.name,
+      configured,
+      observed,
+      virtualTime: timeText(this.script, virtualElapsedMs),
+      virtualElapsedMs,
+    };
+  }
+}
+
+/** What is wrong with a session's limits, given the caps, or with a stream's. */
+export function limitIssues(
+  limits: unknown,
+  caps?: ResolvedFactoryEmulatorLimits,
+): FactoryEmulatorConfigurationDiagnostic[] {
+  if (limits === undefined) return [];
+  if (!isObject(limits)) return [{ code: "invalid_limit", path: ["limits"], message: "Must be an object." }];
+  const names = [...Object.keys(DEFAULT_FACTORY_EMULATOR_LIMITS), ...(caps ? [] : ["maxWorkItems"])];
+  // Upstream passes over names that it does not know, so only the stream refuses them.
+  return [...new Set([...names, ...(caps ? [] : Object.keys(limits))])].flatMap((name) => {
+    const value = limits[name];
+    const cap = caps?.[name as keyof ResolvedFactoryEmulatorLimits] ?? Infinity;
+    const isInRange = typeof value === "number" && value === Math.floor(value) && value >= 1 && value <= cap;
+    if (value === undefined || (isInRange && names.includes(name))) return [];
+    const range = caps
+      ? `Must be a whole number from 1 to ${cap}.`
+      : "Must be a whole number of at least 1, or Infinity.";
+    return [
+      {
+        code: "invalid_limit",
+        path: ["limits", name],
+        message: names.includes(name) ? range : `Unknown limit.${suggestion(name, names)}`,
+      },
+    ];
+  });
+}

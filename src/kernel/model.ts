@@ -1,0 +1,57 @@
+import type { FactoryEmulatorConfigurationDiagnostic } from "../common/configuration-error";
+import { contentHash } from "../common/hash";
+import { underPath } from "../common/issue";
+import { deepFreeze, isObject, sortKeys } from "../common/json";
+import type { FactoryDefinition } from "../factory/definition";
+import { compileNet, type Net } from "../factory/net";
+import { readFactory } from "../factory/parse";
+import type { BatchPlan } from "../scenario/batch";
+import { checkScenario } from "../scenario/parse";
+import { SCENARIO_V2 } from "../scenario/scenario";
+import { compileScript, type Script } from "../scenario/script";
+import { Ids } from "./ids";
+
+/** All that is fixed for a run: its checked and compiled inputs. */
+export interface Model {
+  readonly net: Net;
+  readonly script: Script;
+  readonly initialBatches: readonly BatchPlan[];
+  readonly isV1: boolean;
+  /** The Factory that events carry. */
+  readonly echo: FactoryDefinition;
+  readonly hashes: { readonly factory: string; readonly scenario: string };
+  readonly ids: Ids;
+}
+
+export interface ModelReading {
+  readonly model?: Model;
+  readonly factoryIssues: readonly FactoryEmulatorConfigurationDiagnostic[];
+  readonly scenarioIssues: readonly FactoryEmulatorConfigurationDiagnostic[];
+}
+
+export function readModel(factoryInput: unknown, scenarioInput: unknown): ModelReading {
+  const { shaped: factory, issues } = readFactory(factoryInput);
+  const { scenario, initialBatches = [], issues: scenarioIssues } = checkScenario(scenarioInput, factory);
+  const factoryIssues = underPath(["factory"], issues);
+  if (!factory || !scenario || issues.length > 0) return { factoryIssues, scenarioIssues };
+
+  const net = compileNet(deepFreeze(factory), scenario);
+  const isV1 = scenario.schemaVersion !== SCENARIO_V2;
+  const hashes = {
+    factory: contentHash({ ...factory, $schema: undefined }),
+    scenario: contentHash({ ...scenario, $schema: undefined }),
+  };
+  // Upstream echoes the Factory as it was given, and its programs may look for their own spellings there.
+  const echo =
+    isV1 && isObject(factoryInput) ? deepFreeze(sortKeys(factoryInput as unknown as FactoryDefinition)) : factory;
+  const model = {
+    net,
+    script: compileScript(scenario, net),
+    initialBatches,
+    isV1,
+    echo,
+    hashes,
+    ids: new Ids(contentHash(hashes)),
+  };
+  return { model, factoryIssues, scenarioIssues };
+}

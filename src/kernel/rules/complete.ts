@@ -1,0 +1,68 @@
+import { at } from "../../common/collections";
+import { mix } from "../../common/hash";
+import { pathText } from "../../common/issue";
+import type { Station } from "../../factory/net";
+import { readHostedBatch } from "../../scenario/read-submission";
+import type { BatchTemplate } from "../../scenario/scenario";
+import { expandTemplate } from "../../scenario/template";
+import { TIMED_OUT, type Verdict } from "../../scenario/verdict";
+import type { Dispatch } from "../ledger/rows";
+import type { Running, World } from "../world";
+import { admit } from "./admit";
+import { checkRequest, ORIGINS, submitScripted } from "./requests";
+import { route } from "./route";
+
+function expand({ head }: World, template: BatchTemplate, { inputs }: Dispatch, luck: number): unknown {
+  return expandTemplate(template, { lead: at(inputs, 0).work.name, luck, nextNumber: () => ++head.templateNumber });
+}
+
+/** Admits an accepted dispatch's emitted batch. Gives how many Work that was, or why it fails the dispatch. */
+function emit(
+  world: World,
+  dispatch: Dispatch,
+  station: Station,
+  verdict: Verdict,
+  spawn: BatchTemplate | undefined,
+): number | string {
+  const origin = mix(dispatch.luck, ORIGINS.spawn);
+  const batch = spawn ? expand(world, spawn, dispatch, origin) : verdict.request;
+  if (batch === undefined) return 0;
+  const { plan, issues: [issue] = [] } = checkRequest(world, readHostedBatch(batch));
+  if (issue) return `the emitted batch is invalid: ${pathText(issue.path)}: ${issue.message}`;
+  if (!plan) return 0;
+  if (plan.items.length > (station.maxEmitted ?? Infinity)) {
+    return `the emitted batch holds ${plan.items.length} Work, and the limit is ${station.maxEmitted}`;
+  }
+  const emitter = {
+    lead: at(dispatch.inputs, 0),
+    dispatchId: world.model.ids.of("dispatch", dispatch.number),
+    station: station.name,
+  };
+  return admit(world, plan, { origin, emitter }).length;
+}
+
+/** Ends a dispatch with its scripted outcome, or with the host's `decision`. */
+export function complete(world: World, running: Running, decision?: Verdict): void {
+  const { dispatch } = running;
+  const { script } = world.model;
+  const station = world.station(dispatch.station);
+  const rule = at(script.rules, dispatch.rule);
+  const { authored, path } = at(rule.outcomes, dispatch.outcome);
+  let verdict = decision ?? (dispatch.isTimedOut ? TIMED_OUT : script.verdict(station, rule, dispatch.outcome));
+  world.endDispatch(running);
+
+  if (verdict.result === "accepted") {
+    const emitted = emit(world, dispatch, station, verdict, authored.spawn);
+    if (typeof emitted === "string")
+      verdict = { result: "failed", output: verdict.output, feedback: verdict.feedback, error: emitted };
+    else if (station.inputs.length > 0)
+      world.families.leaveMarker(at(dispatch.inputs, 0).work.slot, station.index, emitted);
+  }
+  if (authored.submit) {
+    const origin = mix(dispatch.luck, ORIGINS.submit);
+    const batch = expand(world, authored.submit, dispatch, origin);
+    if (batch !== undefined) submitScripted(world, readHostedBatch(batch), origin, [...path, "submit"]);
+  }
+  if (verdict.failure?.family === "throttle") world.gates.pause(station, world.head.nowMs);
+  world.events.responded(dispatch, station, verdict, authored.cost, route(world, station, dispatch.inputs, verdict));
+}

@@ -1,0 +1,102 @@
+import { at } from "../../common/collections";
+import { mix } from "../../common/hash";
+import type { Station } from "../../factory/net";
+import type { Rule } from "../../scenario/script";
+import type { Verdict } from "../../scenario/verdict";
+import { type Contender, compareContenders } from "../binding/binder";
+import { type Binding, bindingOf } from "../binding/binding";
+import { FactoryEmulatorDurationError, isOnCalendar } from "../clock";
+import type { Dispatch, Firing, Token } from "../ledger/rows";
+import type { World } from "../world";
+import { route } from "./route";
+
+/** The most that one pass starts. */
+const WINDOW = 50;
+const MOVED: Verdict = { result: "accepted" };
+const DURATION_LUCK = 1;
+
+/** When a pass could next start something, if nothing else happened; else Infinity. */
+export function nextPassMs({ binder, gates, head }: World): number {
+  let earliestMs = Infinity;
+  for (const { station } of binder.bound()) {
+    earliestMs = Math.min(earliestMs, gates.opensAtMs(station, head.nowMs));
+    if (earliestMs === head.nowMs) break;
+  }
+  return earliestMs;
+}
+
+function startDispatch(world: World, station: Station, inputs: readonly Token[]): void {
+  const { head, rules } = world;
+  const rule = rules.ruleFor(station, inputs) as Rule;
+  const { outcome, luck } = rules.draw(rule, station, inputs);
+  const { authored, durationMs } = at(rule.outcomes, outcome);
+  const drawnMs = durationMs(mix(luck, DURATION_LUCK));
+  const isTimedOut = station.deadlineMs !== undefined && drawnMs > station.deadlineMs;
+  const dueMs =
+    authored.result === "pending" ? undefined : head.nowMs + (isTimedOut ? (station.deadlineMs as number) : drawnMs);
+  if (dueMs !== undefined && !isOnCalendar(world.model.script, dueMs)) throw new FactoryEmulatorDurationError(dueMs);
+  const dispatch: Dispatch = {
+    number: head.dispatches++,
+    station: station.index,
+    inputs,
+    startedMs: head.nowMs,
+    dueMs,
+    rule: rule.index,
+    outcome,
+    luck,
+    isTimedOut,
+  };
+  world.beginDispatch(dispatch);
+  world.events.dispatched(dispatch, station);
+}
+
+function consume({ binder, board, families }: World, station: Station, inputs: readonly Token[]): void {
+  for (const constraint of station.constraints) {
+    if (constraint.kind !== "filter" || !constraint.marker) continue;
+    const parent = at(inputs, constraint.slot);
+    // Two guards may name one station; the firing still uses just one marker.
+    families.useMarker(parent.work.slot, constraint.marker.station, constraint.marker.pick(parent, families));
+    break;
+  }
+  for (let slot = 0; slot < station.inputs.length; slot++) binder.withdraw(board.cellOf(at(inputs, slot)));
+}
+
+/**
+ * Starts the best bindings that can run. What it changes reaches the indexes only when the batch ends, so guards and
+ * dependencies are judged as they stood when it began, and a move's outputs wait for the next pass.
+ */
+export function runPass(world: World): void {
+  const { binder, gates, head } = world;
+  const moves: Station[] = [];
+  for (let started = 0; started < WINDOW; started++) {
+    let winner: Contender | undefined;
+    let winning: Binding | undefined;
+    let winningFiring: Firing | undefined;
+    for (const contender of binder.bound()) {
+      const { station, matcher } = contender;
+      if (gates.opensAtMs(station, head.nowMs) > head.nowMs) continue;
+      const firing = station.schedule && gates.dueFiring(station, head.nowMs);
+      const best = matcher.best() as Binding;
+      const binding = firing ? bindingOf([...best.inputs, firing.token]) : best;
+      if (winner && winning && compareContenders(winner, winning, contender, binding) < 0) continue;
+      winner = contender;
+      winning = binding;
+      winningFiring = firing;
+    }
+    if (!winner || !winning) break;
+
+    const { station } = winner;
+    world.lastStartTicks[station.index] = head.ticks;
+    if (winningFiring) gates.useFiring(winningFiring);
+    consume(world, station, winning.inputs);
+    if (station.kind !== "logical") startDispatch(world, station, winning.inputs);
+    else {
+      gates.claim(station, 1);
+      moves.push(station);
+      if (station.inputs.length > 0) world.families.leaveMarker(at(winning.inputs, 0).work.slot, station.index, 0);
+      world.events.logicallyMoved(winning.inputs, station, route(world, station, winning.inputs, MOVED));
+    }
+  }
+  // A move holds its claims for this pass only.
+  for (const station of moves) gates.claim(station, -1);
+}

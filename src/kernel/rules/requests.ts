@@ -1,0 +1,54 @@
+import { type Issue, type Path, underPath } from "../../common/issue";
+import { deepFreeze } from "../../common/json";
+import { type BatchPlan, planBatch } from "../../scenario/batch";
+import { type FactoryEmulatorScenarioIssue, reportInto } from "../../scenario/issues";
+import type { SubmissionReading } from "../../scenario/read-submission";
+import type { Submission } from "../../scenario/submission";
+import type { World } from "../world";
+import { admit, isKnownRequest } from "./admit";
+
+const MOST_REFUSALS_KEPT = 100;
+const MOST_ISSUES_KEPT = 20;
+
+/** Distinct roots for the origins of Work, so that no two kinds of request share their luck. */
+export const ORIGINS = { initial: 1, host: 2, arrival: 3, firing: 4, timer: 5, spawn: 6, submit: 7 } as const;
+
+/** With neither a plan nor issues, the request is known and there is nothing to do. */
+export interface CheckedRequest {
+  readonly plan?: BatchPlan;
+  readonly issues?: readonly FactoryEmulatorScenarioIssue[];
+}
+
+/** Checks a request against the board, and changes nothing. */
+export function checkRequest(
+  world: World,
+  { submission, issues: malformed }: SubmissionReading<Submission>,
+): CheckedRequest {
+  if (!submission) return { issues: malformed };
+  if ("requestId" in submission && isKnownRequest(world, submission.requestId)) return {};
+  const issues: FactoryEmulatorScenarioIssue[] = [];
+  const plan = planBatch(submission, world.model.net, world.directory, reportInto(issues));
+  return issues.length > 0 ? { issues } : { plan };
+}
+
+function keepRefusal({ journal, head }: World, issues: readonly Issue[]): void {
+  const { refusals } = journal.facts;
+  const keys = [...refusals.keys()];
+  if (keys.length >= MOST_REFUSALS_KEPT) refusals.delete(keys[0] as string);
+  refusals.set(
+    `${Number(keys.at(-1) ?? -1) + 1}`,
+    deepFreeze({ atMs: head.nowMs, issues: issues.slice(0, MOST_ISSUES_KEPT) }),
+  );
+}
+
+/** Admits a request of the scenario's own. Nobody is there to take a refusal, so it is kept for the snapshot. */
+export function submitScripted(
+  world: World,
+  reading: SubmissionReading<Submission>,
+  origin: number,
+  path: Path,
+): number {
+  const { plan, issues } = checkRequest(world, reading);
+  if (issues) keepRefusal(world, underPath(path, issues));
+  return plan ? admit(world, plan, { origin }).length : 0;
+}

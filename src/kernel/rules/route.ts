@@ -1,0 +1,119 @@
+import { at } from "../../common/collections";
+import type { Station } from "../../factory/net";
+import type { Route } from "../../factory/routes";
+import { countOf, maxTally, withCount } from "../../factory/tally";
+import type { Verdict } from "../../scenario/verdict";
+import type { Token, Work } from "../ledger/rows";
+import type { World } from "../world";
+
+export function routesFor({ routes }: Station, { result, label, failure }: Verdict): readonly Route[] {
+  if (failure) return failure.family === "terminal" ? routes.terminal : routes.requeued;
+  return (label !== undefined && routes.labels.get(label)) || routes[result];
+}
+
+/** The first input's history and that of its consumed children, with this visit added. */
+function historyAfter(
+  station: Station,
+  inputs: readonly Token[],
+  verdict: Verdict,
+): Pick<Token, "visits" | "failures"> {
+  const lead = at(inputs, 0);
+  let { visits, failures } = lead;
+  for (let slot = 1; slot < inputs.length; slot++) {
+    const input = at(inputs, slot);
+    if (input.work.parent?.slot !== lead.work.slot) continue;
+    visits = maxTally(visits, input.visits);
+    failures = maxTally(failures, input.failures);
+  }
+  // Without an authored maxRetries only classified failures count, and a plain one breaks the row.
+  const counts = verdict.result === "failed" && (station.maxRetries !== undefined || verdict.failure !== undefined);
+  return {
+    visits: withCount(visits, station.index, countOf(visits, station.index) + 1),
+    failures: withCount(failures, station.index, counts ? countOf(failures, station.index) + 1 : 0),
+  };
+}
+
+function offspringOf({ head, model }: World, { work: lead }: Token, station: Station): Work {
+  const slot = head.slots++;
+  return {
+    slot,
+    workId: model.ids.prefixes.work + slot,
+    name: lead.name,
+    traceId: lead.traceId,
+    rootSlot: lead.rootSlot,
+    rootWorkId: lead.rootWorkId,
+    origin: lead.origin,
+    isAdmitted: false,
+    parent: { slot: lead.slot, workId: lead.workId },
+    parentLabel: undefined,
+    dependsOn: undefined,
+    tags: station.preservesInput ? lead.tags : undefined,
+    timer: undefined,
+  };
+}
+
+function runtimeTagsAfter(
+  before: Token["runtimeTags"],
+  { result, output, feedback = "" }: Verdict,
+): Token["runtimeTags"] {
+  return {
+    ...before,
+    ...(output && { _last_output: output }),
+    ...(result === "continued" && { continue_feedback: feedback }),
+    ...(result === "rejected" && { _rejection_feedback: feedback }),
+  };
+}
+
+function replacesPayload(station: Station, { result, output }: Verdict, { place }: Route): boolean {
+  if (output === undefined || station.preservesInput || station.kind === "approval") return false;
+  return result !== "failed" && !(result === "rejected" && place.type === "FAILED");
+}
+
+function listUnroutable(world: World, token: Token, station: Station, { result }: Verdict): void {
+  const { workType, state } = world.board.placeOf(token);
+  const { workId, name, slot } = token.work;
+  const detail = `${station.name}: has no route for the result "${result}", and ${workType.name} has no FAILED state`;
+  const row = { workId, name, workType: workType.name, state, reason: "unroutable", detail } as const;
+  world.journal.facts.unroutable.set(`${slot}`, Object.freeze(row));
+}
+
+/** Sends a station's inputs down the routes of a verdict. An input that no route continues leaves the board. */
+export function route(world: World, station: Station, inputs: readonly Token[], verdict: Verdict): Token[] {
+  const { board, head } = world;
+  const routes = routesFor(station, verdict);
+  const lead = at(inputs, 0);
+  const { visits, failures } = historyAfter(station, inputs, verdict);
+  const outputs = routes.map((route, index): Token => {
+    const isNew = route.continues === undefined;
+    const source = at(inputs, route.continues ?? 0);
+    const isReplaced = replacesPayload(station, verdict, route);
+    const inherited = isNew && !station.preservesInput ? undefined : source.runtimeTags;
+    const token: Token = {
+      work: isNew ? offspringOf(world, lead, station) : source.work,
+      entry: head.entries++,
+      place: route.place.index,
+      requestId: lead.requestId,
+      payload: isReplaced ? verdict.output : source.payload,
+      content: isReplaced ? undefined : source.content,
+      runtimeTags: world.keepsRuntimeTags ? runtimeTagsAfter(inherited, verdict) : undefined,
+      visits,
+      failures,
+      queuedMs: head.nowMs,
+      firstDoneMs: source.firstDoneMs ?? head.nowMs,
+      via: [lead.entry, station.index, index],
+    };
+    if (isNew) {
+      world.addWork(token);
+      world.families.adopt(token.work);
+    } else board.put(board.cellOf(source), token);
+    return token;
+  });
+  for (let slot = 0; slot < station.inputs.length; slot++) {
+    const input = at(inputs, slot);
+    const cell = board.cellOf(input);
+    if (cell.token.entry !== input.entry) continue;
+    if (routes.length === 0 && verdict.result !== "accepted") listUnroutable(world, input, station, verdict);
+    world.removeWork(cell);
+  }
+  return outputs;
+}

@@ -1,0 +1,120 @@
+import { at, known } from "../../common/collections";
+import { LATEST_TIME_MS } from "../../common/duration";
+import { mix } from "../../common/hash";
+import { sortKeys } from "../../common/json";
+import type { ControllerSchedule, TimeSchedule } from "../../factory/schedule";
+import type { BatchItem } from "../../scenario/batch";
+import { isOnCalendar } from "../clock";
+import type { Source } from "../ledger/rows";
+import { sourceKey } from "../timetable";
+import type { World } from "../world";
+import { admit } from "./admit";
+import { ORIGINS, submitScripted } from "./requests";
+import { hostedTimeText, submitTimeWork } from "./time-work";
+
+function plan(world: World, source: Source): void {
+  if (isOnCalendar(world.model.script, source.dueMs)) world.timetable.set(source);
+  else world.timetable.stop(source);
+}
+
+function nextFiringMs({ model, head }: World, schedule: TimeSchedule): number {
+  const { startEpochMs } = model.script;
+  return (schedule.next(startEpochMs + head.nowMs) ?? Infinity) - startEpochMs;
+}
+
+/** Work from a source that will end counts as honest load, for which the stream's default limits make room. */
+function credit({ head, model }: World, workCount: number, isCounted = false): void {
+  if (isCounted || model.script.untilMs !== Infinity) head.submittedWork += workCount;
+}
+
+/** Plans the first turn of each arrival stream and, if the scenario has an `until`, of each schedule. */
+export function startSources(world: World): void {
+  const { script, net } = world.model;
+  for (const [index, { firstMs, count }] of script.arrivals.entries()) {
+    if (count > 0) plan(world, { kind: "arrival", index, dueMs: firstMs, count: 0 });
+  }
+  for (const { index, schedule } of script.untilMs === undefined ? [] : net.stations) {
+    if (schedule?.kind !== "time") continue;
+    plan(world, {
+      kind: "schedule",
+      index,
+      dueMs: schedule.triggerAtStart ? 0 : nextFiringMs(world, schedule),
+      count: 0,
+    });
+  }
+}
+
+function arrive(world: World, source: Source): void {
+  const { script } = world.model;
+  const stream = at(script.arrivals, source.index);
+  const count = source.count + 1;
+  const origin = mix(mix(ORIGINS.arrival, source.index), count);
+  credit(
+    world,
+    submitScripted(world, { submission: stream.submission(count) }, origin, stream.path),
+    stream.count < Infinity,
+  );
+  plan(world, {
+    ...source,
+    count,
+    dueMs: count < stream.count ? source.dueMs + stream.gapMs(mix(script.seed, origin)) : Infinity,
+  });
+}
+
+function fireSchedule(world: World, source: Source): void {
+  const station = world.station(source.index);
+  const schedule = station.schedule as TimeSchedule;
+  const dueMs = nextFiringMs(world, schedule);
+  submitTimeWork(world, station, schedule, Math.min(dueMs - source.dueMs, LATEST_TIME_MS));
+  credit(world, 1);
+  plan(world, { ...source, count: source.count + 1, dueMs });
+}
+
+function fireTimer(world: World, source: Source): void {
+  const timer = known(source.timer);
+  const station = world.station(source.index);
+  const interval = known((station.schedule as ControllerSchedule).interval);
+  const controller = known(world.board.cell(timer.controller)).token;
+  const { place } = known(
+    station.routes.accepted.find((route) => !station.inputs.some(({ workType }) => workType === route.place.workType)),
+  );
+  const count = source.count + 1;
+  const isSkipped = timer.open !== undefined;
+  const now = hostedTimeText(world, source.dueMs);
+  const workId = `${controller.work.workId}/scheduled/${String(count).padStart(6, "0")}`;
+  const item: BatchItem = {
+    name: `scheduled:${station.name}`,
+    place: isSkipped ? place.workType.places.get("skipped") : place,
+    payload: controller.payload,
+    content: controller.content,
+    tags: sortKeys({
+      ...controller.work.tags,
+      "agent_factory.cron.workstation": station.name,
+      "agent_factory.time.nominal_at": now,
+      "agent_factory.time.actual_at": now,
+      "agent_factory.time.sequence": `${count}`,
+      "agent_factory.time.interval": interval.text,
+      "agent_factory.time.trigger_outcome": isSkipped ? "SKIPPED_OVERLAP" : "SCHEDULED",
+    }),
+    workId: world.directory.isIdTaken(workId) ? undefined : workId,
+    traceId: controller.work.traceId,
+    parentLabel: undefined,
+  };
+  const origin = mix(mix(mix(ORIGINS.timer, controller.work.origin), source.index), count);
+  const batch = { isHosted: true, requestId: undefined, traceId: undefined, items: [item], relations: [] };
+  const admitted = at(admit(world, batch, { origin, timer: sourceKey("timer", source.index, timer.controller) }), 0);
+  credit(world, 1);
+  plan(world, {
+    ...source,
+    count,
+    dueMs: source.dueMs + interval.ms,
+    timer: { ...timer, open: timer.open ?? admitted.work.slot },
+  });
+}
+
+/** Gives a source its turn, which is a step of its own. */
+export function fireSource(world: World, source: Source): void {
+  if (source.kind === "arrival") arrive(world, source);
+  else if (source.kind === "schedule") fireSchedule(world, source);
+  else fireTimer(world, source);
+}

@@ -1,0 +1,88 @@
+import { sha256 } from "@noble/hashes/sha2";
+import { bytesToHex } from "@noble/hashes/utils";
+import { LATEST_TIME_MS } from "../../common/duration";
+import { hashText, mix } from "../../common/hash";
+import { deepFreeze } from "../../common/json";
+import type { FactoryEventWork } from "../../events/event";
+import { TIME_WORK_TYPE } from "../../factory/definition";
+import type { Station } from "../../factory/net";
+import type { TimeSchedule } from "../../factory/schedule";
+import { EMPTY_TALLY } from "../../factory/tally";
+import { timeText } from "../clock";
+import { NO_PLACE, type Token } from "../ledger/rows";
+import type { World } from "../world";
+import { ORIGINS } from "./requests";
+
+/** A time as the hosted runtime writes it, without trailing zeros in the fraction. */
+export function hostedTimeText({ model }: World, elapsedMs: number): string {
+  const latestMs = LATEST_TIME_MS - model.script.startEpochMs;
+  return timeText(model.script, Math.min(elapsedMs, latestMs)).replace(/\.?0*Z$/, "Z");
+}
+
+function timeToken({ head }: World, name: string, workId: string): Token {
+  const slot = head.slots++;
+  return {
+    work: {
+      slot,
+      workId,
+      name,
+      traceId: `trace-request-${workId}`,
+      rootSlot: slot,
+      rootWorkId: workId,
+      origin: mix(ORIGINS.firing, hashText(workId)),
+      isAdmitted: true,
+      parent: undefined,
+      parentLabel: undefined,
+      dependsOn: undefined,
+      tags: undefined,
+      timer: undefined,
+    },
+    entry: head.entries++,
+    place: NO_PLACE,
+    requestId: `request-${workId}`,
+    payload: undefined,
+    content: undefined,
+    runtimeTags: undefined,
+    visits: EMPTY_TALLY,
+    failures: EMPTY_TALLY,
+    queuedMs: head.nowMs,
+    firstDoneMs: undefined,
+    via: undefined,
+  };
+}
+
+/** Submits one firing's time Work, with the hosted runtime's id and jitter. `gapMs` is the time to the next firing. */
+export function submitTimeWork(world: World, station: Station, schedule: TimeSchedule, gapMs: number): void {
+  const { nowMs } = world.head;
+  const nominalAt = hostedTimeText(world, nowMs);
+  const digest = bytesToHex(sha256([world.model.net.factory.name, station.name, nominalAt].join("\0")));
+  const jitterNanoseconds = BigInt(`0x${digest.slice(0, 16)}`) % (schedule.jitter.nanoseconds + 1n);
+  const dueMs = nowMs + Number((jitterNanoseconds + 999_999n) / 1_000_000n);
+  const expiresMs = dueMs + (schedule.expiryWindowMs ?? gapMs);
+  const token = timeToken(world, `cron:${station.name}`, `time-${digest.slice(0, 32)}`);
+  world.gates.addFiring({ station: station.index, token, dueMs, expiresMs }, nowMs);
+
+  const { name, workId, traceId } = token.work;
+  const times = {
+    due_at: hostedTimeText(world, dueMs),
+    expires_at: hostedTimeText(world, expiresMs),
+    jitter: schedule.jitter.text,
+    nominal_at: nominalAt,
+  };
+  const view: FactoryEventWork = {
+    name,
+    workId,
+    requestId: token.requestId,
+    workTypeName: TIME_WORK_TYPE,
+    state: { name: "pending", type: "INITIAL" },
+    currentChainingTraceId: traceId,
+    traceId,
+    payload: { cron_workstation: station.name, ...times, source: "cron" },
+    tags: {
+      "agent_factory.cron.workstation": station.name,
+      "agent_factory.source": "cron",
+      ...Object.fromEntries(Object.entries(times).map(([key, value]) => [`agent_factory.time.${key}`, value])),
+    },
+  };
+  world.events.workRequested(token.requestId, "emulator", [deepFreeze(view)], []);
+}

@@ -1,0 +1,90 @@
+import { blockedWork } from "./blocked";
+import type { Commit } from "./ledger/commit";
+import type { Dispatch, Facts, Token } from "./ledger/rows";
+import { COUNTS, factTable, HOLDS, POOLS, rowAt, rowsOf, WORKS } from "./ledger/tables";
+import type { BlockedWork, BoardWork, RefusedSubmission, RunningDispatch, Snapshot } from "./step";
+import type { Views } from "./views";
+
+const { freeze } = Object;
+
+/** A commit's public face. Making one costs nothing: each part is worked out when it is first read. */
+export class LedgerSnapshot implements Snapshot {
+  readonly virtualElapsedMs: number;
+  readonly #commit: Commit;
+  readonly #views: Views;
+  #works: readonly BoardWork[] | undefined;
+  #blocked: readonly BlockedWork[] | undefined;
+
+  constructor(commit: Commit, views: Views) {
+    this.virtualElapsedMs = commit.head.nowMs;
+    this.#commit = commit;
+    this.#views = views;
+    freeze(this);
+  }
+
+  get counts(): Snapshot["counts"] {
+    const table = this.#commit.table(COUNTS);
+    const { places } = this.#views.model.net;
+    return this.#views.memo(table, () =>
+      freeze(Object.fromEntries(places.map(({ id, index }) => [id, rowAt<number>(table, index) ?? 0]))),
+    );
+  }
+
+  get pools(): Snapshot["pools"] {
+    const table = this.#commit.table(POOLS);
+    const { pools } = this.#views.model.net;
+    return this.#views.memo(table, () =>
+      freeze(
+        Object.fromEntries(
+          pools.map(({ name, index, capacity }) => [
+            name,
+            freeze({ capacity, used: rowAt<number>(table, index) ?? 0 }),
+          ]),
+        ),
+      ),
+    );
+  }
+
+  work(workId: string): BoardWork | undefined {
+    const slot = this.#views.slotOf(workId, this.#commit);
+    const token = slot === undefined ? undefined : rowAt<Token>(this.#commit.table(WORKS), slot);
+    return token?.work.workId === workId ? this.#view(token) : undefined;
+  }
+
+  works(): readonly BoardWork[] {
+    this.#works ??= freeze(rowsOf<Token>(this.#commit.table(WORKS)).map((token) => this.#view(token)));
+    return this.#works;
+  }
+
+  dispatches(): readonly RunningDispatch[] {
+    return this.#views.memo(this.#commit.table(HOLDS), () =>
+      freeze(this.#commit.dispatches().map((dispatch) => this.#views.dispatch(dispatch))),
+    );
+  }
+
+  blocked(): readonly BlockedWork[] {
+    this.#blocked ??= freeze(blockedWork(this.#views.model, this.#commit.state()).concat(this.unroutable()));
+    return this.#blocked;
+  }
+
+  unroutable(): readonly BlockedWork[] {
+    return this.#facts("unroutable");
+  }
+
+  refusals(): readonly RefusedSubmission[] {
+    return this.#facts("refusals");
+  }
+
+  toJSON(): Pick<Snapshot, "virtualElapsedMs" | "counts" | "pools"> {
+    return { virtualElapsedMs: this.virtualElapsedMs, counts: this.counts, pools: this.pools };
+  }
+
+  #view(token: Token): BoardWork {
+    return this.#views.work(token, rowAt<Dispatch>(this.#commit.table(HOLDS), token.work.slot));
+  }
+
+  #facts<Name extends keyof Facts>(name: Name): readonly Facts[Name][] {
+    const table = this.#commit.table(factTable(name));
+    return this.#views.memo(table, () => freeze(rowsOf<[string, Facts[Name]]>(table).map(([, value]) => value)));
+  }
+}
