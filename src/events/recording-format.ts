@@ -1,7 +1,6 @@
-import { validateFactory } from "../../schema/generated/factory";
 import { underPath } from "../common/issue";
 import { isObject } from "../common/json";
-import { violationsOf } from "../common/violations";
+import { readFactory } from "../factory/parse";
 import { readStartAt } from "../scenario/start-at";
 import { EVENT_SCHEMA_VERSION, type FactoryEventType } from "./event";
 import { RECORDING_SCHEMA_VERSION } from "./recording";
@@ -15,8 +14,11 @@ const dateTime = satisfying(
   (value) => typeof value === "string" && readStartAt(value) !== "invalid",
 );
 
-const factory: Shape = (value) =>
-  violationsOf(validateFactory, value).map(({ path, message }) => ({ code: "invalid_recording", path, message }));
+/** Any spelling will do, and the Factory need not be one that the emulator can run. */
+const factory: Shape = (value) => {
+  const { shaped, issues } = readFactory(value);
+  return shaped ? [] : issues.map(({ path, message }) => ({ code: "invalid_recording", path, message }));
+};
 
 const work = objectWith(
   { name: text },

@@ -17,7 +17,8 @@ export interface FactoryEmulatorReplayedWork {
   readonly traceId?: string;
   readonly workType?: string;
   readonly state?: string;
-  readonly input?: unknown;
+  /** The payload. Typed as upstream has it, though a hosted batch can make it any JSON value. */
+  readonly input?: string;
   readonly relations?: readonly ReplayedDependency[];
 }
 
@@ -43,7 +44,7 @@ function readWork(work: JsonObject, index: number, context: JsonObject): Factory
     traceId: textOf(work.traceId) ?? textOf(listOf(context.traceIds)[index]),
     workType: textOf(work.workTypeName),
     state: textOf(fieldsOf(work.state).name),
-    input: work.payload ?? undefined,
+    input: (work.payload ?? undefined) as string | undefined,
   });
 }
 

@@ -1,8 +1,10 @@
 import type { FactoryEvent } from "../events/event";
 import { replayFactoryEmulatorSubmissions } from "../events/replay-submissions";
-import { isFinishedType, placeId } from "../factory/definition";
+import { type FactoryDefinition, isFinishedType, placeId } from "../factory/definition";
 import { createFactoryEmulatorSession } from "../session/session";
-import type { FactoryEmulatorSessionState, FactoryEmulatorSessionWork } from "../session/types";
+import type { FactoryEmulatorSessionState } from "../session/state";
+import type { FactoryEmulatorSessionWork } from "../session/history";
+import { parseFactory } from "../factory/parse";
 import type {
   FactoryEmulatorRuntimeReference,
   FactoryEmulatorRuntimeReferenceSemantics,
@@ -44,9 +46,7 @@ function consumedWork(responses: readonly FactoryEvent[], entries: Entries): str
   return responses.flatMap(({ context }) => context.workIds ?? []).flatMap((workId) => firstNames.get(workId) ?? []);
 }
 
-/** Read from the run's own echo of the Factory, which is canonical however the reference spells it. */
-function finishedPlaces(history: Batch): Set<string> {
-  const workTypes = history.find((event) => event.type === "RUN_REQUEST")?.payload.factory.workTypes ?? [];
+function finishedPlaces({ workTypes = [] }: FactoryDefinition): Set<string> {
   return new Set(
     workTypes.flatMap(({ name, states }) =>
       states.filter(({ type }) => isFinishedType(type)).map((state) => placeId(name, state.name)),
@@ -54,9 +54,8 @@ function finishedPlaces(history: Batch): Set<string> {
   );
 }
 
-function semanticsOf(batch: Batch, history: Batch, entries: Entries): FactoryEmulatorRuntimeReferenceSemantics {
+function semanticsOf(batch: Batch, history: Batch, entries: Entries, finished: ReadonlySet<string>): FactoryEmulatorRuntimeReferenceSemantics {
   const responses = batch.filter((event) => event.type === "DISPATCH_RESPONSE");
-  const finished = finishedPlaces(history);
   return {
     dispatchChoices: dispatchChoices(entries).sort(),
     consumedWork: consumedWork(responses, entries).sort(),
@@ -80,13 +79,14 @@ export async function observeTicks(
   reference: FactoryEmulatorRuntimeReference,
 ): Promise<FactoryEmulatorRuntimeReferenceTick[]> {
   const ticks: FactoryEmulatorRuntimeReferenceTick[] = [];
+  const finished = finishedPlaces(parseFactory(reference.factory));
   let history: Batch = [];
   for await (const { batches, state } of runUntilIdle(reference)) {
     const entries = state.lifecycle === "pre-start" ? [] : state.works;
     for (const batch of batches) {
       history = history.concat(batch);
       const eventKinds = batch.map(({ type }) => type);
-      ticks.push({ logicalTick: ticks.length, eventKinds, semantics: semanticsOf(batch, history, entries) });
+      ticks.push({ logicalTick: ticks.length, eventKinds, semantics: semanticsOf(batch, history, entries, finished) });
     }
   }
   return ticks;

@@ -92,6 +92,12 @@ describe("a header's format", () => {
     expect(headerIssues({ ...header, owner: "me", factory: { name: "bakery", colour: 1, workTypes } })).toEqual([]);
   });
 
+  it("takes a Factory in a legacy spelling, and one that cannot be emulated", () => {
+    const workstations = [{ name: "bake", resources: ["oven"], on_failure: { work_type: "loaf", state: "burnt" } }];
+    const legacy = { name: "bakery", orchestrator: { kind: "JAVASCRIPT" }, workstations };
+    expect(headerIssues({ ...header, factory: legacy })).toEqual([]);
+  });
+
   it("lists every fault, the Factory's included", () => {
     const wrong = {
       schemaVersion: "v2",
