@@ -1,0 +1,19 @@
+/** A quantity that steps up and down, such as the units of a pool in use, with its peak and its sum over time. */
+export class Level {
+  peak = 0;
+  private value = 0;
+  private changedMs = 0;
+  private areaMs = 0;
+
+  change(by: number, nowMs: number): void {
+    this.areaMs = this.totalMs(nowMs);
+    this.changedMs = nowMs;
+    this.value += by;
+    this.peak = Math.max(this.peak, this.value);
+  }
+
+  /** Two units held for three milliseconds make six. */
+  totalMs(nowMs: number): number {
+    return this.areaMs + this.value * (nowMs - this.changedMs);
+  }
+}

@@ -1,0 +1,110 @@
+import type { Metrics } from "../../../operators/folds/metrics-fold";
+import { at } from "../../common/collections";
+import { spanText } from "../../common/duration";
+import type { Station } from "../../factory/net";
+import { DEFAULT_DURATION_MS } from "../../scenario/script";
+import { listNames } from "./list-names";
+import { canDispatch, emittedBatches, type Plan } from "./plan";
+import { findPlanners, unsourcedTypes } from "./planners";
+
+/** A default that may have shaped a run's result. */
+export interface Assumption {
+  readonly code:
+    | "made-up-work"
+    | "seed-work"
+    | "no-work"
+    | "default-outcome"
+    | "schedule-off"
+    | "nothing-emitted"
+    | "never-fired";
+  readonly message: string;
+  /** How to replace the default with what is true. */
+  readonly mend: string;
+  /** All the workstations that it is about; the message may name only some. */
+  readonly workstations?: readonly string[];
+}
+
+function about(
+  stations: readonly Station[],
+  code: Assumption["code"],
+  message: (names: string) => string,
+  mend: string,
+): Assumption[] {
+  const workstations = stations.map(({ name }) => name);
+  return stations.length > 0 ? [{ code, message: message(listNames(workstations)), mend, workstations }] : [];
+}
+
+function defaultOutcomes(fired: readonly Station[], { scenario, script }: Plan): Assumption[] {
+  if (scenario.unmatched) return [];
+  const rulesOf = ({ index }: Station) => at(script.stationRules, index);
+  const open = fired.filter((station) => rulesOf(station).some(({ rule }) => rule.id === undefined));
+  const hasOwnRules = open.some((station) => rulesOf(station).length > 1);
+  const label = open.some(({ routes }) => routes.labels.size > 0) ? " (a classifier took its first label)" : "";
+  const outcome = `was accepted after ${spanText(DEFAULT_DURATION_MS)}${label}`;
+  return about(
+    open,
+    "default-outcome",
+    (names) =>
+      hasOwnRules
+        ? `Where no rule matched at ${names}, the dispatch ${outcome}.`
+        : `Every dispatch of ${names} ${outcome}.`,
+    "Give them rules in a scenario. `factory-emulator init` prints one to start from.",
+  );
+}
+
+function neverFired(idle: readonly Station[], { net }: Plan, { workTypes }: Metrics): Assumption[] {
+  const seen = new Set(
+    workTypes.flatMap(({ name, finished, unfinished }) => (finished + unfinished > 0 ? [name] : [])),
+  );
+  const wanted = new Set(idle.flatMap(({ inputs }) => inputs.map(({ workType }) => workType)));
+  const missing = [...unsourcedTypes(net)].filter((type) => wanted.has(type) && !seen.has(type.name));
+  const supply = `No route creates Work of type ${listNames(
+    missing.map(({ name }) => name),
+    "or",
+  )}: submit some, or give the station that writes it a \`spawn\` or \`submit\`.`;
+  return about(
+    idle,
+    "never-fired",
+    (names) => `${names} never fired.`,
+    missing.length > 0 ? supply : "To try those paths, script the outcomes or the Work that lead to them.",
+  );
+}
+
+/** The defaults at a Factory's stations that a run leaned on, and the stations of which it says nothing. */
+export function stationAssumptions(plan: Plan, metrics: Metrics): Assumption[] {
+  const { net, script } = plan;
+  const dispatches = new Map(metrics.workstations.map(({ name, dispatches }) => [name, dispatches]));
+  const hasFired = ({ name }: Station): boolean => (dispatches.get(name) ?? 0) > 0;
+  const isOff = ({ schedule }: Station): boolean => schedule !== undefined && script.untilMs === undefined;
+  const isUnfedPoller = ({ definition }: Station): boolean =>
+    definition.behavior === "POLLER" && script.arrivals.length === 0;
+  const silent = [...findPlanners(net).keys()].filter(
+    (station) => hasFired(station) && emittedBatches(station, plan).length === 0,
+  );
+  return [
+    ...defaultOutcomes(net.stations.filter(hasFired), plan),
+    ...about(
+      net.stations.filter(isOff),
+      "schedule-off",
+      (names) => `Schedules were off, so ${names} did not run.`,
+      "Set an end, such as `--until 8h`, to turn them on.",
+    ),
+    ...about(
+      silent,
+      "nothing-emitted",
+      (names) => `${names} emitted no Work, though the Factory counts on it.`,
+      "Add a `spawn` to the accepted outcome. `factory-emulator init` prints a stub.",
+    ),
+    ...about(
+      net.stations.filter(isUnfedPoller),
+      "nothing-emitted",
+      (names) => `Polling by ${names} brought no Work.`,
+      "Feed it with `arrivals` in a scenario.",
+    ),
+    ...neverFired(
+      net.stations.filter((station) => canDispatch(station) && !hasFired(station) && !isOff(station)),
+      plan,
+      metrics,
+    ),
+  ];
+}

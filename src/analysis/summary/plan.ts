@@ -1,0 +1,55 @@
+import { at } from "../../common/collections";
+import type { FactoryDefinition } from "../../factory/definition";
+import { compileNet, type Net, type Station } from "../../factory/net";
+import type { Place } from "../../factory/places";
+import type { Route } from "../../factory/routes";
+import type { AnyScenario } from "../../scenario/scenario";
+import { compileScript, type Script } from "../../scenario/script";
+
+/** What a run was given, compiled. */
+export interface Plan {
+  readonly net: Net;
+  readonly scenario: AnyScenario;
+  readonly script: Script;
+}
+
+/** Both must be canonical and valid. */
+export function compilePlan(factory: FactoryDefinition, scenario: AnyScenario): Plan {
+  const net = compileNet(factory, scenario);
+  return { net, scenario, script: compileScript(scenario, net) };
+}
+
+/** A controller's station never dispatches, nor does one with neither inputs nor a schedule, such as a poller. */
+export function canDispatch({ schedule, inputs }: Station): boolean {
+  return schedule ? schedule.kind === "time" : inputs.length > 0;
+}
+
+/** The routes of every outcome and label. */
+export function allRoutes({ routes: { labels, ...byOutcome } }: Station): Route[] {
+  return [...Object.values(byOutcome), ...labels.values()].flat();
+}
+
+/** Where a station's routes or its schedule may put Work. */
+export function destinations(station: Station): Place[] {
+  const routed = allRoutes(station).map(({ place }) => place);
+  const skipped = station.schedule ? routed.flatMap(({ workType }) => workType.places.get("skipped") ?? []) : [];
+  return [...routed, ...skipped];
+}
+
+/** The groups of slots whose Work must have one name. */
+export function nameTies({ constraints }: Station): (readonly number[])[] {
+  return constraints.flatMap((tie) => (tie.kind === "equal" && tie.field === ".Name" ? [tie.slots] : []));
+}
+
+/** The batches that a station's rules may emit, still unchecked. Those found in an output are no templates. */
+export function emittedBatches(station: Station, { script }: Plan): { batch: unknown; isTemplate: boolean }[] {
+  return at(script.stationRules, station.index).flatMap(({ rule }) =>
+    rule.outcomes.flatMap(({ authored }, index) =>
+      [
+        { batch: authored.spawn, isTemplate: true },
+        { batch: authored.submit, isTemplate: true },
+        { batch: script.verdict(station, rule, index).request, isTemplate: false },
+      ].filter(({ batch }) => batch !== undefined),
+    ),
+  );
+}

@@ -1,0 +1,50 @@
+import { MetricsFold } from "../../../operators/folds/metrics-fold";
+import { known } from "../../common/collections";
+import { parseFactory } from "../../factory/parse";
+import { type EmulateOptions, emulate } from "../../kernel/emulate";
+import { FactoryEmulatorExecutionPausedError } from "../../kernel/limits";
+import type { Snapshot, Step } from "../../kernel/step";
+import { normaliseScenario } from "../../scenario/spelling";
+import { compilePlan } from "./plan";
+import { type Ending, type Summary, strandedWork, summarise } from "./summary";
+
+export type SummaryOptions = Pick<EmulateOptions, "factory" | "scenario" | "limits" | "sink">;
+
+/** A run's summary, and what a report needs beyond it. */
+export interface RunReport {
+  readonly summary: Summary;
+  /** The board at the end. */
+  readonly snapshot: Snapshot;
+  /** The ids of the Work that `summary.work.stranded` counts. */
+  readonly stranded: ReadonlySet<string>;
+  /** Set if the status is `limit`. */
+  readonly limit: FactoryEmulatorExecutionPausedError | undefined;
+}
+
+/**
+ * Runs a Factory to its end, as fast as `sink` allows. A limit is an ending like any other, not a rejection.
+ * @throws FactoryEmulatorConfigurationError for bad input, and whatever the sink throws.
+ */
+export async function summariseRun(options: SummaryOptions): Promise<RunReport> {
+  const steps$ = emulate(options);
+  // Work at the start can be most of a scenario, and `emulate` has checked all of it.
+  const { initialSubmissions, ...settings } = options.scenario ?? {};
+  const scenario = { ...normaliseScenario(settings), initialSubmissions };
+  const plan = compilePlan(parseFactory(options.factory), scenario);
+  const fold = new MetricsFold(plan.net);
+  let last: Step | undefined;
+  let limit: FactoryEmulatorExecutionPausedError | undefined;
+  try {
+    await steps$.forEach((step) => {
+      last = step;
+      for (const event of step.events) fold.add(event);
+    });
+  } catch (error) {
+    if (!(error instanceof FactoryEmulatorExecutionPausedError)) throw error;
+    limit = error;
+  }
+  const { status, snapshot } = known(last);
+  const end = { status: status as Ending, snapshot };
+  const stranded = strandedWork(plan, end);
+  return { summary: summarise(plan, end, fold.read(), stranded.size), snapshot, stranded, limit };
+}

@@ -1,0 +1,113 @@
+import type { ResourceMetrics, WorkstationMetrics } from "../../../operators/folds/dispatch-tally";
+import type { Metrics } from "../../../operators/folds/metrics-fold";
+import type { PlaceCount, WorkTypeMetrics } from "../../../operators/folds/work-tally";
+import { isFinishedType, placeId } from "../../factory/definition";
+import type { BlockedWork, RunStatus, Snapshot } from "../../kernel/step";
+import { type Assumption, stationAssumptions } from "./assumptions";
+import { checkExpectations, type Expectation } from "./expectations";
+import type { Plan } from "./plan";
+import { immovableWork } from "./stranded";
+
+export type Ending = Exclude<RunStatus, "running" | "idle">;
+
+/** What `factory-emulator run --json` prints. */
+export interface Summary {
+  readonly status: Ending;
+  readonly virtualElapsedMs: number;
+  readonly events: number;
+  readonly dispatches: number;
+  readonly cost: number;
+  readonly assumptions: readonly Assumption[];
+  /** The Work on the board at the end. The first four add up to all of it. */
+  readonly work: {
+    readonly terminal: number;
+    readonly failed: number;
+    /** Unfinished, but waiting in a place where the scenario means it to rest. */
+    readonly parked: number;
+    readonly unfinished: number;
+    /** The part of `unfinished` that can never move. */
+    readonly stranded: number;
+  };
+  readonly places: readonly PlaceCount[];
+  /** Parked Work is left out. */
+  readonly blocked: readonly BlockedWork[];
+  readonly unroutable: readonly BlockedWork[];
+  /** Parked Work counts as neither finished nor unfinished. */
+  readonly workTypes: readonly WorkTypeMetrics[];
+  readonly workstations: readonly WorkstationMetrics[];
+  readonly resources: readonly ResourceMetrics[];
+  /** Only if the scenario has `expect`. */
+  readonly expect?: readonly Expectation[];
+}
+
+/** How a run ended, and its board at that moment. */
+export interface RunEnd {
+  readonly status: Ending;
+  readonly snapshot: Snapshot;
+}
+
+function isParked({ script }: Plan, { workType, state }: { workType: string; state: string }): boolean {
+  return script.parked.size > 0 && script.parked.has(placeId(workType, state));
+}
+
+function parkedByType({ net, script }: Plan, { places }: Metrics): Map<string, number> {
+  const counts = new Map(places.map(({ place, count }) => [place, count]));
+  const parked = new Map<string, number>();
+  for (const { id, workType, isFinished } of net.places) {
+    if (isFinished || !script.parked.has(id)) continue;
+    parked.set(workType.name, (parked.get(workType.name) ?? 0) + (counts.get(id) ?? 0));
+  }
+  return parked;
+}
+
+function unparkedBlocked(plan: Plan, { status, snapshot }: RunEnd): BlockedWork[] {
+  // Explaining a board costs a pass over all of it, and a finished one has nothing to explain.
+  if (status === "finished") return [];
+  const isOffItsPlace = ({ reason }: BlockedWork): boolean => reason === "unroutable" || reason === "approval";
+  return snapshot.blocked().filter((work) => isOffItsPlace(work) || !isParked(plan, work));
+}
+
+/** The ids of the unfinished, unparked Work that can never move. In a stuck run that is all of it. */
+export function strandedWork(plan: Plan, { status, snapshot }: RunEnd): Set<string> {
+  const isAtStake = status === "stuck" || (status !== "finished" && snapshot.blocked().length > 0);
+  if (!isAtStake) return new Set();
+  const immovable = status === "stuck" ? undefined : immovableWork(plan, snapshot);
+  const stranded = snapshot
+    .works()
+    .filter((work) => !isFinishedType(work.stateType) && (work.dispatchId !== undefined || !isParked(plan, work)))
+    .filter(({ workId }) => immovable?.has(workId) ?? true);
+  return new Set(stranded.map(({ workId }) => workId));
+}
+
+/** `stranded` is the size of `strandedWork`. */
+export function summarise(plan: Plan, { status, snapshot }: RunEnd, metrics: Metrics, stranded: number): Summary {
+  const parkedOf = parkedByType(plan, metrics);
+  const parked = [...parkedOf.values()].reduce((sum, count) => sum + count, 0);
+  const { terminal, failed, unfinished } = metrics.work;
+  const summary: Summary = {
+    status,
+    virtualElapsedMs: snapshot.virtualElapsedMs,
+    events: metrics.events,
+    dispatches: metrics.dispatches,
+    cost: metrics.cost,
+    assumptions: stationAssumptions(plan, metrics),
+    work: { terminal, failed, parked, unfinished: unfinished - parked, stranded },
+    places: metrics.places,
+    blocked: unparkedBlocked(plan, { status, snapshot }),
+    unroutable: snapshot.unroutable(),
+    workTypes: metrics.workTypes.map((type) => ({
+      ...type,
+      unfinished: type.unfinished - (parkedOf.get(type.name) ?? 0),
+    })),
+    workstations: metrics.workstations,
+    resources: metrics.resources,
+  };
+  const { expect } = plan.scenario;
+  return expect ? { ...summary, expect: checkExpectations(expect, summary) } : summary;
+}
+
+/** Whether the Factory has a problem. A scenario that says what it expects decides that alone. */
+export function hasProblem({ status, unroutable, expect = [] }: Summary): boolean {
+  if (expect.length > 0) return expect.some(({ met }) => !met);
+  return status === "stuck" || status === "limit" || unroutable.length > 0;
+}

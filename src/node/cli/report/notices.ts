@@ -1,0 +1,40 @@
+import { listNames } from "../../../analysis/summary/list-names";
+import type { RunReport } from "../../../analysis/summary/summarise-run";
+import { pathText } from "../../../common/issue";
+import { countText, durationText, wrap } from "../terminal/format";
+import { safeText } from "../terminal/safe-text";
+
+const MOST_REFUSALS = 5;
+
+/** Which limit stopped the run, and how to raise it. */
+export function limitLines({ limit }: RunReport): string[] {
+  if (!limit) return [];
+  const { limit: what, configured } = limit.diagnostic;
+  const name = `max${what.charAt(0).toUpperCase()}${what.slice(1)}`;
+  const amount = name.endsWith("Ms") ? durationText(configured) : countText(configured);
+  const busy = limit.workstations.length > 0 ? ` Last at work: ${listNames(limit.workstations)}.` : "";
+  return [
+    ...wrap(safeText(`The run would have passed ${name}, which is ${amount}.${busy}`)),
+    `If that is no endless loop, raise the limit: --limit ${name}=${configured * 10}`,
+  ];
+}
+
+/** The scenario's batches that the board refused during the run. One cause is shown once. */
+export function refusalLines({ snapshot }: RunReport): string[] {
+  const firstByCause = new Map<string, number>();
+  for (const { atMs, issues } of snapshot.refusals()) {
+    for (const { path, message } of issues) {
+      const cause = safeText(`${pathText(path)}: ${message}`);
+      if (!firstByCause.has(cause)) firstByCause.set(cause, atMs);
+    }
+  }
+  if (firstByCause.size === 0) return [];
+  const unshown = firstByCause.size - MOST_REFUSALS;
+  return [
+    "Refused: the scenario sent Work that never entered the run",
+    ...[...firstByCause]
+      .slice(0, MOST_REFUSALS)
+      .flatMap(([cause, atMs]) => wrap(`at ${durationText(atMs)}, ${cause}`, "    ", "  - ")),
+    ...(unshown > 0 ? [`  and at least ${countText(unshown)} more`] : []),
+  ];
+}
