@@ -19,7 +19,13 @@ const rxjsRoot = dirname(createRequire(import.meta.url).resolve("rxjs/package.js
 const shared = { format: "esm", target: "es2022", splitting: true, removeNodeProtocol: false } satisfies Options;
 
 /** The entries share chunks, so that each class exists once. Dependencies and rxjs stay imports. */
-const library: Options = { ...shared, name: "library", entry: LIBRARY_ENTRIES, dts: true };
+const library: Options = {
+  ...shared,
+  name: "library",
+  entry: LIBRARY_ENTRIES,
+  // `npm run typecheck` does the checking; doing it here too would double the build's time.
+  dts: { compilerOptions: { noCheck: true } },
+};
 
 /** Loading rxjs file by file takes longer than most runs, so the command carries its dependencies. */
 const command: Options = {
