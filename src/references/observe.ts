@@ -1,10 +1,10 @@
 import type { FactoryEvent } from "../events/event";
 import { replayFactoryEmulatorSubmissions } from "../events/replay-submissions";
 import { type FactoryDefinition, isFinishedType, placeId } from "../factory/definition";
+import { parseFactory } from "../factory/parse";
+import type { FactoryEmulatorSessionWork } from "../session/history";
 import { createFactoryEmulatorSession } from "../session/session";
 import type { FactoryEmulatorSessionState } from "../session/state";
-import type { FactoryEmulatorSessionWork } from "../session/history";
-import { parseFactory } from "../factory/parse";
 import type {
   FactoryEmulatorRuntimeReference,
   FactoryEmulatorRuntimeReferenceSemantics,
@@ -54,7 +54,12 @@ function finishedPlaces({ workTypes = [] }: FactoryDefinition): Set<string> {
   );
 }
 
-function semanticsOf(batch: Batch, history: Batch, entries: Entries, finished: ReadonlySet<string>): FactoryEmulatorRuntimeReferenceSemantics {
+function semanticsOf(
+  batch: Batch,
+  history: Batch,
+  entries: Entries,
+  finished: ReadonlySet<string>,
+): FactoryEmulatorRuntimeReferenceSemantics {
   const responses = batch.filter((event) => event.type === "DISPATCH_RESPONSE");
   return {
     dispatchChoices: dispatchChoices(entries).sort(),
