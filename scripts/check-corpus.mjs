@@ -52,9 +52,9 @@ async function run(factory, ...args) {
   const { code, stdout, stderr } = await command("run", factory, ...args, "--json", "--events", eventsFile);
   assert.ok(code === 0 || code === 1, `exit ${code}: ${stderr}`);
   const summary = JSON.parse(stdout);
+  assert.notEqual(summary.status, "limit", stderr);
   const events = readFileSync(eventsFile, "utf8").trimEnd().split("\n").map(JSON.parse);
   for (const event of events) assert.ok(isValidEvent(event), `${event.id}: ${JSON.stringify(isValidEvent.errors)}`);
-  assert.notEqual(summary.status, "limit", stderr);
   assert.equal(summary.events, events.length);
   for (const { name, peak, capacity } of summary.resources) assert.ok(peak <= capacity, `${name} is over capacity`);
   const station = (name) => summary.workstations.find((row) => row.name === name);

@@ -137,6 +137,16 @@ describe("assumptions", () => {
     );
   });
 
+  test("own up when the default duration is what made a station time out", async () => {
+    const serve = station("serve", ["job:init"], ["job:complete"], { limits: { maxExecutionTime: "30s" } });
+    const summary = await summaryOf(
+      { ...queueFactory(1), workstations: [serve] },
+      { initialSubmissions: works("job", "a") },
+    );
+    expect(summary.work.failed).toBe(1);
+    expect(summary.assumptions).toMatchObject([{ message: expect.stringContaining("serve timed out") }]);
+  });
+
   test("go away once they are mended", async () => {
     const spawn = { works: [{ name: "page", workTypeName: "page", count: 2 }] };
     const rules = [{ selector: { workstation: "split" }, outcomes: [{ spawn }] }, { outcomes: [{ duration: "1s" }] }];

@@ -38,18 +38,27 @@ function defaultOutcomes(fired: readonly Station[], { scenario, script }: Plan):
   if (scenario.unmatched) return [];
   const rulesOf = ({ index }: Station) => at(script.stationRules, index);
   const open = fired.filter((station) => rulesOf(station).some(({ rule }) => rule.id === undefined));
-  const hasOwnRules = open.some((station) => rulesOf(station).length > 1);
+  const timesOut = ({ deadlineMs = Infinity }: Station): boolean => deadlineMs < DEFAULT_DURATION_MS;
+  const duration = spanText(DEFAULT_DURATION_MS);
   const label = open.some(({ routes }) => routes.labels.size > 0) ? " (a classifier took its first label)" : "";
-  const outcome = `was accepted after ${spanText(DEFAULT_DURATION_MS)}${label}`;
-  return about(
-    open,
-    "default-outcome",
-    (names) =>
-      hasOwnRules
-        ? `Where no rule matched at ${names}, the dispatch ${outcome}.`
-        : `Every dispatch of ${names} ${outcome}.`,
-    "Give them rules in a scenario. `factory-emulator init` prints one to start from.",
-  );
+
+  function describe(stations: readonly Station[], fate: string): Assumption[] {
+    const hasOwnRules = stations.some((station) => rulesOf(station).length > 1);
+    return about(
+      stations,
+      "default-outcome",
+      (names) => `Every dispatch of ${names} ${hasOwnRules ? "that no rule matched " : ""}${fate}.`,
+      "Give them rules in a scenario. `factory-emulator init` prints one to start from.",
+    );
+  }
+
+  return [
+    ...describe(
+      open.filter((station) => !timesOut(station)),
+      `was accepted after ${duration}${label}`,
+    ),
+    ...describe(open.filter(timesOut), `timed out, since the default duration of ${duration} is past its deadline`),
+  ];
 }
 
 function neverFired(idle: readonly Station[], { net }: Plan, { workTypes }: Metrics): Assumption[] {

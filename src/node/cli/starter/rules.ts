@@ -31,22 +31,17 @@ function batchLines(key: "spawn" | "submit", note: string, works: readonly Expec
   return [`${key}: # ${note}`, "  works:", ...indented(indented(works.map(itemLine)))];
 }
 
-/** The types that a station may be meant to write: it finishes submitted Work and routes nothing on, yet others need Work. */
-function guessedTypes(station: Station, unsourced: readonly WorkType[]): WorkType[] {
-  const own = station.inputs.map(({ workType }) => workType);
-  const isDeadEnd =
-    station.kind === "worker" &&
-    station.routes.accepted.every(({ place }) => place.isFinished) &&
-    station.routes.labels.size === 0;
-  return isDeadEnd && own.some((type) => unsourced.includes(type))
-    ? unsourced.filter((type) => !own.includes(type))
-    : [];
+/** A worker that takes submitted Work straight to its end is likely there to write other Work. */
+function mayWriteWork({ kind, inputs, routes }: Station, unsourced: readonly WorkType[]): boolean {
+  const takesSubmitted = inputs.some(({ type, workType }) => type === "INITIAL" && unsourced.includes(workType));
+  const endsIt = routes.labels.size === 0 && routes.accepted.every(({ place }) => place.isFinished);
+  return kind === "worker" && takesSubmitted && endsIt;
 }
 
 /** What the Factory shows is live. What is only a guess is commented out. */
 function stubLines(station: Station, expected: readonly ExpectedWork[] | undefined, unsourced: WorkType[]): string[] {
   if (expected?.length) return batchLines("spawn", "the Factory counts on this workstation to emit these", expected);
-  const guesses = (expected ? unsourced : guessedTypes(station, unsourced))
+  const guesses = (expected || mayWriteWork(station, unsourced) ? unsourced : [])
     .filter((workType) => workType.initial && !station.inputs.some((input) => input.workType === workType))
     .map((workType) => ({ workType, isNamesake: false }));
   if (guesses.length === 0) return [];
@@ -88,7 +83,8 @@ function ruleLines(station: Station, stub: readonly string[]): string[] {
 /** A rule for each station that a worker or a person answers for. Logical moves take none. */
 export function starterRules(net: Net): string[] {
   const planners = findPlanners(net);
-  const unsourced = [...unsourcedTypes(net)];
+  const emitted = new Set([...planners.values()].flat().map(({ workType }) => workType));
+  const unsourced = [...unsourcedTypes(net)].filter((type) => !emitted.has(type));
   return net.stations
     .filter((station) => station.kind !== "logical" && canDispatch(station))
     .flatMap((station) => ["", ...ruleLines(station, stubLines(station, planners.get(station), unsourced))])
