@@ -8,6 +8,7 @@ const LIBRARY_ENTRIES = {
   index: "src/index.ts",
   operators: "operators/index.ts",
   schedulers: "schedulers/index.ts",
+  analysis: "src/analysis/index.ts",
   node: "src/node/index.ts",
 };
 
