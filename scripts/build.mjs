@@ -3,6 +3,7 @@ import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "tsup";
+import { buildPages } from "./build-pages.mjs";
 
 function writeTimes(folder) {
   const paths = existsSync(folder) ? readdirSync(folder, { recursive: true }).map((name) => join(folder, name)) : [];
@@ -14,7 +15,7 @@ const skipsTypes = parseArgs({ options: { "no-types": { type: "boolean" } } }).v
 const before = writeTimes("dist");
 
 // Silent but for errors, since `npm pack --json` shares its standard output with this script.
-await build({ silent: true, ...(skipsTypes && { dts: false }) });
+await Promise.all([build({ silent: true, ...(skipsTypes && { dts: false }) }), buildPages()]);
 
 // Old chunks go last, so that whatever is using dist never finds it empty.
 for (const [path, writtenMs] of writeTimes("dist")) {

@@ -1,7 +1,8 @@
 const ALLOWED = [
   /^(package\.json|README\.md|LICENSE)$/,
   /^dist\/.+\.(js|d\.ts)$/,
-  /^dist\/cli\/THIRD-PARTY-LICENSES\.txt$/,
+  /^dist\/pages\/[^/]+\.css$/,
+  /^dist\/(cli|pages)\/THIRD-PARTY-LICENSES\.txt$/,
   /^schema\/[^/]+\.schema\.json$/,
   /^examples\/.+\.(json|yaml|md)$/,
 ];

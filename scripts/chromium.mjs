@@ -1,0 +1,20 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+
+function findChromium({ CHROMIUM_PATH, PATH = "" }) {
+  if (CHROMIUM_PATH) return CHROMIUM_PATH;
+  return NAMES.flatMap((name) => PATH.split(delimiter).map((folder) => join(folder, name))).find(existsSync);
+}
+
+/** `CHROMIUM_PATH`, else the first Chromium or Chrome on the PATH. */
+export const chromiumPath = findChromium(process.env);
+
+export const NO_CHROMIUM = "No Chromium was found on the PATH or in CHROMIUM_PATH";
+
+export async function launchChromium() {
+  if (chromiumPath === undefined) throw new Error(`${NO_CHROMIUM}.`);
+  const { chromium } = await import("playwright-core");
+  return chromium.launch({ executablePath: chromiumPath, args: ["--disable-gpu", "--disable-quic"] });
+}
