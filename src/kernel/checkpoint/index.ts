@@ -1,10 +1,12 @@
-import type { FactoryEmulatorConfigurationDiagnostic } from "../common/configuration-error";
-import { contentHash } from "../common/hash";
-import { quote } from "../common/issue";
-import { deepFreeze, isObject, readJson, sortKeys } from "../common/json";
-import type { Commit } from "./ledger/commit";
-import type { StoredState } from "./ledger/rows";
-import type { Model } from "./model";
+import type { FactoryEmulatorConfigurationDiagnostic } from "../../common/configuration-error";
+import { contentHash } from "../../common/hash";
+import { quote } from "../../common/issue";
+import { deepFreeze, isObject, readJson, sortKeys } from "../../common/json";
+import type { Commit } from "../ledger/commit";
+import type { StoredState } from "../ledger/rows";
+import type { Model } from "../model";
+import { decodeState, encodeState } from "./codec";
+import type { StateV1 } from "./v1";
 
 const VERSION = 1;
 const VERSION_PREFIX = "factory-emulator-checkpoint/v";
@@ -28,7 +30,7 @@ export function checkpointOf({ hashes }: Model, commit: Commit): Checkpoint {
     factoryHash: hashes.factory,
     scenarioHash: hashes.scenario,
     virtualElapsedMs: commit.head.nowMs,
-    state: commit.state(),
+    state: encodeState(commit.state()),
   });
   return { ...body, checksum: contentHash(body) };
 }
@@ -66,5 +68,7 @@ export function readCheckpoint(input: unknown, model: Model): CheckpointReading 
           `The checkpoint was taken with another ${name === "factory" ? "Factory" : name}.`,
         ).issues,
   );
-  return issues.length > 0 ? { issues } : { state: deepFreeze(body.state as StoredState), issues };
+  return issues.length > 0
+    ? { issues }
+    : { state: deepFreeze(decodeState(body.state as StateV1, body.virtualElapsedMs as number)), issues };
 }

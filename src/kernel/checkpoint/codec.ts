@@ -1,0 +1,191 @@
+import { known } from "../../common/collections";
+import { EMPTY_TALLY, type Tally, tallyEntries } from "../../factory/tally";
+import type { FactoryEmulatorScenarioIssue } from "../../scenario/issues";
+import { NO_PLACE, type Source, type StoredState, type Token } from "../ledger/rows";
+import { sourceKey } from "../timetable";
+import { COUNTERS_V1, type CountersV1, type CountsV1, type SourceV1, type StateV1, type WorkV1 } from "./v1";
+
+// Every field is named, and no row is spread, so that nothing added to a row can slip into the stored form.
+
+/** The keys of the kernel's tables are numbers with marks between them. */
+function numbersIn(key: string): [number, number] {
+  return (key.match(/\d+/g) ?? []).map(Number) as [number, number];
+}
+
+function encodeTally(tally: Tally): CountsV1 | undefined {
+  return tally.length > 0 ? tallyEntries(tally) : undefined;
+}
+
+function encodeWork(token: Token): WorkV1 {
+  const { work } = token;
+  return {
+    slot: work.slot,
+    workId: work.workId,
+    name: work.name,
+    traceId: work.traceId,
+    requestId: token.requestId,
+    place: token.place === NO_PLACE ? undefined : token.place,
+    entry: token.entry,
+    queuedMs: token.queuedMs,
+    origin: work.origin,
+    root: work.isAdmitted ? undefined : [work.rootSlot, work.rootWorkId],
+    parent: work.parent && [work.parent.slot, work.parent.workId],
+    parentLabel: work.parentLabel,
+    dependsOn: work.dependsOn?.map(({ id, workId, name, requiredState }) => [id, workId, name, requiredState]),
+    timer: work.timer === undefined ? undefined : numbersIn(work.timer),
+    payload: token.payload,
+    content: token.content,
+    tags: work.tags,
+    runtimeTags: token.runtimeTags,
+    visits: encodeTally(token.visits),
+    failures: encodeTally(token.failures),
+    firstDoneMs: token.firstDoneMs,
+    via: token.via,
+  };
+}
+
+function decodeWork(stored: WorkV1): Token {
+  const { slot, workId, root, parent } = stored;
+  return {
+    work: {
+      slot,
+      workId,
+      name: stored.name,
+      traceId: stored.traceId,
+      rootSlot: root?.[0] ?? slot,
+      rootWorkId: root?.[1] ?? workId,
+      origin: stored.origin,
+      isAdmitted: !root,
+      parent: parent && { slot: parent[0], workId: parent[1] },
+      parentLabel: stored.parentLabel,
+      dependsOn: stored.dependsOn?.map(([id, workId, name, requiredState]) => ({ id, workId, name, requiredState })),
+      tags: stored.tags,
+      timer: stored.timer && sourceKey("timer", ...stored.timer),
+    },
+    entry: stored.entry,
+    place: stored.place ?? NO_PLACE,
+    requestId: stored.requestId,
+    payload: stored.payload,
+    content: stored.content,
+    runtimeTags: stored.runtimeTags,
+    visits: stored.visits?.flat() ?? EMPTY_TALLY,
+    failures: stored.failures?.flat() ?? EMPTY_TALLY,
+    queuedMs: stored.queuedMs,
+    firstDoneMs: stored.firstDoneMs,
+    via: stored.via,
+  };
+}
+
+function copySource({ kind, index, dueMs, count, timer }: SourceV1): Source & SourceV1 {
+  return {
+    kind,
+    index,
+    dueMs,
+    count,
+    timer: timer && { controller: timer.controller, open: timer.open, failures: timer.failures },
+  };
+}
+
+/** The clock is left out: it stands in the checkpoint itself. */
+export function encodeState({ head, works, dispatches, facts }: StoredState): StateV1 {
+  return {
+    counters: Object.fromEntries(COUNTERS_V1.map((name) => [name, head[name]])) as CountersV1,
+    isClosed: head.isClosed,
+    works: works.map(encodeWork),
+    dispatches: dispatches.map(({ number, station, inputs, startedMs, dueMs, rule, outcome, luck, isTimedOut }) => ({
+      number,
+      station,
+      startedMs,
+      dueMs,
+      rule,
+      outcome,
+      luck,
+      isTimedOut,
+      inputs: inputs.filter(({ place }) => place !== NO_PLACE).map(({ work }) => work.slot),
+      time: inputs.filter(({ place }) => place === NO_PLACE).map(encodeWork)[0],
+    })),
+    cursors: facts.cursors.map(([key, uses]) => {
+      const [rule, ...slots] = numbersIn(key);
+      return [rule, key.replace(/[\d,]/g, "") as "r" | "p" | "l", slots, uses];
+    }),
+    families: facts.families.map(([key, { admitted, latestNamesake }]) => ({
+      parent: Number(key),
+      admitted,
+      latestNamesake,
+    })),
+    markers: facts.markers.map(([key, unused]) => [...numbersIn(key), tallyEntries(unused)]),
+    namedIds: facts.namedIds,
+    requestIds: facts.requestIds.map(([key]) => key),
+    retiredNames: facts.retiredNames.map(([key]) => key),
+    sources: facts.sources.map(([, source]) => copySource(source)),
+    firings: facts.firings.map(([, row]) => [row.station, row.dueMs, row.expiresMs, encodeWork(row.token)]),
+    pauses: facts.pauses.map(([key, untilMs]) => [Number(key), untilMs]),
+    unroutable: facts.unroutable.map(([key, row]) => [
+      Number(key),
+      row.workId,
+      row.name,
+      row.workType,
+      row.state,
+      row.detail,
+    ]),
+    refusals: facts.refusals.map(([, { atMs, issues }]) => [
+      atMs,
+      (issues as readonly FactoryEmulatorScenarioIssue[]).map(({ code, path, message, category }) => [
+        code,
+        path,
+        message,
+        category,
+      ]),
+    ]),
+  };
+}
+
+/** `state` must have been validated. */
+export function decodeState(state: StateV1, nowMs: number): StoredState {
+  const works = new Map(state.works.map((work) => [work.slot, decodeWork(work)]));
+  return {
+    head: { nowMs, ...state.counters, isClosed: state.isClosed },
+    works: [...works.values()],
+    dispatches: state.dispatches.map(
+      ({ number, station, inputs, startedMs, dueMs, rule, outcome, luck, isTimedOut, time }) => ({
+        number,
+        station,
+        inputs: [...inputs.map((slot) => known(works.get(slot))), ...(time ? [decodeWork(time)] : [])],
+        startedMs,
+        dueMs,
+        rule,
+        outcome,
+        luck,
+        isTimedOut,
+      }),
+    ),
+    facts: {
+      cursors: state.cursors.map(([rule, scope, slots, uses]) => [rule + scope + slots.join(), uses]),
+      families: state.families.map(({ parent, admitted, latestNamesake }) => [
+        `${parent}`,
+        { admitted, latestNamesake },
+      ]),
+      markers: state.markers.map(([parent, station, unused]) => [`${parent}:${station}`, unused.flat()]),
+      namedIds: state.namedIds,
+      requestIds: state.requestIds.map((key) => [key, true]),
+      retiredNames: state.retiredNames.map((key) => [key, true]),
+      sources: state.sources.map((source) => [
+        sourceKey(source.kind, source.index, source.timer?.controller),
+        copySource(source),
+      ]),
+      firings: state.firings.map(([station, dueMs, expiresMs, time]) => [
+        `${time.entry}`,
+        { station, token: decodeWork(time), dueMs, expiresMs },
+      ]),
+      pauses: state.pauses.map(([lane, untilMs]) => [`${lane}`, untilMs]),
+      unroutable: state.unroutable.map(([slot, workId, name, workType, state, detail]) => [
+        `${slot}`,
+        { workId, name, workType, state, reason: "unroutable", detail },
+      ]),
+      refusals: state.refusals.map(([atMs, issues], index) => [
+        `${index}`,
+        { atMs, issues: issues.map(([code, path, message, category]) => ({ category, code, path, message })) },
+      ]),
+    },
+  };
+}
