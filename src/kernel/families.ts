@@ -53,7 +53,7 @@ export class Families implements Kin {
     if (this.#markingStations.has(station)) this.#countMarker(parent, station, emitted, 1);
   }
 
-  useMarker(parent: number, station: number, emitted: number): void {
+  spendMarker(parent: number, station: number, emitted: number): void {
     this.#countMarker(parent, station, emitted, -1);
   }
 

@@ -54,7 +54,7 @@ export class Gates {
 
   addFiring(firing: Firing, nowMs: number): void {
     const firings = at(this.#firings, firing.station);
-    while (firings[0] && firings[0].expiresMs <= nowMs) this.useFiring(firings[0]);
+    while (firings[0] && firings[0].expiresMs <= nowMs) this.spendFiring(firings[0]);
     firings.push(firing);
     this.journal.facts.firings.set(`${firing.token.entry}`, firing);
   }
@@ -64,7 +64,7 @@ export class Gates {
     return at(this.#firings, station.index).find(({ dueMs, expiresMs }) => dueMs <= nowMs && nowMs < expiresMs);
   }
 
-  useFiring(firing: Firing): void {
+  spendFiring(firing: Firing): void {
     const firings = at(this.#firings, firing.station);
     firings.splice(firings.indexOf(firing), 1);
     this.journal.facts.firings.delete(`${firing.token.entry}`);

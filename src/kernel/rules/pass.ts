@@ -55,7 +55,7 @@ function consume({ binder, board, families }: World, station: Station, inputs: r
     if (constraint.kind !== "filter" || !constraint.marker) continue;
     const parent = at(inputs, constraint.slot);
     // Two guards may name one station; the firing still uses just one marker.
-    families.useMarker(parent.work.slot, constraint.marker.station, constraint.marker.pick(parent, families));
+    families.spendMarker(parent.work.slot, constraint.marker.station, constraint.marker.pick(parent, families));
     break;
   }
   for (let slot = 0; slot < station.inputs.length; slot++) binder.withdraw(board.cellOf(at(inputs, slot)));
@@ -87,7 +87,7 @@ export function runPass(world: World): void {
 
     const { station } = winner;
     world.lastStartTicks[station.index] = head.ticks;
-    if (winningFiring) gates.useFiring(winningFiring);
+    if (winningFiring) gates.spendFiring(winningFiring);
     consume(world, station, winning.inputs);
     if (station.kind !== "logical") startDispatch(world, station, winning.inputs);
     else {
