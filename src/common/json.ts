@@ -71,14 +71,14 @@ function sortedCopy(value: unknown, depth: number): unknown {
 }
 
 /** Trusted JSON, copied with sorted keys. */
-export function sortKeys<T>(value: T): T {
-  return sortedCopy(value, 0) as T;
+export function sortKeys<T>(value: T, mostNested = MAX_NESTING): T {
+  return sortedCopy(value, MAX_NESTING - mostNested) as T;
 }
 
 /** Untrusted input as a detached copy with sorted keys, so that key order can have no effect on a run. */
-export function readJson(value: unknown): { json: unknown; issue?: Issue<"invalid_value"> } {
+export function readJson(value: unknown, mostNested?: number): { json: unknown; issue?: Issue<"invalid_value"> } {
   try {
-    return { json: sortKeys(value) };
+    return { json: sortKeys(value, mostNested) };
   } catch (error) {
     if (!(error instanceof NotJson)) throw error;
     const path: Path = error.path.slice(0, 8);

@@ -1,15 +1,22 @@
+import { of } from "rxjs";
 import type { FactoryEmulatorConfigurationDiagnostic } from "../../common/configuration-error";
 import { contentHash } from "../../common/hash";
-import { quote } from "../../common/issue";
-import { deepFreeze, isObject, readJson, sortKeys } from "../../common/json";
+import { type Path, quote } from "../../common/issue";
+import { deepFreeze, isObject, type JsonObject, MAX_NESTING, readJson, sortKeys } from "../../common/json";
+import { Kernel } from "../kernel";
 import type { Commit } from "../ledger/commit";
 import type { StoredState } from "../ledger/rows";
 import type { Model } from "../model";
+import { pipeline } from "../pipeline";
+import { Flaw, need } from "./checks";
 import { decodeState, encodeState } from "./codec";
 import type { StateV1 } from "./v1";
+import { validateBody } from "./validate";
 
 const VERSION = 1;
 const VERSION_PREFIX = "factory-emulator-checkpoint/v";
+/** A payload lies deeper here than in the submission that brought it. */
+const MOST_NESTED = MAX_NESTING + 8;
 
 /** A run at one Step, as inert JSON. */
 export interface Checkpoint {
@@ -25,13 +32,16 @@ export interface Checkpoint {
 }
 
 export function checkpointOf({ hashes }: Model, commit: Commit): Checkpoint {
-  const body = sortKeys({
-    schemaVersion: VERSION_PREFIX + VERSION,
-    factoryHash: hashes.factory,
-    scenarioHash: hashes.scenario,
-    virtualElapsedMs: commit.head.nowMs,
-    state: encodeState(commit.state()),
-  });
+  const body = sortKeys(
+    {
+      schemaVersion: VERSION_PREFIX + VERSION,
+      factoryHash: hashes.factory,
+      scenarioHash: hashes.scenario,
+      virtualElapsedMs: commit.head.nowMs,
+      state: encodeState(commit.state()),
+    },
+    MOST_NESTED,
+  );
   return { ...body, checksum: contentHash(body) };
 }
 
@@ -40,35 +50,54 @@ export interface CheckpointReading {
   readonly issues: FactoryEmulatorConfigurationDiagnostic[];
 }
 
+/** A failure's cascade and the breaker act within its own batch, so a true checkpoint leaves them nothing to do. */
+function checkSettled(model: Model, state: StoredState): void {
+  let isSettled = false;
+  of({ type: "resume", atMs: state.head.nowMs } as const)
+    .pipe(pipeline(new Kernel(model, {}, state)))
+    .subscribe(({ events }) => {
+      isSettled = events.length === 0;
+    });
+  need(isSettled, "not hold Work that should have failed");
+}
+
 export function readCheckpoint(input: unknown, model: Model): CheckpointReading {
-  const refuse = (code: string, key: string | undefined, message: string): CheckpointReading => ({
-    issues: [{ code, path: key ? ["from", key] : ["from"], message }],
+  const refuse = (code: string, path: Path, message: string): CheckpointReading => ({
+    issues: [{ code, path: ["from", ...path], message }],
   });
-  const { json } = readJson(input);
-  if (!isObject(json) || !String(json.schemaVersion).startsWith(VERSION_PREFIX)) {
+  const { json } = readJson(input, MOST_NESTED);
+  const version = isObject(json) && json.schemaVersion;
+  if (typeof version !== "string" || !version.startsWith(VERSION_PREFIX)) {
     return refuse(
       "invalid_checkpoint",
-      undefined,
+      [],
       "This is not a checkpoint. Pass what checkpoint() returned, or its parsed JSON.",
     );
   }
-  const { checksum, ...body } = json;
-  if (body.schemaVersion !== VERSION_PREFIX + VERSION) {
-    const message = `${quote(body.schemaVersion)} is newer than this release knows. Upgrade factory-emulator.`;
-    return refuse("unsupported_checkpoint_version", "schemaVersion", message);
+  if (version !== VERSION_PREFIX + VERSION) {
+    const message = `${quote(version)} is newer than this release knows. Upgrade factory-emulator.`;
+    return refuse("unsupported_checkpoint_version", ["schemaVersion"], message);
   }
+  const { checksum, ...body } = json as JsonObject;
   if (checksum !== contentHash(body))
-    return refuse("damaged_checkpoint", "checksum", "The checkpoint was changed or damaged after it was taken.");
+    return refuse("damaged_checkpoint", ["checksum"], "The checkpoint was changed or damaged after it was taken.");
   const issues = (["factory", "scenario"] as const).flatMap((name) =>
     body[`${name}Hash`] === model.hashes[name]
       ? []
       : refuse(
           "checkpoint_mismatch",
-          `${name}Hash`,
+          [`${name}Hash`],
           `The checkpoint was taken with another ${name === "factory" ? "Factory" : name}.`,
         ).issues,
   );
-  return issues.length > 0
-    ? { issues }
-    : { state: deepFreeze(decodeState(body.state as StateV1, body.virtualElapsedMs as number)), issues };
+  if (issues.length > 0) return { issues };
+  try {
+    validateBody(body, model);
+    const state = deepFreeze(decodeState(body.state as StateV1, body.virtualElapsedMs as number));
+    checkSettled(model, state);
+    return { state, issues };
+  } catch (error) {
+    if (!(error instanceof Flaw)) throw error;
+    return refuse("damaged_checkpoint", error.path, `The checkpoint is damaged. ${error.message}`);
+  }
 }
