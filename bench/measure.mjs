@@ -1,0 +1,64 @@
+/** The consumer of every contender: it turns each event into JSON text, and keeps only counts. */
+export function createConsumer() {
+  const totals = { events: 0, dispatches: 0, characters: 0 };
+  const take = (event) => {
+    totals.events += 1;
+    if (event.type === "DISPATCH_REQUEST") totals.dispatches += 1;
+    totals.characters += JSON.stringify(event).length;
+  };
+  return { totals, take };
+}
+
+export function median(values) {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
+}
+
+/** CPU time of the whole process, so the garbage collector's threads count. */
+export async function cpuMs(work) {
+  globalThis.gc();
+  const before = process.cpuUsage();
+  await work();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1_000;
+}
+
+/**
+ * Runs the contenders in turn, `rounds` times over after one round to warm up, and gives each one's median CPU time
+ * for one run. A contender is `{run(take), dispatches, repeats?}`; short ones repeat within a round, to be measurable.
+ */
+export async function race(contenders, rounds) {
+  const results = Object.fromEntries(Object.keys(contenders).map((name) => [name, { timesMs: [] }]));
+  for (let round = 0; round <= rounds; round++) {
+    for (const [name, { run, dispatches, repeats = 1 }] of Object.entries(contenders)) {
+      const { totals, take } = createConsumer();
+      const ms = await cpuMs(async () => {
+        for (let repeat = 0; repeat < repeats; repeat++) await run(take);
+      });
+      if (totals.dispatches !== dispatches * repeats) {
+        throw new Error(`${name} started ${totals.dispatches / repeats} dispatches, not ${dispatches}.`);
+      }
+      if (round > 0) results[name].timesMs.push(ms / repeats);
+      Object.assign(results[name], { events: totals.events / repeats, characters: totals.characters / repeats });
+    }
+  }
+  for (const result of Object.values(results)) {
+    result.ms = median(result.timesMs);
+    result.microsecondsPerEvent = (1_000 * result.ms) / result.events;
+  }
+  return results;
+}
+
+export const sizeText = (size) => (size >= 1e6 ? `${size / 1e6}M` : `${size / 1e3}k`);
+
+export const ratioText = (ratio) => `${ratio.toFixed(2)}×`;
+
+/** A figure beside its target, with a mark if it misses. */
+export function against(value, most, text = ratioText) {
+  return `${text(value)}${value <= most ? "" : ` (misses ${text(most)})`}`;
+}
+
+export function printTable(title, header, rows) {
+  const lines = [header, header.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
+  console.log(`\n### ${title}\n\n${lines.join("\n")}`);
+}
