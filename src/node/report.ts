@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { builtFile } from "./built-file";
 
 export interface PageOptions {
   /** Which prebuilt script and styles to inline. */
@@ -17,10 +16,8 @@ export interface Page {
   readonly contentSecurityPolicy: string;
 }
 
-/** Found by the package's own name, since this code runs from src/, dist/ and dist/cli/. */
 function prebuilt(file: string): string {
-  const manifest = createRequire(import.meta.url).resolve("factory-emulator/package.json");
-  return readFileSync(join(dirname(manifest), "dist", "pages", file), "utf8");
+  return readFileSync(builtFile("pages", file), "utf8");
 }
 
 function escapedText(text: string): string {

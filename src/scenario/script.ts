@@ -9,7 +9,7 @@ import type { Submission } from "./submission";
 import { type Verdict, verdictOf } from "./verdict";
 
 export const DEFAULT_DURATION_MS = 60_000;
-const DEFAULT_SEED = "default";
+export const DEFAULT_SEED = "default";
 
 export interface Rule {
   readonly index: number;

@@ -1,4 +1,3 @@
-import type { Metrics } from "../../../operators/folds/metrics-fold";
 import { at } from "../../common/collections";
 import { spanText } from "../../common/duration";
 import type { Station } from "../../factory/net";
@@ -22,6 +21,12 @@ export interface Assumption {
   readonly mend: string;
   /** All the workstations that it is about; the message may name only some. */
   readonly workstations?: readonly string[];
+}
+
+/** The part of a run's metrics that says what took place at all. */
+interface Activity {
+  readonly workstations: readonly { readonly name: string; readonly dispatches: number }[];
+  readonly workTypes: readonly { readonly name: string; readonly finished: number; readonly unfinished: number }[];
 }
 
 function about(
@@ -61,7 +66,7 @@ function defaultOutcomes(fired: readonly Station[], { scenario, script }: Plan):
   ];
 }
 
-function neverFired(idle: readonly Station[], { net }: Plan, { workTypes }: Metrics): Assumption[] {
+function neverFired(idle: readonly Station[], { net }: Plan, { workTypes }: Activity): Assumption[] {
   const seen = new Set(
     workTypes.flatMap(({ name, finished, unfinished }) => (finished + unfinished > 0 ? [name] : [])),
   );
@@ -80,7 +85,7 @@ function neverFired(idle: readonly Station[], { net }: Plan, { workTypes }: Metr
 }
 
 /** The defaults at a Factory's stations that a run leaned on, and the stations of which it says nothing. */
-export function stationAssumptions(plan: Plan, metrics: Metrics): Assumption[] {
+export function stationAssumptions(plan: Plan, metrics: Activity): Assumption[] {
   const { net, script } = plan;
   const dispatches = new Map(metrics.workstations.map(({ name, dispatches }) => [name, dispatches]));
   const hasFired = ({ name }: Station): boolean => (dispatches.get(name) ?? 0) > 0;

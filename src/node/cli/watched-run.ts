@@ -16,6 +16,10 @@ function progressText(first: FactoryEvent | undefined, latest: FactoryEvent | un
   return `Running: ${durationText(clock.elapsedMs)} of virtual time, ${events}. Ctrl-C stops it.`;
 }
 
+export function durationUsageError({ message }: FactoryEmulatorDurationError): UsageError {
+  return new UsageError(`${message} Shorten the scenario's durations, or end the run sooner with --until.`);
+}
+
 /** Runs to the end with progress and Ctrl-C. If the run does not get there, no output is left behind. */
 export async function watchedRun(
   options: Omit<SummaryOptions, "sink">,
@@ -49,8 +53,7 @@ export async function watchedRun(
       return report;
     }, cleanUp);
   } catch (error) {
-    if (!(error instanceof FactoryEmulatorDurationError)) throw error;
-    throw new UsageError(`${error.message} Shorten the scenario's durations, or end the run sooner with --until.`);
+    throw error instanceof FactoryEmulatorDurationError ? durationUsageError(error) : error;
   } finally {
     cleanUp();
   }

@@ -11,6 +11,7 @@ export interface CommandModule {
 /** Only the command that was asked for is loaded, so one command's dependencies never slow another's start. */
 export const COMMANDS = new Map<string, () => Promise<CommandModule>>([
   ["run", () => import("./run")],
+  ["sweep", () => import("./sweep")],
   ["init", () => import("./init")],
   ["flatten", () => import("./flatten")],
 ]);

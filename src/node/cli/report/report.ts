@@ -55,7 +55,7 @@ function expectationTable({ expect = [] }: Summary): string[] {
   );
 }
 
-function assumptionLines({ assumptions }: Summary): string[] {
+export function assumptionLines({ assumptions }: Pick<Summary, "assumptions">): string[] {
   const lines = assumptions.flatMap(({ message, mend }) => [...wrap(message, "    ", "  - "), ...wrap(mend, "    ")]);
   return lines.length > 0 ? ["Assumed", ...lines] : [];
 }

@@ -1,0 +1,104 @@
+import { at } from "../../common/collections";
+import { type Assumption, stationAssumptions } from "../summary/assumptions";
+import { listNames } from "../summary/list-names";
+import type { Plan } from "../summary/plan";
+import type { Design } from "./design";
+import type { SweepPoint } from "./point-tally";
+import { isAveraged, type RunSample } from "./task";
+
+/** Something to know before trusting a sweep's figures. */
+export interface SweepNote {
+  readonly code:
+    | "no-draws"
+    | "runs-alike"
+    | "one-run"
+    | "stuck"
+    | "limit"
+    | "horizon"
+    | "stranded-work"
+    | "refused"
+    | "expect-not-met"
+    | "unclaimed-pool";
+  readonly message: string;
+}
+
+/** Gathers, over all points, what the figures do not show. */
+export class Caveats {
+  private readonly counts = { all: 0, stuck: 0, limit: 0, cutShort: 0, stranded: 0, refused: 0, unmet: 0 };
+  private readonly workstations: { name: string; dispatches: number }[];
+  private readonly workTypes: { name: string; finished: number; unfinished: number }[];
+
+  constructor(private readonly plan: Plan) {
+    this.workstations = plan.net.stations.map(({ name }) => ({ name, dispatches: 0 }));
+    this.workTypes = [...plan.net.workTypes.keys()].map((name) => ({ name, finished: 0, unfinished: 0 }));
+  }
+
+  add(sample: RunSample): void {
+    const { counts } = this;
+    const { status, work } = sample;
+    counts.all++;
+    if (status === "stuck" || status === "limit") counts[status]++;
+    if (status === "horizon" && work.unfinished > 0) counts.cutShort++;
+    if (isAveraged(sample) && work.stranded + sample.unroutable > 0) counts.stranded++;
+    if (sample.hasRefusals) counts.refused++;
+    if (sample.missesExpectation) counts.unmet++;
+    for (const [index, total] of this.workstations.entries()) {
+      total.dispatches += at(sample.workstations, index).dispatches;
+    }
+    for (const [index, total] of this.workTypes.entries()) {
+      total.finished += at(sample.workTypes, index).finished;
+      total.unfinished += at(sample.workTypes, index).unfinished;
+    }
+  }
+
+  /** As for one run that did all that these did. */
+  assumptions(): Assumption[] {
+    return stationAssumptions(this.plan, { workstations: this.workstations, workTypes: this.workTypes });
+  }
+
+  /** `varies` is whether any two runs of one point differed. */
+  notes({ hasDraws, runs, axes }: Design, points: readonly SweepPoint[], varies: boolean): SweepNote[] {
+    const { all, stuck, limit, cutShort, stranded, refused, unmet } = this.counts;
+    const claimed = new Set(this.plan.net.stations.flatMap(({ claims }) => claims.map(({ pool }) => pool.name)));
+    const unclaimed = axes.map(({ pool }) => pool).filter((pool) => !claimed.has(pool));
+    const some = (count: number): string => (all === 1 ? "The run" : `${count} of ${all} runs`);
+    const leftOut = "Such runs count in the shares alone, so the other figures are those of the luckier runs.";
+    const candidates: [applies: boolean, code: SweepNote["code"], message: string][] = [
+      [
+        !hasDraws,
+        "no-draws",
+        "The scenario has no draws, so all runs of a point are alike and the figures have no spread. Give it `choices`, or a `duration` that is a distribution.",
+      ],
+      [
+        hasDraws && runs > 1 && !varies,
+        "runs-alike",
+        "All runs of a point were alike, although the scenario has draws: they were never reached, or too rare to show.",
+      ],
+      [
+        hasDraws && points.some(({ averagedRuns }) => averagedRuns === 1),
+        "one-run",
+        "A mean of one run has no interval, and says little. Ask for more runs.",
+      ],
+      [
+        stuck > 0,
+        "stuck",
+        `${some(stuck)} got stuck. ${leftOut} \`check\` finds the cause; if Work is meant to rest somewhere, list that place under \`parked\`.`,
+      ],
+      [limit > 0, "limit", `${some(limit)} met a limit. ${leftOut} \`run\` names the limit, and how to raise it.`],
+      [
+        cutShort > 0,
+        "horizon",
+        `${some(cutShort)} reached the horizon with Work unfinished. Lead times cover only finished Work, so they read low where a queue grows.`,
+      ],
+      [stranded > 0, "stranded-work", `${some(stranded)} had stranded or unroutable Work at the horizon.`],
+      [refused > 0, "refused", `${some(refused)} refused Work that the scenario sent. \`run\` says why.`],
+      [unmet > 0, "expect-not-met", `${some(unmet)} did not meet the scenario's \`expect\`.`],
+      [
+        unclaimed.length > 0,
+        "unclaimed-pool",
+        `No workstation claims ${listNames(unclaimed, "or")}, so varying it changes nothing. A worker's claims count only if the scenario sets \`workerResources\`.`,
+      ],
+    ];
+    return candidates.flatMap(([applies, code, message]) => (applies ? [{ code, message }] : []));
+  }
+}

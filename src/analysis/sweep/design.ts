@@ -1,0 +1,119 @@
+import { FactoryEmulatorConfigurationError } from "../../common/configuration-error";
+import { type Issue, type Path, quote } from "../../common/issue";
+import { isObject } from "../../common/json";
+import { suggestion } from "../../common/nearest";
+import { declarationsOf } from "../../factory/declarations";
+import type { FactoryDefinition } from "../../factory/definition";
+import { parseFactory } from "../../factory/parse";
+import { type EmulateOptions, emulate } from "../../kernel/emulate";
+import type { Limits } from "../../kernel/limits";
+import { outcomesOf } from "../../scenario/check-rules";
+import { defaultWork } from "../../scenario/default-work";
+import { isFixed } from "../../scenario/draws";
+import { SCENARIO_V2, type ScenarioOutcome, type ScenarioV2 } from "../../scenario/scenario";
+import { normaliseScenario } from "../../scenario/spelling";
+import type { Capacities } from "./task";
+
+export const DEFAULT_RUNS = 100;
+export const MAX_POINTS = 1_000;
+export const MAX_TOTAL_RUNS = 10_000_000;
+
+export interface DesignOptions extends Pick<EmulateOptions, "factory" | "scenario" | "limits"> {
+  /** The capacities to try for each pool. Every combination is a point. Default: one point, as the scenario has it. */
+  vary?: Readonly<Record<string, readonly number[]>> | undefined;
+  /** At each point. Default: 100, or 1 if the scenario has no draws. */
+  runs?: number | undefined;
+}
+
+/** A varied pool, and its capacities in rising order. */
+export interface Axis {
+  readonly pool: string;
+  readonly capacities: readonly number[];
+}
+
+/** A sweep's checked inputs. */
+export interface Design {
+  readonly factory: FactoryDefinition;
+  readonly scenario: ScenarioV2;
+  readonly limits: Limits | undefined;
+  readonly axes: readonly Axis[];
+  /** The last axis changes fastest, so the last point has the most of every pool. */
+  readonly points: readonly Capacities[];
+  readonly runs: number;
+  readonly hasDraws: boolean;
+}
+
+type Refuse = (path: Path, message: string) => void;
+
+function isWhole(value: unknown, least: number): value is number {
+  return Number.isSafeInteger(value) && Number(value) >= least;
+}
+
+function readAxes(vary: unknown, factory: FactoryDefinition, refuse: Refuse): Axis[] {
+  if (!isObject(vary)) {
+    refuse(["vary"], "Must map each pool to its capacities, as in { agents: [1, 2, 4] }.");
+    return [];
+  }
+  const { pools } = declarationsOf(factory);
+  const axes: Axis[] = [];
+  for (const [key, list] of Object.entries(vary)) {
+    const pool = pools.get(key)?.name;
+    const path = ["vary", key];
+    if (pool === undefined) {
+      const hint = pools.size > 0 ? suggestion(key, pools.keys()) : " It declares no resources.";
+      refuse(path, `The Factory has no pool ${quote(key)}.${hint}`);
+    } else if (axes.some((axis) => axis.pool === pool)) refuse(path, `The pool ${quote(pool)} is varied twice.`);
+    else if (!Array.isArray(list) || list.length === 0 || list.findIndex((item) => !isWhole(item, 0)) >= 0) {
+      refuse(path, "Must be a list of one or more whole numbers, each at least 0.");
+    } else axes.push({ pool, capacities: [...new Set<number>(list)].sort((a, b) => a - b) });
+  }
+  return axes;
+}
+
+function isDrawn({ duration = 0, spawn, submit }: ScenarioOutcome): boolean {
+  const items = [spawn, submit].flatMap((batch) => batch?.works ?? []);
+  return !isFixed(duration) || items.some(({ count }) => typeof count === "object");
+}
+
+function scenarioHasDraws(scenario: ScenarioV2): boolean {
+  const { rules = [], arrivals = [] } = scenario;
+  return (
+    rules.some(({ choices = [] }) => choices.filter(({ weight }) => weight !== 0).length > 1) ||
+    outcomesOf(scenario).some(([, outcome]) => isDrawn(outcome)) ||
+    arrivals.some((arrival) => "every" in arrival && !isFixed(arrival.every))
+  );
+}
+
+function checkSize(points: number, runs: unknown, refuse: Refuse): void {
+  if (points > MAX_POINTS) {
+    refuse(["vary"], `That is ${points} combinations, and the limit is ${MAX_POINTS}. Try fewer capacities first.`);
+  }
+  if (!isWhole(runs, 1)) refuse(["runs"], "Must be a whole number of at least 1.");
+  else if (points <= MAX_POINTS && points * runs > MAX_TOTAL_RUNS) {
+    refuse(["runs"], `That is ${points * runs} runs over all combinations, and the limit is ${MAX_TOTAL_RUNS}.`);
+  }
+}
+
+/** @throws FactoryEmulatorConfigurationError for bad input. */
+export function designSweep(options: DesignOptions): Design {
+  // Making the stream checks its inputs, and runs nothing.
+  emulate({ factory: options.factory, scenario: options.scenario, limits: options.limits });
+  const factory = parseFactory(options.factory);
+  const given = options.scenario ?? { initialSubmissions: defaultWork(factory) };
+  const scenario = normaliseScenario({ ...given, schemaVersion: SCENARIO_V2 }) as ScenarioV2;
+  const hasDraws = scenarioHasDraws(scenario);
+  const { vary = {}, runs = hasDraws ? DEFAULT_RUNS : 1 } = options;
+
+  const issues: Issue[] = [];
+  const refuse: Refuse = (path, message) => issues.push({ code: "invalid_sweep", path, message });
+  const axes = readAxes(vary, factory, refuse);
+  const pointCount = axes.reduce((count, { capacities }) => count * capacities.length, 1);
+  checkSize(pointCount, runs, refuse);
+  if (issues.length > 0) throw new FactoryEmulatorConfigurationError(issues);
+
+  let points: Capacities[] = [{}];
+  for (const { pool, capacities } of axes) {
+    points = points.flatMap((point) => capacities.map((capacity) => ({ ...point, [pool]: capacity })));
+  }
+  return { factory, scenario, limits: options.limits, axes, points, runs, hasDraws };
+}

@@ -1,0 +1,108 @@
+import { firstValueFrom, timer } from "rxjs";
+import type { FactoryDefinition } from "../../factory/definition";
+import { FactoryEmulatorDurationError } from "../../kernel/clock";
+import type { Limits } from "../../kernel/limits";
+import type { ScenarioV2 } from "../../scenario/scenario";
+import { type RunReport, summariseRun } from "../summary/summarise-run";
+import { hasProblem, type Summary } from "../summary/summary";
+
+export type Capacities = Readonly<Record<string, number>>;
+
+/** A few runs of a sweep. It survives `structuredClone`; a runner only carries it, and its fields may change. */
+export interface SweepTask {
+  readonly factory: FactoryDefinition;
+  readonly scenario: ScenarioV2;
+  readonly limits: Limits | undefined;
+  readonly runs: readonly { readonly seed: string; readonly capacities: Capacities }[];
+}
+
+/** What a sweep keeps of a run. Its size follows the Factory, not the run. */
+export interface RunSample
+  extends Pick<
+    Summary,
+    "status" | "virtualElapsedMs" | "events" | "cost" | "work" | "workTypes" | "workstations" | "resources"
+  > {
+  readonly seed: string;
+  readonly hasProblem: boolean;
+  readonly missesExpectation: boolean;
+  readonly hasRefusals: boolean;
+  readonly unroutable: number;
+}
+
+/** What a task gives. It survives `structuredClone`, which an error's class does not, so an error is a field. */
+export type SweepTaskResult = { readonly samples: readonly RunSample[] } | { readonly invalidDurationMs: number };
+
+/** Where a sweep's runs take place. */
+export interface SweepRunner {
+  /** How many tasks it works on at once. It is given a few more than that. */
+  readonly jobs: number;
+  /** Resolves with what `runSweepTask(task)` gives, wherever that is called. */
+  run(task: SweepTask): Promise<SweepTaskResult>;
+}
+
+function sampleOf(seed: string, { summary, snapshot }: RunReport): RunSample {
+  const { status, virtualElapsedMs, events, cost, work, workTypes, workstations, resources } = summary;
+  return {
+    seed,
+    status,
+    virtualElapsedMs,
+    events,
+    cost,
+    work,
+    workTypes,
+    workstations,
+    resources,
+    hasProblem: hasProblem(summary),
+    missesExpectation: summary.expect?.some(({ met }) => !met) ?? false,
+    hasRefusals: snapshot.refusals().length > 0,
+    unroutable: summary.unroutable.length,
+  };
+}
+
+/** Does a task's runs in this thread. A runner of your own calls it in its workers. */
+export async function runSweepTask({ factory, scenario, limits, runs }: SweepTask): Promise<SweepTaskResult> {
+  const samples: RunSample[] = [];
+  try {
+    for (const { seed, capacities } of runs) {
+      const varied = { ...scenario, seed, capacities: { ...scenario.capacities, ...capacities } };
+      samples.push(sampleOf(seed, await summariseRun({ factory, scenario: varied, limits })));
+    }
+  } catch (error) {
+    if (error instanceof FactoryEmulatorDurationError) return { invalidDurationMs: error.durationMs };
+    throw error;
+  }
+  return { samples };
+}
+
+/** Takes one task at a time. An instant run starves timers, so each task first lets the host paint or abort. */
+export function inThreadRunner(signal: AbortSignal | undefined): SweepRunner {
+  let previous: Promise<unknown> = Promise.resolve();
+  return {
+    jobs: 1,
+    run(task) {
+      const result = previous.then(async () => {
+        await firstValueFrom(timer(0));
+        signal?.throwIfAborted();
+        return runSweepTask(task);
+      });
+      previous = result;
+      return result;
+    },
+  };
+}
+
+/** A stuck or stopped run ends early, so its times and totals would flatter a mean. */
+export function isAveraged({ status }: RunSample): boolean {
+  return status === "finished" || status === "horizon";
+}
+
+/** The finished Work of all types, and its mean lead time. */
+export function finishedWork({ workTypes }: RunSample): { count: number; leadTimeMs: number | undefined } {
+  let count = 0;
+  let totalMs = 0;
+  for (const { finished, leadTimeMs } of workTypes) {
+    count += finished;
+    totalMs += finished * leadTimeMs.mean;
+  }
+  return { count, leadTimeMs: count > 0 ? totalMs / count : undefined };
+}

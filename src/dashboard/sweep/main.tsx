@@ -1,0 +1,80 @@
+import type { ReactNode } from "react";
+import { mountPage, pageData } from "../shared/page";
+import { CapacityCharts } from "./capacity-charts";
+import type { ReportTable, SweepReport } from "./report";
+
+function Table({ title, columns }: ReportTable): ReactNode {
+  const rows = [...(columns[0]?.cells.keys() ?? [])];
+  const shown = columns.map((column, key) => ({ ...column, key, className: column.isNumber ? "number" : undefined }));
+  return (
+    <section className="card">
+      <h2>{title}</h2>
+      <div className="scrolls">
+        <table>
+          <thead>
+            <tr>
+              {shown.map(({ key, heading, className }) => (
+                <th key={key} scope="col" className={className}>
+                  {heading}
+                </th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map((row) => (
+              <tr key={row}>
+                {shown.map(({ key, cells, className }) => (
+                  <td key={key} className={className}>
+                    {cells[row]}
+                  </td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </section>
+  );
+}
+
+function Sentences({
+  title,
+  texts,
+  className,
+}: {
+  title: string;
+  texts: readonly string[];
+  className?: string;
+}): ReactNode {
+  if (texts.length === 0) return null;
+  return (
+    <section className="card">
+      <h2>{title}</h2>
+      {texts.map((text) => (
+        <p key={text} className={className}>
+          {text}
+        </p>
+      ))}
+    </section>
+  );
+}
+
+function SweepPage({ title, headline, conclusions, warnings, tables, result }: SweepReport): ReactNode {
+  return (
+    <main className="page">
+      <header>
+        <h1>{title}</h1>
+        <p className="muted">{headline}</p>
+      </header>
+      <Sentences title="Conclusions" texts={conclusions} />
+      <Sentences title="Notes" texts={warnings} className="notice warn" />
+      <CapacityCharts result={result} />
+      {tables.map((table) => (
+        <Table key={table.title} {...table} />
+      ))}
+      <Sentences title="Assumed" texts={result.assumptions.map(({ message, mend }) => `${message} ${mend}`)} />
+    </main>
+  );
+}
+
+mountPage(<SweepPage {...pageData<SweepReport>()} />);

@@ -1,0 +1,104 @@
+import { LEAST_GAIN, type SweepAdvice, type SweepGain } from "../../../analysis/sweep/advice";
+import type { SweepPoint } from "../../../analysis/sweep/point-tally";
+import type { SweepResult } from "../../../analysis/sweep/sweep";
+import { at } from "../../../common/collections";
+import { counted, percentText } from "../terminal/format";
+
+const GAINS: readonly [Exclude<keyof SweepGain, "capacity">, (share: string) => string][] = [
+  ["averagedRuns", (share) => `${share} fewer runs get to their end`],
+  ["finishedWork", (share) => `${share} less Work finishes`],
+];
+const SAVINGS: readonly [Exclude<keyof SweepGain, "capacity">, string][] = [
+  ["elapsedTime", "total time"],
+  ["leadTime", "lead time"],
+];
+
+function settingsOf({ capacities }: SweepPoint): string[] {
+  return Object.entries(capacities).map(([pool, capacity]) => `${pool}=${capacity}`);
+}
+
+function placeText(point: SweepPoint): string {
+  const settings = settingsOf(point);
+  return settings.length > 0 ? ` at ${settings.join(", ")}` : "";
+}
+
+export function headline(factoryName: string, { points }: SweepResult): string {
+  const runs = counted(at(points, 0).runs, "run");
+  const where = points.length > 1 ? ` at each of ${counted(points.length, "point")}, with the same seeds` : "";
+  return `${factoryName}: ${runs}${where}. Figures are means, with their 95% intervals.`;
+}
+
+function bottleneckSentence(point: SweepPoint): string {
+  const { bottleneck, resources } = point;
+  const label = `Bottleneck${placeText(point)}:`;
+  if (!bottleneck) return `${label} none, as no Work took any time.`;
+  const { resource, workstation } = bottleneck;
+  const utilization = resources.find(({ name }) => name === resource)?.utilization;
+  if (!utilization) return `${label} no pool, as Work hardly queues for any. Most working time goes to ${workstation}.`;
+  return `${label} the pool ${resource}, ${percentText(utilization.mean)} in use. Work waits longest for it at ${workstation}.`;
+}
+
+/** What the greatest gain over a capacity is. Nothing if none is worth having. */
+function shortfallText(gain: SweepGain | undefined, largest: number): string {
+  const shareOf = (measure: keyof Omit<SweepGain, "capacity">): number => gain?.[measure]?.mean ?? 0;
+  const texts = [
+    ...GAINS.map(([measure, text]) => ({
+      share: shareOf(measure),
+      text: `With ${gain?.capacity}, ${text(percentText(shareOf(measure)))} than with ${largest}.`,
+    })),
+    ...SAVINGS.map(([measure, name]) => ({
+      share: shareOf(measure),
+      text: `Going from ${gain?.capacity} to ${largest} cuts ${name} by ${percentText(shareOf(measure))}.`,
+    })),
+  ];
+  const [greatest] = texts.filter(({ share }) => share > LEAST_GAIN).sort((a, b) => b.share - a.share);
+  return greatest?.text ?? "";
+}
+
+function adviceSentences({ resource, enough, isSettled, gains }: SweepAdvice, largestPoint: SweepPoint): string {
+  const { [resource]: largest = 0, ...others } = largestPoint.capacities;
+  const condition = placeText({ ...largestPoint, capacities: others });
+  const shortfall = shortfallText(
+    gains.findLast(({ capacity }) => capacity < (enough ?? largest)),
+    largest,
+  );
+  const label = `Capacity of ${resource}${condition}:`;
+  const beyond =
+    enough === largest
+      ? "Work hardly queues for it there"
+      : `going on to ${largest} gains no more than ${percentText(LEAST_GAIN)}`;
+  const verdict =
+    enough === null
+      ? `Work still queues for it at ${largest}, so try more.`
+      : `more than ${enough} stops helping; ${beyond}.`;
+  const doubt = isSettled ? "" : "The intervals allow another answer, which more --runs would settle.";
+  return [label, verdict, shortfall, doubt].filter(Boolean).join(" ");
+}
+
+/** The bottleneck where capacity is scarcest and where it is most plentiful, and how much of each pool is enough. */
+export function conclusions({ points, advice }: SweepResult): string[] {
+  const averaged = points.filter(({ averagedRuns }) => averagedRuns > 0);
+  const largest = at(points, points.length - 1);
+  const ends = new Set([...averaged.slice(0, 1), ...averaged.slice(-1)]);
+  return [
+    ...[...ends].map(bottleneckSentence),
+    ...advice.map((one) => adviceSentences(one, largest)),
+    ...(largest.averagedRuns > 0
+      ? []
+      : [`Every run${placeText(largest)} got stuck or met a limit, so there is no advice on capacity.`]),
+  ];
+}
+
+function shellWord(word: string): string {
+  return /^[\w.,:=@/+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** The notes, and the flags with which `run` repeats a run that had a problem. */
+export function warnings({ points, notes }: SweepResult): string[] {
+  const messages = notes.map(({ message }) => message);
+  const point = points.findLast(({ problemSeed }) => problemSeed !== undefined);
+  if (point?.problemSeed === undefined) return messages;
+  const capacities = settingsOf(point).map((setting) => ` --capacity ${shellWord(setting)}`);
+  const flags = `--seed ${shellWord(point.problemSeed)}${capacities.join("")}`;
+  return [...messages, `\`run\` repeats a run with a problem, given: ${flags}`];
+}
