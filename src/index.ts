@@ -1,3 +1,4 @@
+export { type ReplayOptions, type ReplayStep, replayRecording } from "../operators/replay-recording";
 export {
   type FactoryEmulatorConfigurationDiagnostic,
   FactoryEmulatorConfigurationError,
@@ -11,7 +12,9 @@ export type {
   FactoryEventType,
   FactoryEventWork,
 } from "./events/event";
+export { type ParseRecordingOptions, parseRecording } from "./events/parse-recording";
 export type { FactoryRecording } from "./events/recording";
+export { FactoryRecordingError, type RecordingIssue } from "./events/recording-error";
 export { type FactoryEmulatorReplayedWork, replayFactoryEmulatorSubmissions } from "./events/replay-submissions";
 export { type FactoryEmulatorCompatibilityResult, inspectFactoryEmulatorCompatibility } from "./factory/compatibility";
 export type { FactoryEmulatorCompatibilityIssue, FactoryEmulatorCompatibilityIssueCode } from "./factory/declarations";

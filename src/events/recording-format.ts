@@ -4,9 +4,8 @@ import { readFactory } from "../factory/parse";
 import { readStartAt } from "../scenario/start-at";
 import { EVENT_SCHEMA_VERSION, type FactoryEventType } from "./event";
 import { RECORDING_SCHEMA_VERSION } from "./recording";
-import { exactly, type FormatIssue, listOf, objectWith, type Shape, satisfying } from "./shape";
+import { exactly, type FormatIssue, listOf, objectWith, type Shape, satisfying, text } from "./shape";
 
-const text = satisfying("text", (value) => typeof value === "string");
 const texts = listOf(text);
 const count = satisfying("a whole number from 0 up", (value) => Number.isInteger(value) && Number(value) >= 0);
 const dateTime = satisfying(
@@ -106,6 +105,16 @@ const envelope = objectWith({
 export const headerIssues: Shape = objectWith(
   { schemaVersion: exactly(RECORDING_SCHEMA_VERSION), id: text, title: text },
   { summary: text, factory },
+);
+
+const obstacles = listOf(
+  objectWith({ workId: text, name: text, workType: text, state: text, reason: text, detail: text }),
+);
+
+/** How a recording's `emulator` field, if it has one, breaks the format. */
+export const endingIssues: Shape = objectWith(
+  {},
+  { emulator: objectWith({ scenario: objectWith({}), status: text, blocked: obstacles, unroutable: obstacles }) },
 );
 
 /** How one event breaks the format. Unknown keys and unknown event types do not. */

@@ -17,6 +17,8 @@ export function satisfying(expected: string, test: (value: unknown) => boolean):
   return (value) => (test(value) ? FITS : misfit(expected, value));
 }
 
+export const text = satisfying("text", (value) => typeof value === "string");
+
 export function exactly(expected: string): Shape {
   return satisfying(quote(expected), (value) => value === expected);
 }

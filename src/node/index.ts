@@ -1,6 +1,7 @@
 export { type LoadFactoryOptions, loadFactory } from "./files/factory-file";
 export { OutputError, type OutputTarget } from "./files/output";
 export { InputError, type Problem } from "./files/problem";
+export { type LoadRecordingOptions, loadRecording } from "./files/recording-file";
 export { loadScenario } from "./files/scenario-file";
 export {
   createEventFileSink,
@@ -10,3 +11,4 @@ export {
   type RecordingFileSink,
   type RecordingHeader,
 } from "./files/sinks";
+export { createThreadRunner, type ThreadRunner, type ThreadRunnerOptions } from "./threads/runner";

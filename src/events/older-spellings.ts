@@ -1,0 +1,64 @@
+import { camelCase, isObject, type JsonObject, setOwn } from "../common/json";
+import { readEchoedFactory } from "./echoed-factory";
+import { carriesFactory } from "./recording-format";
+
+const NANOS_IN_A_MILLISECOND = 1e6;
+
+/** A copy with camelCase keys and without Go's nulls. It is shallow, so the keys of tags and payloads stay. */
+function respell(json: JsonObject): JsonObject {
+  const copy: JsonObject = {};
+  for (const key of Object.keys(json)) {
+    const canonical = camelCase(key);
+    const isAbsent = json[key] === null && key !== "payload";
+    if (!isAbsent && (canonical === key || json[canonical] == null)) setOwn(copy, canonical, json[key]);
+  }
+  return copy;
+}
+
+function respellWork(json: JsonObject): JsonObject {
+  const work = respell(json);
+  if (work.name === undefined && work.workId !== undefined) work.name = work.workId;
+  return work;
+}
+
+const NESTED = Object.entries({
+  works: respellWork,
+  outputWork: respellWork,
+  inputs: respell,
+  relation: respell,
+  relations: respell,
+  metrics: respell,
+});
+
+function upgradeResponse({ failureReason: reason, failureMessage: message, ...payload }: JsonObject): JsonObject {
+  if (reason !== undefined || message !== undefined) payload.failureDetail ??= { reason, message };
+  if (isObject(payload.metrics) && typeof payload.metrics.durationNanos === "number") {
+    const { durationNanos, ...metrics } = payload.metrics;
+    payload.durationMillis ??= Math.floor(durationNanos / NANOS_IN_A_MILLISECOND);
+    payload.metrics = metrics;
+  }
+  return payload;
+}
+
+/** A Factory as today's events would carry it; left as it is, for the format's check to report, if it is none. */
+export function upgradeFactory<Holder extends JsonObject>(holder: Holder): Holder {
+  const factory = readEchoedFactory(holder.factory);
+  return factory ? { ...holder, factory } : holder;
+}
+
+/** A copy of an event in today's spellings. What it cannot read is left for the format's check to report. */
+export function upgradeEvent(json: unknown): unknown {
+  if (!isObject(json)) return json;
+  const event = respell(json);
+  if (isObject(event.context)) event.context = respell(event.context);
+  if (!isObject(event.payload)) return event;
+  const payload = respell(event.payload);
+  for (const [key, upgrade] of NESTED) {
+    const value = payload[key];
+    if (isObject(value)) payload[key] = upgrade(value);
+    else if (Array.isArray(value)) payload[key] = value.map((item) => (isObject(item) ? upgrade(item) : item));
+  }
+  if (event.type === "DISPATCH_RESPONSE") event.payload = upgradeResponse(payload);
+  else event.payload = carriesFactory(event.type) ? upgradeFactory(payload) : payload;
+  return event;
+}
