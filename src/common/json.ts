@@ -55,6 +55,12 @@ function sortedItem(value: unknown, key: string | number, depth: number): unknow
   }
 }
 
+/** Most objects have a few keys, often in order already, and `sort` allocates more than the copy does. */
+function sortedKeysOf(value: object): string[] {
+  const keys = Object.keys(value);
+  return keys.every((key, index) => index === 0 || (keys[index - 1] as string) < key) ? keys : keys.sort();
+}
+
 function sortedCopy(value: unknown, depth: number): unknown {
   if (typeof value === "bigint") throw new NotJson("A BigInt is not JSON. Use a number or text.");
   if (typeof value === "function" || typeof value === "symbol") return undefined;
@@ -63,7 +69,7 @@ function sortedCopy(value: unknown, depth: number): unknown {
   if (Array.isArray(value)) return Array.from(value, (item, index) => sortedItem(item, index, depth + 1) ?? null);
   if (value instanceof Date) return value.toJSON();
   const copy: JsonObject = {};
-  for (const key of Object.keys(value).sort()) {
+  for (const key of sortedKeysOf(value)) {
     const item = sortedItem((value as JsonObject)[key], key, depth + 1);
     if (item !== undefined) setOwn(copy, key, item);
   }

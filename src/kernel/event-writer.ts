@@ -118,9 +118,9 @@ export class EventWriter {
     };
     const resources = this.#resources[station.index];
     if (resources) payload.resources = resources;
-    this.#add("DISPATCH_REQUEST", this.#ofInputs(inputs, number), payload);
+    this.#add("DISPATCH_REQUEST", this.#ofDispatch(inputs, number), payload);
     if (station.kind !== "approval") return;
-    this.#add("HUMAN_APPROVAL_REQUESTED", this.#ofInputs(inputs, number), {
+    this.#add("HUMAN_APPROVAL_REQUESTED", this.#ofDispatch(inputs, number), {
       approvalId: this.model.ids.of("approval", number),
       workstationId: station.name,
       decisions: DECISIONS,
@@ -147,12 +147,12 @@ export class EventWriter {
     if (verdict.label !== undefined) payload.selectedClassificationLabel = verdict.label;
     if (verdict.failure !== undefined) payload.providerFailure = verdict.failure;
     if (cost !== undefined) payload.metrics = freeze({ cost });
-    this.#addResponse(this.#ofInputs(inputs, number), payload, outputs);
+    this.#addResponse(this.#ofDispatch(inputs, number), payload, outputs);
   }
 
   logicallyMoved(inputs: readonly Token[], station: Station, outputs: readonly Token[]): void {
     this.#addResponse(
-      this.#ofInputs(inputs, undefined),
+      this.#ofMove(inputs),
       { transitionId: station.name, outcome: "ACCEPTED", durationMillis: 0 },
       outputs,
     );
@@ -188,16 +188,21 @@ export class EventWriter {
     this.#batch.push(freeze(event) as FactoryEvent);
   }
 
-  #context(): Mutable<FactoryEventContext> {
-    const { nowMs, events, ticks } = this.head;
+  #eventTime(): string {
+    const { nowMs } = this.head;
     if (nowMs !== this.#timeMs) {
       this.#timeMs = nowMs;
       this.#time = timeText(this.model.script, nowMs);
     }
+    return this.#time;
+  }
+
+  #context(): Mutable<FactoryEventContext> {
+    const { events, ticks } = this.head;
     return {
       sequence: events,
       tick: ticks,
-      eventTime: this.#time,
+      eventTime: this.#eventTime(),
       sessionId: this.model.ids.sessionId,
       sessionSequence: events,
       orchestratorKind: "PETRI",
@@ -213,18 +218,32 @@ export class EventWriter {
     return context;
   }
 
-  #ofInputs(inputs: readonly Token[], dispatch: number | undefined): FactoryEventContext {
-    const lead = at(inputs, 0);
-    const traceIds = inputs.map(({ work }) => work.traceId);
-    const previous = inputs.length > 1 ? freeze(traceIds.slice(1)) : NONE;
-    const context = this.#about(
-      lead.requestId,
-      traceIds,
-      inputs.map(({ work }) => work.workId),
-    );
-    context.currentChainingTraceId = lead.work.traceId;
-    context.previousChainingTraceIds = previous;
-    if (dispatch !== undefined) context.dispatchId = this.model.ids.prefixes.dispatch + dispatch;
+  #ofMove(inputs: readonly Token[]): FactoryEventContext {
+    const { dispatchId: _, ...context } = this.#ofDispatch(inputs, 0);
     return context;
+  }
+
+  /** Nearly every event has this context, so it is one literal: an object that gains fields costs twice as much. */
+  #ofDispatch(inputs: readonly Token[], number: number): FactoryEventContext {
+    const { events, ticks } = this.head;
+    const { requestId, work } = inputs[0] as Token;
+    const isAlone = inputs.length === 1;
+    const traceIds = isAlone ? [work.traceId] : inputs.map((input) => input.work.traceId);
+    const previousChainingTraceIds = isAlone ? NONE : freeze(traceIds.slice(1));
+    return {
+      sequence: events,
+      tick: ticks,
+      eventTime: this.#eventTime(),
+      sessionId: this.model.ids.sessionId,
+      sessionSequence: events,
+      orchestratorKind: "PETRI",
+      source: "emulator",
+      requestId,
+      traceIds: freeze(traceIds),
+      workIds: freeze(isAlone ? [work.workId] : inputs.map((input) => input.work.workId)),
+      currentChainingTraceId: work.traceId,
+      previousChainingTraceIds,
+      dispatchId: this.model.ids.prefixes.dispatch + number,
+    };
   }
 }
