@@ -15,6 +15,7 @@ import { validateBody } from "./validate";
 
 const VERSION = 1;
 const VERSION_PREFIX = "factory-emulator-checkpoint/v";
+const ANY_VERSION = new RegExp(`^${VERSION_PREFIX}[1-9]\\d*$`);
 /** A payload lies deeper here than in the submission that brought it. */
 const MOST_NESTED = MAX_NESTING + 8;
 
@@ -67,7 +68,7 @@ export function readCheckpoint(input: unknown, model: Model): CheckpointReading 
   });
   const { json } = readJson(input, MOST_NESTED);
   const version = isObject(json) && json.schemaVersion;
-  if (typeof version !== "string" || !version.startsWith(VERSION_PREFIX)) {
+  if (typeof version !== "string" || !ANY_VERSION.test(version)) {
     return refuse(
       "invalid_checkpoint",
       [],
