@@ -9,10 +9,11 @@ const LIBRARY_ENTRIES = {
   operators: "operators/index.ts",
   schedulers: "schedulers/index.ts",
   analysis: "src/analysis/index.ts",
+  testing: "src/testing/index.ts",
   node: "src/node/index.ts",
 };
 
-const COMMAND_ENTRIES = { main: "src/node/cli/main.ts" };
+const COMMAND_ENTRIES = { main: "src/node/cli/main.ts", "sweep-worker": "src/node/threads/worker.ts" };
 
 const rxjsRoot = dirname(createRequire(import.meta.url).resolve("rxjs/package.json"));
 
@@ -34,7 +35,8 @@ const command: Options = {
   name: "command",
   entry: COMMAND_ENTRIES,
   outDir: "dist/cli",
-  noExternal: [/./],
+  // But for tinypool, which starts its threads from a file of its own.
+  noExternal: [/^(?!tinypool$)/],
   // Bundled CommonJS packages still call require() for Node's own modules.
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',

@@ -8,6 +8,7 @@ import { checkBrowserBundle } from "./verify/browser.mjs";
 import { commitWorkingTree, exerciseConsumer, installConsumer } from "./verify/consumer.mjs";
 import { codeSubpaths, packedFileProblems } from "./verify/packed-files.mjs";
 import { failIfAny, run } from "./verify/run.mjs";
+import { testKitProblems } from "./verify/test-kit.mjs";
 
 const root = resolve(fileURLToPath(new URL("..", import.meta.url)));
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -59,6 +60,7 @@ const CHECKS = new Map(
         await tarballConsumer(),
         specifiers.filter((specifier) => !specifier.endsWith("/node")),
       ),
+    "test-kit": async () => failIfAny(testKitProblems(await tarballConsumer(), specifiers)),
     git: () => exerciseConsumer(install("from-git", commitWorkingTree(root, join(scratch, "repository"))), specifiers),
   }),
 );

@@ -26,7 +26,7 @@ const LAYERS = [
   "src/dashboard",
 ];
 const SOURCE_FOLDERS = new Set(LAYERS.map((layer) => layer.split("/")[0]));
-const BROWSER_ENTRIES = ["src", "operators", "schedulers", "src/state", "src/analysis", "src/testing"];
+const BROWSER_ENTRIES = ["src", "operators", "schedulers", "src/state", "src/analysis"];
 /** Every other layer feeds the events, which must be the same bytes on every run. */
 const MAY_READ_CLOCKS = new Set(["schedulers", "src/state", "src/node", "src/dashboard"]);
 
@@ -47,6 +47,7 @@ function importProblem(file, specifier) {
   const target = posix.join(posix.dirname(file), specifier).replace(/(\/index(\.[jt]s)?|\/)$/, "");
   const targetLayer = target === "src" ? "src/index" : layerOf(target);
   if (targetLayer === layer) return undefined;
+  if (targetLayer === "src/testing") return "the test kit is for users' tests alone";
   if (layer === "src/dashboard") {
     return BROWSER_ENTRIES.includes(target) ? undefined : "the dashboard imports public browser entries only";
   }

@@ -10,6 +10,18 @@ export interface EventLogOptions {
   readonly beforeWrite?: (events: readonly FactoryEvent[]) => void | Promise<void>;
 }
 
+export function checkCapacity(maxEvents: number): void {
+  if (Number.isSafeInteger(maxEvents) && maxEvents >= 1) return;
+  const given = typeof maxEvents === "string" ? quote(maxEvents) : String(maxEvents);
+  throw new FactoryEventSinkError("invalid_capacity", `maxEvents must be a whole number from 1 up, not ${given}.`);
+}
+
+export function checkRoom(total: number, maxEvents: number): void {
+  if (total <= maxEvents) return;
+  const message = `This batch would bring the sink to ${total} events, above its ${maxEvents}. Raise maxEvents.`;
+  throw new FactoryEventSinkError("capacity_exceeded", message);
+}
+
 /** What both sinks share: a bounded list that takes whole batches, one at a time, in call order. */
 export class EventLog {
   readonly #options: EventLogOptions;
@@ -21,10 +33,7 @@ export class EventLog {
   /** `admit` has the last word on a batch: it throws, or the batch is kept. */
   constructor(options: EventLogOptions, admit?: (batch: readonly FactoryEvent[]) => void) {
     const maxEvents = options?.maxEvents;
-    if (!Number.isSafeInteger(maxEvents) || maxEvents < 1) {
-      const given = typeof maxEvents === "string" ? quote(maxEvents) : String(maxEvents);
-      throw new FactoryEventSinkError("invalid_capacity", `maxEvents must be a whole number from 1 up, not ${given}.`);
-    }
+    checkCapacity(maxEvents);
     this.#options = { maxEvents, beforeWrite: options.beforeWrite };
     this.#admit = admit;
   }
@@ -53,11 +62,7 @@ export class EventLog {
   async #append(batch: readonly FactoryEvent[]): Promise<void> {
     const { maxEvents, beforeWrite } = this.#options;
     await beforeWrite?.(copyJson(batch));
-    const total = this.#events.length + batch.length;
-    if (total > maxEvents) {
-      const message = `This batch would bring the sink to ${total} events, above its ${maxEvents}. Raise maxEvents.`;
-      throw new FactoryEventSinkError("capacity_exceeded", message);
-    }
+    checkRoom(this.#events.length + batch.length, maxEvents);
     this.#admit?.(batch);
     // Spreading a large batch into push() would overflow the stack.
     for (const event of batch) this.#events.push(event);

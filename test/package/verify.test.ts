@@ -16,6 +16,8 @@ describe("the boundary check", () => {
     ["src/dashboard/a.tsx", 'import "../kernel/emulate";', "public browser entries only"],
     ["src/dashboard/a.tsx", 'import "../node";', "public browser entries only"],
     ["src/kernel/a.ts", 'import "../../test/helper";', "in no layer"],
+    ["src/index.ts", 'export * from "./testing/bus";', "for users' tests alone"],
+    ["src/dashboard/a.tsx", 'import "../testing";', "for users' tests alone"],
     ["src/extras/a.ts", "", "in no layer"],
     ["src/kernel/a.ts", "const nowMs = Date.now();", "from the scheduler"],
     ["src/kernel/a.ts", "const now = new Date();", "from the scheduler"],
