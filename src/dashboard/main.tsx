@@ -1,3 +1,8 @@
-import { mountPage } from "./shared/page";
+import "./shared/base.css";
+import { livePage } from "./live/live-page";
+import type { ReportData } from "./report/read-report";
+import { reportPage } from "./report/report-page";
+import { mountPage, pageData } from "./shared/page";
 
-mountPage(<main className="page" />);
+const data = pageData<ReportData | { mode: "live" }>();
+mountPage(data.mode === "live" ? livePage() : reportPage(data));

@@ -3,6 +3,7 @@ import "./chart.css";
 import { type ReactNode, useEffect, useEffectEvent, useRef, useState } from "react";
 import { createPortal } from "react-dom";
 import uPlot from "uplot";
+import { FONT_FAMILY } from "./font";
 import { useColours, useWidth } from "./hooks";
 
 type Values = readonly (number | null)[];
@@ -11,6 +12,8 @@ export interface ChartSeries {
   readonly name: string;
   /** One for each of the chart's `x`. */
   readonly values: Values;
+  /** A CSS variable. By default each series takes the next colour. */
+  readonly colour?: string;
   /** Shaded around the line. */
   readonly interval?: { readonly low: Values; readonly high: Values };
 }
@@ -42,10 +45,10 @@ export interface ChartProps {
 
 const HEIGHT_PX = 190;
 const COLOUR_COUNT = 8;
-const FONT = "12px system-ui, sans-serif";
+const FONT = `12px ${FONT_FAMILY}`;
 
-function colourVariable(index: number): string {
-  return `--series-${index % COLOUR_COUNT}`;
+function colourVariable(series: readonly ChartSeries[], index: number): string {
+  return series[index]?.colour ?? `--series-${index % COLOUR_COUNT}`;
 }
 
 /** Three columns a series: its values, then the top and the bottom of its interval. */
@@ -72,10 +75,10 @@ function plotOptions(props: ChartProps, colour: (variable: string) => string): u
   const { series, xAxis, yAxis, isStepped } = props;
   const edge: uPlot.Series = { width: 0, points: { show: false } };
   const line = (index: number): uPlot.Series => ({
-    stroke: colour(colourVariable(index)),
+    stroke: colour(colourVariable(series, index)),
     width: 1.5,
     dash: index < COLOUR_COUNT ? [] : [5, 4],
-    points: { show: !isStepped, fill: colour(colourVariable(index)) },
+    points: { show: !isStepped, fill: colour(colourVariable(series, index)) },
     ...(isStepped && { paths: uPlot.paths.stepped?.({ align: 1 }) }),
   });
   return {
@@ -97,7 +100,7 @@ function plotOptions(props: ChartProps, colour: (variable: string) => string): u
     series: [{}, ...series.flatMap((_, index) => [line(index), { ...edge }, { ...edge }])],
     bands: series.map((_, index) => ({
       series: [3 * index + 2, 3 * index + 3],
-      fill: `${colour(colourVariable(index))}2e`,
+      fill: `${colour(colourVariable(series, index))}2e`,
     })),
   };
 }
@@ -121,7 +124,7 @@ export function Chart(props: ChartProps): ReactNode {
     made.over.addEventListener("click", ({ offsetX }) => currentProps().onPick?.(made.posToVal(offsetX, "x")));
     setPlot(made);
     return () => made.destroy();
-  }, [colour, xAxis, yAxis, series.length]);
+  }, [colour, xAxis, yAxis, series.map((_, index) => colourVariable(series, index)).join()]);
 
   useEffect(() => {
     if (plot?.series.length !== 3 * series.length + 1) return;
@@ -149,7 +152,7 @@ export function Chart(props: ChartProps): ReactNode {
           const value = hovered === undefined ? undefined : values[hovered];
           return (
             <button key={name} type="button" aria-pressed={!hidden.has(name)} onClick={() => toggle(name)}>
-              <span className="swatch" style={{ background: `var(${colourVariable(index)})` }} />
+              <span className="swatch" style={{ background: `var(${colourVariable(series, index)})` }} />
               {name} {typeof value === "number" && <b>{yAxis.format(value)}</b>}
             </button>
           );

@@ -9,6 +9,7 @@ const UNITS = [
 ] as const;
 
 const numbers = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
+const prices = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 2 });
 const percentages = new Intl.NumberFormat("en", { style: "percent" });
 
 export function numberText(value: number): string {
@@ -20,8 +21,15 @@ export function counted(count: number, one: string, many = `${one}s`): string {
   return `${numberText(count)} ${count === 1 ? one : many}`;
 }
 
+/** Only none reads as 0%, and only all as 100%. */
 export function percentText(share: number): string {
-  return percentages.format(share);
+  if (share > 0 && share < 0.01) return "<1%";
+  return share > 0.99 && share < 1 ? ">99%" : percentages.format(share);
+}
+
+/** To the cent, or to three digits if it is less than 1. */
+export function costText(cost: number): string {
+  return Math.abs(cost) >= 1 ? prices.format(cost) : String(Number(cost.toPrecision(3)));
 }
 
 /** In two units at most: `250ms`, `2.5s`, `2m35s`, `3d4h`. */

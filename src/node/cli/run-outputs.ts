@@ -1,10 +1,13 @@
 import type { RunReport } from "../../analysis/summary/summarise-run";
+import type { Summary } from "../../analysis/summary/summary";
 import type { FactoryEvent } from "../../events/event";
 import type { LoadedInputs } from "../files/inputs";
 import type { OutputTarget } from "../files/output";
 import { createEventFileSink, createRecordingFileSink } from "../files/sinks";
+import { workAssumptions } from "./inputs";
 import { isStandardOutput } from "./output-paths";
-import { jsonToStandardOutput } from "./terminal/streams";
+import { limitLines, refusalLines } from "./report/notices";
+import { jsonToStandardOutput, printNotice } from "./terminal/streams";
 
 /** Something that a run writes as it goes, and that appears whole or not at all. */
 export interface RunOutput {
@@ -15,6 +18,11 @@ export interface RunOutput {
 
 function targetOf(path: string): OutputTarget {
   return isStandardOutput(path) ? jsonToStandardOutput() : path;
+}
+
+/** A run's summary, with what was assumed before it began. */
+export function wholeSummary({ summary }: RunReport, inputs: LoadedInputs): Summary {
+  return { ...summary, assumptions: [...workAssumptions(inputs), ...summary.assumptions] };
 }
 
 export function eventsOutput(path: string): RunOutput {
@@ -28,4 +36,19 @@ export function recordingOutput(path: string, { factory, scenario }: LoadedInput
   const finish = ({ summary: { status, blocked, unroutable } }: RunReport): Promise<void> =>
     close({ scenario, status, blocked, unroutable });
   return { write, finish, abort };
+}
+
+/** Its code is loaded only when asked for, since most runs write no page. */
+export async function reportOutput(path: string, inputs: LoadedInputs): Promise<RunOutput> {
+  const { ReportFile } = await import("../report-file");
+  const { factory, scenario } = inputs;
+  const file = new ReportFile(isStandardOutput(path) ? process.stdout : path);
+  async function finish(run: RunReport): Promise<void> {
+    const notices = [limitLines(run), refusalLines(run)].map((lines) => lines.join(" ")).filter(Boolean);
+    const totals = wholeSummary(run, inputs);
+    const origin = "an emulated run, in virtual time";
+    const omissions = await file.close({ title: factory.name, origin, factory, scenario, totals, notices });
+    for (const omission of omissions) printNotice(`warning: ${omission}`);
+  }
+  return { write: async (events) => file.add(events), finish, abort: () => file.abort() };
 }

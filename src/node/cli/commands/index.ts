@@ -12,6 +12,8 @@ export interface CommandModule {
 export const COMMANDS = new Map<string, () => Promise<CommandModule>>([
   ["run", () => import("./run")],
   ["sweep", () => import("./sweep")],
+  ["serve", () => import("./serve")],
   ["init", () => import("./init")],
   ["flatten", () => import("./flatten")],
+  ["view", () => import("./view")],
 ]);

@@ -3,17 +3,18 @@ import { hasProblem } from "../../../analysis/summary/summary";
 import { quote } from "../../../common/issue";
 import { EXIT, type ExitCode, UsageError } from "../exit";
 import { examples } from "../help";
-import { addInputs, inputOptions, once, readInputs, workAssumptions } from "../inputs";
+import { addInputs, inputOptions, once, readInputs } from "../inputs";
 import { checkOutputPaths, isStandardOutput } from "../output-paths";
 import { limitLines, refusalLines } from "../report/notices";
 import { reportText } from "../report/report";
-import { eventsOutput, recordingOutput } from "../run-outputs";
+import { eventsOutput, type RunOutput, recordingOutput, reportOutput, wholeSummary } from "../run-outputs";
 import { isClosedPipe, print, printJson, printNotice } from "../terminal/streams";
 import { watchedRun } from "../watched-run";
 
 interface RunFlags {
   events?: string;
   record?: string;
+  report?: string;
   json?: boolean;
 }
 
@@ -28,6 +29,7 @@ export function define(command: Command): void {
       once,
     )
     .option("--record <file>", "write a factory-recording/v1 file", once)
+    .option("--report <file>", "write the dashboard, as one HTML file that opens offline", once)
     .addHelpText(
       "after",
       examples([
@@ -40,6 +42,7 @@ export function define(command: Command): void {
           "In CI: the scenario's `expect` decides the exit code",
           "run ./factory --scenario smoke.yaml --json > summary.json",
         ],
+        ["Watch it in a browser", "run ./factory --scenario week.yaml --report week.html"],
         ["Feed the events to another tool", "run ./factory --events - | jq .type"],
       ]),
     );
@@ -47,17 +50,22 @@ export function define(command: Command): void {
 
 export async function execute(command: Command): Promise<ExitCode> {
   const options = inputOptions(command);
-  const { events, record, json } = command.opts<RunFlags>();
-  checkOutputPaths({ "--events": events, "--record": record }, options);
+  const { events, record, report, json } = command.opts<RunFlags>();
+  checkOutputPaths({ "--events": events, "--record": record, "--report": report }, options);
   const inputs = await readInputs(options);
   const { factory, scenario } = inputs;
 
-  const paths = [events, record].filter((path) => path !== undefined);
+  const paths = [events, record, report].filter((path) => path !== undefined);
   const isStreaming = paths.some(isStandardOutput);
-  const outputs = [
-    ...(events === undefined ? [] : [eventsOutput(events)]),
-    ...(record === undefined ? [] : [recordingOutput(record, inputs)]),
-  ];
+  const outputs: RunOutput[] = [];
+  try {
+    if (events !== undefined) outputs.push(eventsOutput(events));
+    if (record !== undefined) outputs.push(recordingOutput(record, inputs));
+    if (report !== undefined) outputs.push(await reportOutput(report, inputs));
+  } catch (error) {
+    for (const output of outputs) output.abort();
+    throw error;
+  }
   const progress = isStreaming && process.stdout.isTTY ? undefined : process.stderr;
   const run = await watchedRun({ factory, scenario, limits: options.limits }, outputs, progress).catch((error) => {
     const file = paths.find((path) => !isStandardOutput(path));
@@ -65,7 +73,7 @@ export async function execute(command: Command): Promise<ExitCode> {
     throw new UsageError(`Standard output was closed before the run ended, so ${quote(file)} was not written.`);
   });
 
-  const summary = { ...run.summary, assumptions: [...workAssumptions(inputs), ...run.summary.assumptions] };
+  const summary = wholeSummary(run, inputs);
   const stream = isStreaming ? process.stderr : process.stdout;
   if (json) {
     for (const line of [...limitLines(run), ...refusalLines(run)]) printNotice(line);
