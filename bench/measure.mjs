@@ -14,27 +14,31 @@ export function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-/** CPU time of the whole process, so the garbage collector's threads count. */
-export async function cpuMs(work) {
-  globalThis.gc();
+/** Gives a function that reads the CPU time since. It is the whole process's, so the collector's threads count. */
+export function startStopwatch({ collects = true } = {}) {
+  if (collects) globalThis.gc();
   const before = process.cpuUsage();
-  await work();
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / 1_000;
+  return () => {
+    const { user, system } = process.cpuUsage(before);
+    return (user + system) / 1_000;
+  };
 }
+
+/** Small runs repeat, so that every round does the work of 100k and no size is timed more coarsely than another. */
+export const repeatsFor = (size) => Math.ceil(100_000 / size);
 
 /**
  * Runs the contenders in turn, `rounds` times over after one round to warm up, and gives each one's median CPU time
  * for one run. A contender is `{run(take), dispatches, repeats?}`; short ones repeat within a round, to be measurable.
  */
-export async function race(contenders, rounds) {
+export async function race(contenders, rounds, { warmsUp = true } = {}) {
   const results = Object.fromEntries(Object.keys(contenders).map((name) => [name, { timesMs: [] }]));
-  for (let round = 0; round <= rounds; round++) {
+  for (let round = warmsUp ? 0 : 1; round <= rounds; round++) {
     for (const [name, { run, dispatches, repeats = 1 }] of Object.entries(contenders)) {
       const { totals, take } = createConsumer();
-      const ms = await cpuMs(async () => {
-        for (let repeat = 0; repeat < repeats; repeat++) await run(take);
-      });
+      const elapsedMs = startStopwatch();
+      for (let repeat = 0; repeat < repeats; repeat++) await run(take);
+      const ms = elapsedMs();
       if (totals.dispatches !== dispatches * repeats) {
         throw new Error(`${name} started ${totals.dispatches / repeats} dispatches, not ${dispatches}.`);
       }
@@ -50,6 +54,8 @@ export async function race(contenders, rounds) {
 }
 
 export const sizeText = (size) => (size >= 1e6 ? `${size / 1e6}M` : `${size / 1e3}k`);
+
+export const microsecondsText = ({ microsecondsPerEvent }) => `${microsecondsPerEvent.toFixed(1)} µs`;
 
 export const ratioText = (ratio) => `${ratio.toFixed(2)}×`;
 

@@ -1,0 +1,20 @@
+// npm run bench [-- section...]. Prints Markdown tables. Each section has a process of its own, so none warms another.
+import { spawnSync } from "node:child_process";
+import { availableParallelism, cpus, totalmem } from "node:os";
+
+const SECTIONS = ["peers", "scaling", "session", "memory", "start-up", "bundle", "sweep", "serve"];
+
+const asked = process.argv.slice(2);
+const unknown = asked.find((name) => !SECTIONS.includes(name));
+if (unknown !== undefined) {
+  console.error(`There is no section "${unknown}". There are: ${SECTIONS.join(", ")}.`);
+  process.exit(2);
+}
+
+const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
+console.log(`${cpus()[0]?.model}, ${availableParallelism()} cores, ${memory}, Node ${process.versions.node}`);
+for (const name of asked.length > 0 ? asked : SECTIONS) {
+  const program = `import(${JSON.stringify(new URL(`sections/${name}.mjs`, import.meta.url))}).then((it) => it.default())`;
+  const flags = ["--expose-gc", "--max-old-space-size=8192"];
+  if (spawnSync(process.execPath, [...flags, "-e", program], { stdio: "inherit" }).status !== 0) process.exitCode = 1;
+}

@@ -1,0 +1,35 @@
+// What one import adds to a page: bundled with its dependencies, rxjs included, minified and gzipped.
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import { buildSync } from "esbuild";
+import * as operators from "factory-emulator/operators";
+import { against, printTable } from "../measure.mjs";
+
+const kilobytesText = (bytes) => `${(bytes / 1_000).toFixed(1)} KB`;
+
+function row(name, entry, mostBytes) {
+  const { outputFiles } = buildSync({
+    stdin: {
+      contents: `export { ${name} } from "${entry}";`,
+      resolveDir: fileURLToPath(new URL(".", import.meta.url)),
+    },
+    bundle: true,
+    minify: true,
+    format: "esm",
+    platform: "browser",
+    write: false,
+    logLevel: "error",
+  });
+  return [`\`${name}\``, against(gzipSync(outputFiles[0].contents).length, mostBytes, kilobytesText)];
+}
+
+export default async function bundleSection() {
+  printTable(
+    "Browser bundles",
+    ["Import", "Gzipped"],
+    [
+      row("emulate", "factory-emulator", 80_000),
+      ...Object.keys(operators).map((name) => row(name, "factory-emulator/operators", 10_000)),
+    ],
+  );
+}

@@ -1,0 +1,39 @@
+// `pipeline` in emulate(), in the floor, and in the peers.
+import { floor } from "../contenders/floor.mjs";
+import { stream } from "../contenders/ours.mjs";
+import { inSimjs } from "../contenders/simjs.mjs";
+import { inXState } from "../contenders/xstate.mjs";
+import { against, microsecondsText, printTable, race, ratioText, repeatsFor, sizeText } from "../measure.mjs";
+import { pipeline } from "../workloads.mjs";
+
+const PEERS = { simjs: inSimjs, XState: inXState };
+/** The peers grow quadratically, so 1M Work would take them many minutes. */
+const MOST_FOR_PEERS = 100_000;
+const ROUNDS = new Map([
+  [1_000, 3],
+  [10_000, 5],
+  [100_000, 5],
+  [1_000_000, 1],
+]);
+const TARGETS = new Map([
+  [10_000, 2],
+  [100_000, 2],
+]);
+
+export default async function peersSection() {
+  const rows = [];
+  for (const [size, rounds] of ROUNDS) {
+    const workload = pipeline(size);
+    const entrants = Object.entries({ floor, stream, ...(size <= MOST_FOR_PEERS && PEERS) });
+    const contenders = entrants.map(([name, enter]) => [name, enter(workload, repeatsFor(size))]);
+    const results = await race(Object.fromEntries(contenders), rounds, { warmsUp: size < 1_000_000 });
+    const ratioOf = (name) => results[name].ms / results.floor.ms;
+    rows.push([
+      sizeText(size),
+      microsecondsText(results.floor),
+      against(ratioOf("stream"), TARGETS.get(size) ?? Infinity),
+      ...Object.keys(PEERS).map((name) => (results[name] ? ratioText(ratioOf(name)) : "not run")),
+    ]);
+  }
+  printTable("`pipeline` against the floor", ["Work", "Floor, an event", "`emulate()`", ...Object.keys(PEERS)], rows);
+}
