@@ -226,7 +226,7 @@ export class Kernel {
 
   #enforce(limit: Limit, observed: number): void {
     const { head, lastStartTicks, model } = this.world;
-    const diagnostic = limit.check(observed, head.submittedWork, this.#committedMs, head.nowMs);
+    const diagnostic = limit.check(observed, head, this.#committedMs);
     if (!diagnostic) return;
     const lastTick = ({ index }: { index: number }): number => lastStartTicks[index] ?? -1;
     const recent = model.net.stations.filter((station) => lastTick(station) >= Math.max(0, head.ticks - RECENT_TICKS));

@@ -4,6 +4,7 @@ import { isObject } from "../common/json";
 import { suggestion } from "../common/nearest";
 import type { Script } from "../scenario/script";
 import { timeText } from "./clock";
+import type { Head } from "./ledger/rows";
 
 export interface ResolvedFactoryEmulatorLimits {
   readonly maxCompletedDispatches: number;
@@ -40,7 +41,11 @@ export const FACTORY_EMULATOR_LIMIT_HARD_CAPS: ResolvedFactoryEmulatorLimits = O
 
 const TEN_YEARS_MS = 3_653 * 86_400_000;
 
-/** Each limit that stops a run: its kind, and the stream's default as a base plus so much for each submitted Work. */
+/**
+ * Each limit that stops a run: its kind, and the stream's default as a base plus so much for each submitted Work.
+ * A run with no end in time starts with only a part of some bases, and earns the rest as it makes Work, so that a
+ * loop of a few Work is stopped early.
+ */
 const CHECKS = {
   zeroDurationBatches: { option: "maxZeroDurationBatches", kind: "zero-duration-cycle", base: 100_000, perWork: 10 },
   synchronousWorkItems: {
@@ -49,8 +54,14 @@ const CHECKS = {
     base: 1_000_000,
     perWork: 10,
   },
-  completedDispatches: { option: "maxCompletedDispatches", kind: "budget-exceeded", base: 1_000_000, perWork: 40 },
-  events: { option: "maxEvents", kind: "budget-exceeded", base: 2_500_000, perWork: 100 },
+  completedDispatches: {
+    option: "maxCompletedDispatches",
+    kind: "budget-exceeded",
+    base: 1_000_000,
+    startsWith: 200_000,
+    perWork: 40,
+  },
+  events: { option: "maxEvents", kind: "budget-exceeded", base: 2_500_000, startsWith: 500_000, perWork: 100 },
   virtualElapsedMs: { option: "maxVirtualElapsedMs", kind: "budget-exceeded", base: TEN_YEARS_MS, perWork: 0 },
   workItems: { option: "maxWorkItems", kind: "budget-exceeded", base: 1_000_000, perWork: 10 },
 } as const;
@@ -90,6 +101,7 @@ export class FactoryEmulatorExecutionPausedError extends Error {
 /** One limit, with its default resolved. */
 export class Limit {
   readonly #base: number;
+  readonly #startsWith: number;
   readonly #perWork: number;
 
   constructor(
@@ -97,20 +109,19 @@ export class Limit {
     limits: Limits,
     private readonly script: Script,
   ) {
-    const { option, base, perWork } = CHECKS[name];
+    const check = CHECKS[name];
+    const { option, base, perWork } = check;
     const { untilMs = Infinity } = script;
     this.#base = limits[option] ?? (name === "virtualElapsedMs" && untilMs < Infinity ? untilMs : base);
-    this.#perWork = limits[option] === undefined ? perWork : 0;
+    const isDefault = limits[option] === undefined;
+    this.#startsWith = isDefault && untilMs === Infinity && "startsWith" in check ? check.startsWith : this.#base;
+    this.#perWork = isDefault ? perWork : 0;
   }
 
-  /** Undefined within the limit. `committedMs` and `nowMs` are the times before and after the batch. */
-  check(
-    observed: number,
-    submittedWork: number,
-    committedMs: number,
-    nowMs: number,
-  ): FactoryEmulatorExecutionDiagnostic | undefined {
-    const configured = this.#base + this.#perWork * submittedWork;
+  /** Undefined within the limit. `committedMs` is the time before the batch. */
+  check(observed: number, head: Head, committedMs: number): FactoryEmulatorExecutionDiagnostic | undefined {
+    const { slots, submittedWork, nowMs } = head;
+    const configured = Math.min(this.#base, this.#startsWith + this.#perWork * slots) + this.#perWork * submittedWork;
     if (observed <= configured) return undefined;
     const { kind } = CHECKS[this.name];
     const virtualElapsedMs = kind === "budget-exceeded" ? nowMs : committedMs;

@@ -13,7 +13,7 @@ import {
 } from "./tables";
 
 /** Unread commits are folded once they hold this many values, or more on a large board, so that memory stays flat. */
-const LEAST_FOLDED = 12_288;
+const LEAST_FOLDED = 2_048;
 /** A read that reaches further back also settles its halfway point, so that reading in any order stays cheap. */
 const LONG_WALK = 64;
 
