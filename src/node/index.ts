@@ -11,4 +11,7 @@ export {
   type RecordingFileSink,
   type RecordingHeader,
 } from "./files/sinks";
+export type { ServeOptions, ServerLimits, WebhookOptions } from "./server/options";
+export { type EmulatorServer, serve } from "./server/serve";
+export type { StateStore } from "./server/state/store";
 export { createThreadRunner, type ThreadRunner, type ThreadRunnerOptions } from "./threads/runner";

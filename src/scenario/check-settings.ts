@@ -11,7 +11,7 @@ import type { Report } from "./issues";
 import type { AnyScenario } from "./scenario";
 
 /** Arguments that act on scheduling, whether or not the signature declares them. */
-function argumentsRead({ workers = [], workstations = [] }: FactoryDefinition): string[] {
+export function argumentsRead({ workers = [], workstations = [] }: FactoryDefinition): string[] {
   return [
     ...workers.flatMap(({ model, modelProvider, timeout, stopToken }) =>
       [model, modelProvider, timeout, stopToken].flatMap(placeholdersIn),

@@ -13,7 +13,7 @@ export class UsageError extends Error {
   override readonly name = "UsageError";
 }
 
-const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+export const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const EXPECTED_ERRORS = [InputError, OutputError, UsageError, FactoryEmulatorConfigurationError];
 
 /** Runs a command to its exit code. Whatever it throws becomes a message, never a stack trace. */

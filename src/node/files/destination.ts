@@ -36,7 +36,7 @@ function ownStream(stream: Writable): Destination {
 }
 
 /** The file that `path` leads to, which need not exist yet. The caller's `stat` has ruled out a loop. */
-function followLinks(path: string): string {
+export function followLinks(path: string): string {
   if (!fs.lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
   return followLinks(resolve(fs.realpathSync.native(dirname(path)), fs.readlinkSync(path)));
 }

@@ -1,0 +1,124 @@
+import { type Observable, Subject, Subscription } from "rxjs";
+import { PlaybackScheduler } from "../../../schedulers/playback-scheduler";
+import { known } from "../../common/collections";
+import { LATEST_TIME_MS } from "../../common/duration";
+import type { Checkpoint } from "../../kernel/checkpoint";
+import { emulate } from "../../kernel/emulate";
+import type { Command, Step } from "../../kernel/step";
+import { HttpError } from "./http-error";
+import type { Inputs } from "./inputs";
+
+/** Playback positions are fractional, so what is due at a whole millisecond may be queued a hair after it. */
+const ROUNDING_MS = 0.25;
+const SLICE_MS = 10;
+/** The kernel refuses it, which changes nothing and gives a Step for the present moment. */
+const LOOK: Command = { type: "move", workId: "", state: "" };
+
+/** One subscription to `emulate`, on a playback clock that starts stopped. Its commands apply synchronously. */
+export class LiveRun {
+  readonly #scheduler = new PlaybackScheduler({ speed: 0 });
+  readonly #commands = new Subject<Command>();
+  readonly #steps$: Observable<Step>;
+  #subscription = Subscription.EMPTY;
+  readonly #startMs: number;
+  /** The last virtual time that an event can name. */
+  readonly latestMs: number;
+  #step: Step | undefined;
+  /** The last Step before any `SESSION_COMPLETED`, so that a run made from it has Steps to give. */
+  #resumable: Step | undefined;
+  #answer: Step | undefined;
+  #failure: Error | undefined;
+
+  /** Throws if `emulate` refuses the checkpoint. */
+  constructor({ factory, scenario, limits, model }: Inputs, from: Checkpoint | undefined) {
+    this.#steps$ = emulate({ factory, scenario, limits, from, scheduler: this.#scheduler, commands$: this.#commands });
+    this.#startMs = from?.virtualElapsedMs ?? 0;
+    this.latestMs = LATEST_TIME_MS - model.script.startEpochMs;
+  }
+
+  /** Takes the steps of the first instant. */
+  start(onStep: (step: Step) => void): void {
+    this.#subscription = this.#steps$.subscribe({
+      next: (step) => {
+        this.#step = step;
+        if (step.events.at(-1)?.type !== "SESSION_COMPLETED") this.#resumable = step;
+        if (step.command) this.#answer = step;
+        onStep(step);
+      },
+      error: (error: Error) => {
+        this.#failure = error;
+      },
+    });
+    this.send(LOOK, this.#startMs);
+    if (!this.#step)
+      throw new HttpError(400, "The checkpoint is of a run that has ended, so nothing could go on from it.");
+  }
+
+  get step(): Step {
+    return known(this.#step);
+  }
+
+  /** What stopped the run, if not its `until`: as a rule, a limit. */
+  get failure(): Error | undefined {
+    return this.#failure;
+  }
+
+  get hasEnded(): boolean {
+    return this.#subscription.closed;
+  }
+
+  get positionMs(): number {
+    const { virtualElapsedMs } = this.step;
+    if (this.hasEnded) return virtualElapsedMs;
+    return Math.max(virtualElapsedMs, Math.min(Math.floor(this.#startMs + this.#scheduler.now()), this.latestMs));
+  }
+
+  set speed(speed: number) {
+    this.#scheduler.speed = speed;
+  }
+
+  /** Takes every step up to a time, that instant included, and gives a time up to which all is then done. */
+  reach(atMs = this.positionMs): number {
+    this.#scheduler.advanceBy(Math.max(0, this.#delayTo(atMs)));
+    const stepMs = this.#step?.virtualElapsedMs ?? 0;
+    return this.hasEnded ? stepMs : Math.max(atMs, stepMs);
+  }
+
+  /** Like `reach`, but a long way is taken in slices, with `rest` awaited after each. */
+  async advanceTo(atMs: number, rest: () => Promise<void>): Promise<void> {
+    const arrival = this.#scheduler.schedule(() => arrival.unsubscribe(), Math.max(0, this.#delayTo(atMs)));
+    const isUnderWay = (): boolean => !arrival.closed && !this.hasEnded;
+    try {
+      while (isUnderWay()) {
+        const sliceEndMs = performance.now() + SLICE_MS;
+        while (isUnderWay() && performance.now() < sliceEndMs) this.#scheduler.step();
+        await rest();
+      }
+    } finally {
+      arrival.unsubscribe();
+    }
+  }
+
+  /** The command's Step. Undefined if the run ended first. */
+  send(command: Command, atMs = this.positionMs): Step | undefined {
+    this.#commands.next({ ...command, atMs });
+    this.reach(atMs);
+    const answer = this.#answer;
+    this.#answer = undefined;
+    return answer;
+  }
+
+  /** Of the present moment; or, once the run has ended, of the last Step before the end. */
+  checkpoint(): Checkpoint {
+    this.send(LOOK);
+    return known(this.#resumable).checkpoint();
+  }
+
+  stop(): void {
+    this.#subscription.unsubscribe();
+  }
+
+  #delayTo(atMs: number): number {
+    return atMs + ROUNDING_MS - this.#startMs - this.#scheduler.now();
+  }
+}

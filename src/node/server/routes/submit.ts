@@ -1,0 +1,64 @@
+import { quote } from "../../../common/issue";
+import { isObject, type JsonObject } from "../../../common/json";
+import { normaliseBatch } from "../../../scenario/spelling";
+import type { Submission } from "../../../scenario/submission";
+import { HOSTED_BATCH } from "../../files/batches";
+import { HttpError } from "../http-error";
+import { need, readBody } from "../request";
+import type { Runtime } from "../runtime";
+import { type Receipt, receiptOf } from "../work-index";
+import { type App, bothPaths, type Services, sessionIdOf } from "./services";
+
+/** For a repeated request whose events have left the history. */
+function receiptFromBoard({ generation }: Runtime, requestId: string): Receipt {
+  const works = generation.run.step.snapshot.works().filter((work) => work.requestId === requestId);
+  return {
+    requestId,
+    traceId: works[0]?.traceId ?? `trace-${requestId}`,
+    works: works.map(({ name, workType, workId }) => ({ name, workTypeName: workType, workId })),
+  };
+}
+
+/** The kernel checks the batch. A `requestId` that it knows changes nothing, and gives the first receipt again. */
+function submitBatch(runtime: Runtime, batch: JsonObject, requestId = ""): Receipt {
+  const [event] = runtime.apply({ type: "submit", submission: batch as object as Submission }).events;
+  if (event?.type === "WORK_REQUEST") return receiptOf(event);
+  return runtime.generation.index.receipts.get(requestId) ?? receiptFromBoard(runtime, requestId);
+}
+
+/** One Work, as a hosted batch of its own. */
+export function submitWork(runtime: Runtime, { relations, ...fields }: JsonObject, requestId?: string): Receipt {
+  const name = fields.name ?? `work-${runtime.generation.history.end}`;
+  need((relations ?? undefined) === undefined || Array.isArray(relations), "relations", "a list");
+  const batch = {
+    type: HOSTED_BATCH,
+    requestId,
+    works: [{ ...fields, name }],
+    relations: Array.isArray(relations)
+      ? relations.map((relation) => (isObject(relation) ? { ...relation, sourceWorkName: name } : relation))
+      : undefined,
+  };
+  try {
+    return submitBatch(runtime, batch, requestId);
+  } catch (error) {
+    if (!(error instanceof HttpError)) throw error;
+    // The client wrote no batch, so its fields are named as it wrote them.
+    throw new HttpError(error.status, error.message.replace(/(?<=^|\. |\? )works\[0\](\.|: )/g, ""), error.code);
+  }
+}
+
+export function submitRoutes(app: App, { runtime }: Services): void {
+  const { maxBodyBytes } = runtime.limits;
+
+  app.on("POST", bothPaths("/work"), async (c) => {
+    const { requestId, traceId, works } = submitWork(runtime, await readBody(c, maxBodyBytes));
+    return c.json({ traceId, requestId, accepted: true, ...works[0], sessionId: sessionIdOf(runtime) }, 201);
+  });
+
+  app.on("PUT", bothPaths("/work-requests/:id"), async (c) => {
+    const batch = await readBody(c, maxBodyBytes);
+    const id = c.req.param("id");
+    need(normaliseBatch(batch).requestId === id, "requestId", `${quote(id)}, as in the path`);
+    return c.json(submitBatch(runtime, batch, id), 201);
+  });
+}
