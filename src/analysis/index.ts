@@ -1,3 +1,6 @@
+export { type CheckOptions, type CheckResult, check } from "./check/check";
+export type { CoverageEntry } from "./check/coverage";
+export type { Finding } from "./check/finding";
 export type { Summary } from "./summary/summary";
 export type { SweepAdvice, SweepGain } from "./sweep/advice";
 export type { SweepNote } from "./sweep/caveats";

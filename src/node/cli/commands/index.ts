@@ -11,6 +11,7 @@ export interface CommandModule {
 /** Only the command that was asked for is loaded, so one command's dependencies never slow another's start. */
 export const COMMANDS = new Map<string, () => Promise<CommandModule>>([
   ["run", () => import("./run")],
+  ["check", () => import("./check")],
   ["sweep", () => import("./sweep")],
   ["serve", () => import("./serve")],
   ["init", () => import("./init")],

@@ -1,0 +1,115 @@
+import { at, known } from "../../common/collections";
+import { FactoryEmulatorConfigurationError } from "../../common/configuration-error";
+import type { Issue } from "../../common/issue";
+import { copyJson } from "../../common/json";
+import { checkFactory } from "../../factory/parse";
+import type { Place } from "../../factory/places";
+import { type EmulateOptions, emulate } from "../../kernel/emulate";
+import { checkScenario } from "../../scenario/parse";
+import { SCENARIO_V2, type ScenarioV2 } from "../../scenario/scenario";
+import { compilePlan } from "../summary/plan";
+import type { CoverageEntry } from "./coverage";
+import { compareFindings, type Fault, type Finding, grade, keyOf } from "./finding";
+import { Flow } from "./flow";
+import { type Kit, kitsOf } from "./kits";
+import { openScenario } from "./search/open-scenario";
+import { Search, type SearchExtent } from "./search/search";
+import { hasWork, stagesOf } from "./search/stages";
+import { unboundedLoops } from "./structure/loops";
+import { deadEnds, reachFrom, unreachableStations } from "./structure/reachability";
+import { hostedRefusals, impossibleClaims } from "./structure/refusals";
+import { applyWaivers, type WaivedFinding } from "./waivers";
+
+export const MAX_RUNS = 1_000_000;
+
+export interface CheckOptions extends Pick<EmulateOptions, "factory" | "scenario" | "limits"> {
+  /** Random runs, after those that aim at each route. Default: 200, or fewer if they are long. */
+  runs?: number | undefined;
+  /** Called after each run of the search. */
+  onProgress?: ((progress: { doneRuns: number }) => void) | undefined;
+}
+
+/** What `factory-emulator check --json` prints. No finding is no proof that the Factory is sound. */
+export interface CheckResult {
+  /** Errors first. */
+  readonly findings: readonly Finding[];
+  readonly coverage: readonly CoverageEntry[];
+  readonly waived: readonly WaivedFinding[];
+  readonly search: SearchExtent & {
+    /** The places in which Work was made up. Empty if the scenario has Work of its own. */
+    readonly madeUp: readonly string[];
+  };
+}
+
+/** What only the Factory's files know. */
+export interface FromFiles {
+  /** The old spellings that loading has since put right. */
+  readonly spellings?: readonly Issue[];
+  /** The Work in `inputs/`. */
+  readonly seeds?: ScenarioV2["initialSubmissions"];
+}
+
+function checkRuns(runs: unknown): void {
+  if (runs === undefined || (Number.isInteger(runs) && Number(runs) >= 0 && Number(runs) <= MAX_RUNS)) return;
+  const message = `Must be a whole number from 0 to ${MAX_RUNS}.`;
+  throw new FactoryEmulatorConfigurationError([{ code: "invalid_check", path: ["runs"], message }]);
+}
+
+/** Where Work may be submitted: by the Factory's own shape, and by the scenario. */
+function startingPlaces(kits: readonly Kit[], submitted: ScenarioV2["initialSubmissions"], flow: Flow): Place[] {
+  const { factory, places } = flow.net;
+  const { initialBatches = [] } = checkScenario({ schemaVersion: SCENARIO_V2, initialSubmissions: submitted }, factory);
+  return [
+    ...kits.flatMap((kit) => [...kit.places, ...kit.broods.map(({ child }) => child)]),
+    ...initialBatches.flatMap(({ items }) => items.flatMap(({ place }) => (place ? at(places, place.index) : []))),
+    ...flow.future.arriving,
+  ];
+}
+
+/** The first of each cause stands, with the scenario of any run that showed it. */
+function merged(faults: readonly Fault[]): Fault[] {
+  const byKey = new Map<string, Fault>();
+  for (const fault of faults) {
+    const first = byKey.get(keyOf(fault)) ?? fault;
+    byKey.set(keyOf(fault), { ...first, scenario: first.scenario ?? fault.scenario });
+  }
+  return [...byKey.values()];
+}
+
+export function checkLoaded(options: CheckOptions, { spellings = [], seeds }: FromFiles): CheckResult {
+  const { runs, limits, onProgress } = options;
+  // Making the stream checks its inputs, and runs nothing.
+  emulate({ factory: options.factory, scenario: options.scenario ?? {}, limits });
+  checkRuns(runs);
+  const { factory, warnings } = checkFactory(options.factory);
+  const given = known(checkScenario({ ...options.scenario, schemaVersion: SCENARIO_V2 }, factory).scenario);
+  const scenario = openScenario(given);
+  const plan = compilePlan(known(factory), scenario);
+  const flow = new Flow(plan);
+  const kits = kitsOf(flow);
+  const reach = reachFrom(startingPlaces(kits, scenario.initialSubmissions ?? seeds, flow), flow);
+  const onRun = onProgress && ((doneRuns: number): void => onProgress({ doneRuns }));
+  const search = new Search(stagesOf(scenario, kits, seeds, flow), flow, { runs, limits, onRun });
+
+  const faults = merged([
+    ...hostedRefusals(plan, [...spellings, ...warnings]),
+    ...impossibleClaims(plan),
+    ...deadEnds(reach, flow),
+    ...unreachableStations(reach, flow),
+    ...unboundedLoops(reach, flow),
+    ...search.faults(),
+  ]);
+  const { findings, waived } = applyWaivers(faults.map(grade).sort(compareFindings), given.waive);
+  const madeUp = hasWork(scenario) ? [] : [...new Set(kits.flatMap(({ places }) => places.map(({ id }) => id)))];
+  // Scenarios share their parts with each other, and the caller may edit them.
+  return copyJson({ findings, coverage: search.coverage.read(), waived, search: { ...search.extent, madeUp } });
+}
+
+/**
+ * Looks for the ways in which a Factory can go wrong: in its structure, and by running it under many outcomes and
+ * timings. A scenario's Work and emitted Work are kept. The same inputs always give the same result.
+ * @throws FactoryEmulatorConfigurationError for bad input, before any run.
+ */
+export function check(options: CheckOptions): CheckResult {
+  return checkLoaded(options, {});
+}

@@ -1,0 +1,57 @@
+import { at } from "../../common/collections";
+import type { FactoryGuard } from "../../factory/definition";
+import { INFERENCE_THROTTLE } from "../../factory/guards/inference-throttle";
+import type { Station } from "../../factory/net";
+import type { Flow } from "./flow";
+import type { Trace } from "./search/trace";
+
+/** A route or a guard, and whether any run of the search used it. */
+export interface CoverageEntry {
+  readonly kind: "route" | "guard";
+  /** The workstation. */
+  readonly at: string;
+  /** A route's outcome, such as `rejected` or `label small`; or a guard's type, with the input that it sits on. */
+  readonly name: string;
+  /** A route was taken; a guard let Work through, or a throttle guard paused its lane. */
+  readonly exercised: boolean;
+}
+
+const THROTTLED = "throttle failure";
+
+function guardNames({ definition: { guards = [], inputs = [] } }: Station): string[] {
+  const named = (list: readonly FactoryGuard[], where = ""): string[] => list.map(({ type }) => type + where);
+  return [
+    ...named(guards),
+    ...inputs.flatMap((input) => named(input.guards ?? [], ` on ${input.workType}:${input.state}`)),
+  ];
+}
+
+export class Coverage {
+  /** By station: the names of the exits that it took. */
+  private readonly taken: readonly Set<string>[];
+
+  constructor(private readonly flow: Flow) {
+    this.taken = flow.net.stations.map(() => new Set());
+  }
+
+  add({ turns }: Trace): void {
+    for (const { station, exit } of turns) if (station) at(this.taken, station.index).add(exit);
+  }
+
+  read(): CoverageEntry[] {
+    return this.flow.net.stations.flatMap((station) => {
+      const taken = at(this.taken, station.index);
+      const entry = (kind: CoverageEntry["kind"], name: string, exercised: boolean): CoverageEntry => ({
+        kind,
+        at: station.name,
+        name,
+        exercised,
+      });
+      return [
+        ...this.flow.exitsOf(station).map(({ name }) => entry("route", name, taken.has(name))),
+        ...guardNames(station).map((name) => entry("guard", name, taken.size > 0)),
+        ...station.lanes.map(() => entry("guard", INFERENCE_THROTTLE, taken.has(THROTTLED))),
+      ];
+    });
+  }
+}

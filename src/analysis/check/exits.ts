@@ -1,0 +1,86 @@
+import type { Net, Station } from "../../factory/net";
+import type { Route } from "../../factory/routes";
+import type { ScenarioOutcome } from "../../scenario/scenario";
+import type { Verdict } from "../../scenario/verdict";
+import { canDispatch } from "../summary/plan";
+
+/** One way in which a station's dispatch can end. */
+export interface Exit {
+  /** As coverage lists it. */
+  readonly name: string;
+  /** The fields that script it. */
+  readonly outcome: ScenarioOutcome;
+  readonly routes: readonly Route[];
+  readonly isSuccess: boolean;
+}
+
+export type Ending = Pick<Verdict, "result" | "label"> & { readonly failure?: ScenarioOutcome["failure"] };
+
+const VERBS = { accepted: "accepts", continued: "continues", rejected: "rejects", failed: "fails" } as const;
+const FAILURE_VERBS = { terminal: "fails terminally", retryable: "times out", throttle: "is throttled" } as const;
+
+export function exitName({ result, label, failure }: Ending): string {
+  if (failure) return `${failure} failure`;
+  return label === undefined ? result : `label ${label}`;
+}
+
+/** `review rejects`, as a story has it. */
+export function deed(station: Station, { result = "accepted", label, failure }: ScenarioOutcome | Ending): string {
+  if (station.kind === "logical") return `${station.name} fires`;
+  if (failure) return `${station.name} ${FAILURE_VERBS[failure]}`;
+  if (label !== undefined) return `${station.name} answers ${label}`;
+  return `${station.name} ${VERBS[result === "pending" ? "accepted" : result]}`;
+}
+
+function exit(ending: Ending, routes: readonly Route[]): Exit {
+  const { result, label, failure } = ending;
+  const outcome = failure ? { failure } : label === undefined ? { result } : { label };
+  return { name: exitName(ending), outcome, routes, isSuccess: result === "accepted" };
+}
+
+/** The hosted runtime reads a rejection only from a stop token or an envelope, and never from a script. */
+function mayReject({ definition, worker: name }: Station, { factory }: Net): boolean {
+  if (definition.onRejection?.length || definition.behavior === "REPEATER") return true;
+  const worker = factory.workers?.find((candidate) => candidate.name === name);
+  if (worker?.type === "SCRIPT_WORKER" || definition.classificationRoutes?.length) return false;
+  return (
+    definition.outcomeFormat === "decision-envelope" || Boolean(worker?.stopToken && !definition.stopWords?.length)
+  );
+}
+
+function leadAlike(a: readonly Route[], b: readonly Route[]): boolean {
+  return a.length === b.length && a.every(({ place }, index) => place === b[index]?.place);
+}
+
+/** The ways that can happen and that differ in what follows. The plainest come first. */
+export function exitsOf(station: Station, net: Net): Exit[] {
+  const { routes, definition, kind } = station;
+  if (!canDispatch(station)) return [];
+  const successes =
+    routes.labels.size > 0
+      ? [...routes.labels].map(([label, outputs]) => exit({ result: "accepted", label }, outputs))
+      : [exit({ result: "accepted" }, routes.accepted)];
+  const rejected = exit({ result: "rejected" }, routes.rejected);
+  if (kind !== "worker") return kind === "approval" ? [...successes, rejected] : successes;
+  // A rejection that takes the failure's route differs only in that maxRetries does not count it.
+  const isOwnRejection = !leadAlike(routes.rejected, routes.failed) || definition.onRejection?.length;
+  const isUncounted = station.maxRetries !== undefined && routes.failed.some(({ place }) => !place.isFinished);
+  const when = (isPossible: unknown, way: Exit): Exit[] => (isPossible ? [way] : []);
+  return [
+    ...successes,
+    exit({ result: "failed" }, routes.failed),
+    ...when((isOwnRejection || isUncounted) && mayReject(station, net), rejected),
+    ...when(definition.onContinue?.length, exit({ result: "continued" }, routes.continued)),
+    ...when(
+      !leadAlike(routes.terminal, routes.failed),
+      exit({ result: "failed", failure: "terminal" }, routes.terminal),
+    ),
+    ...when(station.inputs.length, exit({ result: "failed", failure: "retryable" }, routes.requeued)),
+    ...when(station.lanes.length, exit({ result: "failed", failure: "throttle" }, routes.requeued)),
+  ];
+}
+
+/** A retryable or throttled failure, which only puts the inputs back. */
+export function isRequeue({ outcome: { failure } }: Exit): boolean {
+  return failure === "retryable" || failure === "throttle";
+}

@@ -1,0 +1,111 @@
+import { addTo, at } from "../../common/collections";
+import { isObserved } from "../../factory/guards/registry";
+import type { Net, Station } from "../../factory/net";
+import { type Place, placeAt } from "../../factory/places";
+import { FutureWork } from "../summary/future-work";
+import { canDispatch, emittedBatches, type Plan } from "../summary/plan";
+import { type ExpectedWork, findPlanners } from "../summary/planners";
+import { type Exit, exitsOf, isRequeue } from "./exits";
+
+export interface Reach {
+  /** In the order in which they were reached. */
+  readonly places: ReadonlySet<Place>;
+  readonly stations: ReadonlySet<Station>;
+}
+
+/** The places where a station's guards look at children without taking them. */
+export function observedBy({ definition }: Station, net: Net): Place[] {
+  return (definition.inputs ?? []).filter(isObserved).map((input) => placeAt(net, input));
+}
+
+/** Where Work may go by the structure alone: every exit may be taken, and every guard may hold. */
+export class Flow {
+  readonly net: Net;
+  /** What the Factory counts on a station to emit, where the scenario has that station emit nothing. */
+  readonly silentPlanners: ReadonlyMap<Station, readonly ExpectedWork[]>;
+  readonly future: FutureWork;
+  private readonly exits: readonly (readonly Exit[])[];
+  private readonly outputs: readonly (readonly Place[])[];
+  private readonly consumers = new Map<Place, Station[]>();
+  private readonly producers = new Map<Place, Station[]>();
+
+  constructor(readonly plan: Plan) {
+    const { net } = plan;
+    this.net = net;
+    this.future = new FutureWork(plan, 0);
+    this.silentPlanners = new Map(
+      [...findPlanners(net)].filter(([planner]) => planner.kind === "worker" && !emittedBatches(planner, plan).length),
+    );
+    this.exits = net.stations.map((station) => exitsOf(station, net));
+    this.outputs = net.stations.map((station) => {
+      const exits = this.exitsOf(station).filter((exit) => !isRequeue(exit));
+      const routes = canDispatch(station) ? exits.flatMap((exit) => exit.routes) : station.routes.accepted;
+      return [...new Set([...routes.map(({ place }) => place), ...this.emittedBy(station)])];
+    });
+    for (const station of net.stations) {
+      for (const place of new Set(station.inputs)) addTo(this.consumers, place, station);
+      for (const place of this.outputsOf(station)) addTo(this.producers, place, station);
+    }
+  }
+
+  exitsOf({ index }: Station): readonly Exit[] {
+    return at(this.exits, index);
+  }
+
+  /** Where its routes lead, and where it may emit Work. */
+  outputsOf({ index }: Station): readonly Place[] {
+    return at(this.outputs, index);
+  }
+
+  /** By the scenario's rules, or else by what the Factory expects of it. */
+  emittedBy(station: Station): Place[] {
+    const expected = this.silentPlanners.get(station) ?? [];
+    return [...this.future.emittedBy(station), ...expected.flatMap(({ workType }) => workType.initial ?? [])];
+  }
+
+  consumersOf(place: Place): readonly Station[] {
+    return this.consumers.get(place) ?? [];
+  }
+
+  producersOf(place: Place): readonly Station[] {
+    return this.producers.get(place) ?? [];
+  }
+
+  /** What Work in `starts` can lead to, if a station needs Work in all its inputs. */
+  reach(starts: Iterable<Place>): Reach {
+    const places = new Set(starts);
+    const stations = new Set<Station>();
+    for (const place of places) {
+      // A cascade or the circuit breaker may fail any waiting Work.
+      if (!place.isFinished && place.workType.failed) places.add(place.workType.failed);
+      for (const station of this.consumersOf(place)) {
+        if (stations.has(station) || !station.inputs.every((input) => places.has(input))) continue;
+        stations.add(station);
+        for (const output of this.outputsOf(station)) places.add(output);
+      }
+    }
+    return { places, stations };
+  }
+
+  /** The same, if partners always come. */
+  downstream(starts: Iterable<Place>, isOpen: (station: Station) => boolean = () => true): Reach {
+    const places = new Set(starts);
+    const stations = new Set<Station>();
+    for (const place of places) {
+      for (const station of this.consumersOf(place).filter(isOpen)) {
+        stations.add(station);
+        for (const output of this.outputsOf(station)) places.add(output);
+      }
+    }
+    return { places, stations };
+  }
+
+  /** The places from which Work may lead to `targets`, and those themselves. */
+  upstream(targets: Iterable<Place>): ReadonlySet<Place> {
+    const places = new Set(targets);
+    for (const place of places) {
+      for (const { inputs } of this.producersOf(place)) for (const input of inputs) places.add(input);
+    }
+    return places;
+  }
+}

@@ -1,0 +1,110 @@
+import { at } from "../../common/collections";
+import { isObserved } from "../../factory/guards/registry";
+import type { Station } from "../../factory/net";
+import { type Place, placeAt } from "../../factory/places";
+import { defaultWork } from "../../scenario/default-work";
+import type { Flow } from "./flow";
+
+/** Work that a user would submit together, since the Factory joins it. */
+export interface Kit {
+  /** One Work goes in each. The first gives the kit its name. */
+  readonly places: readonly Place[];
+  /** Children for some of them, where a guard waits for children that nothing in the Factory makes. */
+  readonly broods: readonly { readonly parent: Place; readonly child: Place }[];
+}
+
+export function isPoller({ definition, inputs }: Station): boolean {
+  return inputs.length === 0 && (definition.behavior === "POLLER" || definition.type === "POLLER_RUN");
+}
+
+/** A guard on children that names no workstation as their source. */
+function fanIns({ net }: Flow): { waiting: Place; observed: Place }[] {
+  return net.stations.flatMap(({ definition, inputs }) =>
+    (definition.inputs ?? []).filter(isObserved).flatMap((input) => {
+      const { parentInput, spawnedBy } = at(input.guards ?? [], 0);
+      const waiting = inputs.find(({ workType }) => workType.name === parentInput);
+      return waiting && !spawnedBy ? [{ waiting, observed: placeAt(net, input) }] : [];
+    }),
+  );
+}
+
+/** Where Work comes in from outside. */
+function entryPlaces(flow: Flow): Place[] {
+  const { net } = flow;
+  const emitted = new Set(net.stations.flatMap((station) => flow.emittedBy(station)));
+  const taken = new Set(net.stations.flatMap(({ inputs }) => inputs.map(({ workType }) => workType)));
+  const isMadeInside = (place: Place): boolean =>
+    flow
+      .producersOf(place)
+      .some(({ inputs }) => inputs.length > 0 && !inputs.some(({ workType }) => workType === place.workType));
+  // A parent that no route brings to its guard is submitted there.
+  const parents = fanIns(flow).flatMap(({ waiting }) => (flow.producersOf(waiting).length === 0 ? [waiting] : []));
+  const isUsed = (place: Place): boolean =>
+    flow.consumersOf(place).length > 0 ||
+    (place === place.workType.initial &&
+      taken.has(place.workType) &&
+      ![...place.workType.places.values()].some((other) => parents.includes(other) || isMadeInside(other)));
+  const initials = net.places.filter((place) => place.type === "INITIAL" && isUsed(place));
+  const handled = net.factory.workTypes?.find(({ handlingBehavior }) => handlingBehavior?.includes("DEFAULT"));
+  const entries = new Set([
+    ...(handled ? [net.workTypes.get(handled.name)?.initial ?? []].flat() : []),
+    ...initials.filter((place) => !emitted.has(place) && !isMadeInside(place)),
+    ...parents,
+    ...net.stations.filter(isPoller).flatMap((poller) => flow.outputsOf(poller)),
+  ]);
+  // Types that only make each other have no source, and must be submitted too.
+  let reached = flow.downstream(entries).places;
+  for (const place of initials) {
+    if (!reached.has(place)) reached = flow.downstream(entries.add(place)).places;
+  }
+  const first = defaultWork(net.factory)?.workType;
+  return [...entries].sort((a, b) => Number(b.workType.name === first) - Number(a.workType.name === first));
+}
+
+/** An input that Work from `places` will wait for in vain, unless other Work is submitted. */
+function* unmetInputs(places: readonly Place[], flow: Flow): Generator<Place> {
+  const reach = flow.reach(places);
+  const isSure = (station: Station): boolean =>
+    reach.stations.has(station) && !station.schedule && !station.definition.guards?.some((g) => g.maxVisits);
+  for (const place of reach.places) {
+    const consumers = flow.consumersOf(place);
+    if (place.isFinished || consumers.some(isSure)) continue;
+    yield* consumers.flatMap(({ inputs }) => inputs).filter((input) => !reach.places.has(input));
+  }
+}
+
+function kitOf(entry: Place, leadsTo: ReadonlyMap<Place, ReadonlySet<Place>>, flow: Flow): Kit {
+  const places = [entry];
+  const sourceOf = (wanted: Place): Place | undefined =>
+    [...leadsTo].find(([other, reached]) => !places.includes(other) && reached.has(wanted))?.[0];
+  for (let size = 0; size < places.length; ) {
+    size = places.length;
+    for (const wanted of unmetInputs(places, flow)) {
+      if (places.some((member) => leadsTo.get(member)?.has(wanted))) continue;
+      const partner = sourceOf(wanted);
+      if (!partner) continue;
+      places.push(partner);
+      break;
+    }
+  }
+  const reached = flow.reach(places).places;
+  const broods = new Map<Place, Kit["broods"][number]>();
+  for (const { waiting, observed } of fanIns(flow)) {
+    const parent = places.find((place) => place.workType === waiting.workType);
+    const child = observed.workType.initial;
+    if (parent && child && reached.has(waiting) && !reached.has(observed)) broods.set(child, { parent, child });
+  }
+  return { places, broods: [...broods.values()] };
+}
+
+/** What to submit when no Work is given: a kit for each way into the Factory. */
+export function kitsOf(flow: Flow): Kit[] {
+  const leadsTo = new Map(entryPlaces(flow).map((entry) => [entry, flow.downstream([entry]).places]));
+  const kits = new Map<string, Kit>();
+  for (const entry of leadsTo.keys()) {
+    const kit = kitOf(entry, leadsTo, flow);
+    const key = String(kit.places.map(({ index }) => index).sort());
+    if (!kits.has(key)) kits.set(key, kit);
+  }
+  return [...kits.values()];
+}

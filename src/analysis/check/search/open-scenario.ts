@@ -1,0 +1,34 @@
+import type { AnyScenario } from "../../../scenario/scenario";
+import { SCENARIO_V2, type ScenarioOutcome, type ScenarioRule, type ScenarioV2 } from "../../../scenario/scenario";
+
+function decided<Outcome extends ScenarioOutcome>(outcome: Outcome): Outcome {
+  return outcome.result === "pending" ? { ...outcome, result: "accepted" } : outcome;
+}
+
+function isPending({ outcomes = [], choices = [] }: ScenarioRule): boolean {
+  return [...outcomes, ...choices].some(({ result }) => result === "pending");
+}
+
+function endless({ exhaustion, ...rule }: ScenarioRule): ScenarioRule {
+  return {
+    ...rule,
+    ...(rule.outcomes && { outcomes: rule.outcomes.map(decided) }),
+    ...(rule.choices && { choices: rule.choices.map(decided) }),
+  };
+}
+
+/**
+ * A scenario in which every dispatch gets an outcome. Work that waits for a rule or for an approver waits on the
+ * scenario, which is no fault of the Factory. What only judges a run is left out too.
+ */
+export function openScenario({ $schema, expect, waive, unmatched, rules, ...rest }: AnyScenario): ScenarioV2 {
+  // A pending rule that names no station applies to approvals alone, and once decided it would apply to all.
+  const kept = rules?.filter((rule) => !isPending(rule) || rule.selector?.workstation !== undefined);
+  const hasFallback = unmatched?.behavior === "outcome" && unmatched.outcome.result !== "pending";
+  return {
+    ...rest,
+    schemaVersion: SCENARIO_V2,
+    ...(kept && { rules: kept.map(endless) }),
+    ...(hasFallback && { unmatched }),
+  };
+}

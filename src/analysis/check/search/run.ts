@@ -1,0 +1,41 @@
+import { VirtualTimeScheduler } from "rxjs";
+import { known } from "../../../common/collections";
+import type { Net } from "../../../factory/net";
+import { emulate } from "../../../kernel/emulate";
+import { FactoryEmulatorExecutionPausedError, type Limits } from "../../../kernel/limits";
+import type { Step } from "../../../kernel/step";
+import type { ScenarioV2 } from "../../../scenario/scenario";
+import type { Ending, RunEnd } from "../../summary/summary";
+import { Trace } from "./trace";
+
+export interface TracedRun extends RunEnd {
+  readonly scenario: ScenarioV2;
+  readonly trace: Trace;
+}
+
+/** Runs to the end at once. A limit is an ending like any other. */
+export function tracedRun(net: Net, scenario: ScenarioV2, limits: Limits): TracedRun {
+  const scheduler = new VirtualTimeScheduler();
+  const trace = new Trace(net);
+  const steps: { last?: Step; error?: unknown } = {};
+  emulate({
+    factory: net.factory,
+    scenario,
+    scheduler,
+    limits,
+    sink: (events) => {
+      for (const event of events) trace.add(event);
+    },
+  }).subscribe({
+    next: (step) => {
+      steps.last = step;
+    },
+    error: (error: unknown) => {
+      steps.error = error;
+    },
+  });
+  scheduler.flush();
+  if (steps.error !== undefined && !(steps.error instanceof FactoryEmulatorExecutionPausedError)) throw steps.error;
+  const { status, snapshot } = known(steps.last);
+  return { status: status as Ending, snapshot, scenario, trace };
+}

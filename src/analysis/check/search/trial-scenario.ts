@@ -1,0 +1,162 @@
+import { addTo, at, known } from "../../../common/collections";
+import { spanText } from "../../../common/duration";
+import { getOwn } from "../../../common/json";
+import type { Station } from "../../../factory/net";
+import { resultOf, type ScenarioOutcome, type ScenarioRule, type ScenarioV2 } from "../../../scenario/scenario";
+import { DEFAULT_SEED, type Rule } from "../../../scenario/script";
+import { verdictOf } from "../../../scenario/verdict";
+import { type Exit, exitName } from "../exits";
+import type { Flow } from "../flow";
+import { madeUpWork } from "./made-up-work";
+import type { Stage } from "./stages";
+import { PACES, type Trial, type Twist } from "./trial";
+
+/** The names of the Work that each station has taken in a stage. Lists only grow, so a twist keeps its meaning. */
+export type Cast = ReadonlyMap<number, readonly (string | undefined)[]>;
+
+/** Slow paces multiply it, and must stay on the calendar. */
+const LONGEST_UNIT_MS = 30 * 86_400_000;
+
+function isSuccess(outcome: ScenarioOutcome): boolean {
+  return resultOf(outcome) === "accepted";
+}
+
+function withoutWeight({ weight, ...outcome }: ScenarioOutcome & { weight?: number }): ScenarioOutcome {
+  return outcome;
+}
+
+/** A rule that draws only among its successes, if it has any. */
+function calmed(rule: ScenarioRule): ScenarioRule {
+  const choices = rule.choices?.filter((choice) => choice.weight !== 0 && isSuccess(choice)) ?? [];
+  return choices.length > 0 ? { ...rule, choices } : rule;
+}
+
+function usualOutcomes({ outcomes, thresholds }: Rule): ScenarioOutcome[] {
+  const authored = outcomes.map((outcome) => withoutWeight(outcome.authored));
+  return thresholds ? [authored.find(isSuccess) ?? at(authored, 0)] : authored;
+}
+
+/** The rule's own outcome for an exit, if it has one. A success of ours emits what the rule's success does. */
+function outcomeFor(exit: Exit, rule: Rule, usual: ScenarioOutcome, station: Station): ScenarioOutcome {
+  const authored = [usual, ...rule.outcomes.map((outcome) => withoutWeight(outcome.authored))];
+  const own = authored.find((outcome) => {
+    const { result, label, failure } = verdictOf(outcome, station);
+    return exitName({ result, label, failure: failure?.family }) === exit.name;
+  });
+  if (own) return own;
+  const { duration, durationMs } = usual;
+  const { spawn, submit } = (exit.isSuccess && authored.find(isSuccess)) || {};
+  return {
+    ...exit.outcome,
+    ...(duration !== undefined && { duration }),
+    ...(durationMs !== undefined && { durationMs }),
+    ...(spawn && { spawn }),
+    ...(submit && { submit }),
+  };
+}
+
+/** Writes out the trials of one stage as scenarios. */
+export class TrialWriter {
+  private readonly unitMs: number;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly cast: Cast,
+    private readonly flow: Flow,
+  ) {
+    const longestMs = stage.plan.script.rules
+      .flatMap(({ outcomes }) => outcomes)
+      .reduce((longest, { durationMs }) => Math.max(longest, durationMs(0)), 1);
+    this.unitMs = Math.min(longestMs, LONGEST_UNIT_MS);
+  }
+
+  scenarioOf(trial: Trial): ScenarioV2 {
+    const { scenario, kits, plan } = this.stage;
+    const twisted = this.twistedRules(trial);
+    const isReplaced = ({ selector = {} }: ScenarioRule): boolean =>
+      twisted.some(
+        ({ selector: { workstation, input } = {} }) =>
+          workstation === selector.workstation && (!input || input.name === selector.input?.name),
+      );
+    const usual = (scenario.rules ?? []).filter((rule) => !isReplaced(rule));
+    const rules = [...twisted, ...(trial.luck === 0 ? usual.map(calmed) : usual)];
+    const { rules: _, ...settings } = scenario;
+    return {
+      ...settings,
+      ...(trial.luck > 1 && { seed: `${String(scenario.seed ?? DEFAULT_SEED).slice(0, 240)}/${trial.luck}` }),
+      ...(kits && trial.isScarce && plan.net.pools.length > 0 && { capacities: this.scarceCapacities() }),
+      ...(kits?.length && { initialSubmissions: madeUpWork(kits, trial.copies, trial.children, plan.net) }),
+      ...(rules.length > 0 && { rules: rules.map((rule) => this.withChildren(rule, trial.children)) }),
+    };
+  }
+
+  /** A capacity that the scenario sets stays. */
+  private scarceCapacities(): Record<string, number> {
+    const { plan, scenario } = this.stage;
+    const claims = plan.net.stations.flatMap((station) => station.claims);
+    const scarce = plan.net.pools.flatMap((pool) => {
+      const { id = pool.name } = at(plan.net.factory.resources ?? [], pool.index);
+      const least = claims.reduce((most, claim) => (claim.pool === pool ? Math.max(most, claim.units) : most), 1);
+      const isSet = (getOwn(scenario.capacities, pool.name) ?? getOwn(scenario.capacities, id)) !== undefined;
+      return least < pool.capacity && !isSet ? [[pool.name, least]] : [];
+    });
+    return { ...scenario.capacities, ...Object.fromEntries(scarce) };
+  }
+
+  private withChildren(rule: ScenarioRule, count: number): ScenarioRule {
+    const planner = this.stage.stubbed.find(({ name }) => name === rule.selector?.workstation);
+    if (!planner || count === 1 || !rule.outcomes) return rule;
+    const outcomes = rule.outcomes.map((outcome) => {
+      const works = outcome.spawn?.works.map((work) => (work.name === "{lead}" ? work : { ...work, count }));
+      return works ? { ...outcome, spawn: { works } } : outcome;
+    });
+    return { ...rule, outcomes };
+  }
+
+  /** A rule for each Work at each station that the trial twists. */
+  private twistedRules({ twists }: Trial): ScenarioRule[] {
+    const groups = new Map<string, Twist[]>();
+    for (const twist of twists) {
+      const names = this.cast.get(twist.station) ?? [];
+      const who = twist.who % names.length;
+      if (names.length > 0) addTo(groups, `${twist.station} ${who}`, { ...twist, who });
+    }
+    return [...groups.values()].map((group) => {
+      const { station: index, who } = at(group, 0);
+      const station = at(this.flow.net.stations, index);
+      const name = known(this.cast.get(index))[who];
+      const outcomes = this.sequence(group, station, name);
+      return {
+        selector: { workstation: station.name, ...(name !== undefined && { input: { name } }) },
+        // Emitted Work of one name has many lineages, and the sequence is for all of them.
+        ...(outcomes.length > 1 && { cursor: { scope: "rule" as const } }),
+        outcomes,
+      };
+    });
+  }
+
+  /** The twists, and then what is left of the usual outcomes. */
+  private sequence(twists: readonly Twist[], station: Station, name: string | undefined): ScenarioOutcome[] {
+    const applying = at(this.stage.plan.script.stationRules, station.index);
+    const { rule } = known(applying.find((candidate) => candidate.name === undefined || candidate.name === name));
+    const exits = this.flow.exitsOf(station);
+    const usual = usualOutcomes(rule);
+    const outcomes: ScenarioOutcome[] = [];
+    for (const twist of twists) {
+      const next = at(usual, 0);
+      const exit = exits[(twist.exit % (exits.length + 1)) - 1];
+      const outcome = exit ? outcomeFor(exit, rule, next, station) : next;
+      if (outcome === next && usual.length > 1) usual.shift();
+      outcomes.push(this.paced(outcome, twist.pace, station));
+      if (twist.isLasting) return outcomes;
+    }
+    return [...outcomes, ...usual];
+  }
+
+  private paced(outcome: ScenarioOutcome, pace: number, { deadlineMs = Infinity }: Station): ScenarioOutcome {
+    const factor = PACES[pace - 1];
+    if (factor === undefined) return outcome;
+    const { durationMs, ...rest } = outcome;
+    return { ...rest, duration: spanText(Math.min(factor * this.unitMs, deadlineMs)) };
+  }
+}

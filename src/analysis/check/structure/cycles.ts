@@ -1,0 +1,115 @@
+import { addTo, at } from "../../../common/collections";
+import { strongComponents } from "../../../common/graph";
+import type { Station } from "../../../factory/net";
+import type { Place } from "../../../factory/places";
+import type { Breaker } from "../breakers";
+import type { Exit } from "../exits";
+import type { Flow, Reach } from "../flow";
+
+/** One step of a Work, or from a Work to one that is made of it. */
+export interface Hop {
+  readonly from: Place;
+  readonly to: Place;
+  readonly station: Station;
+  readonly exit: Exit;
+}
+
+/** Hops that Work might take for ever, if it stays away from the stations in `avoided`. */
+interface Suspect {
+  readonly hops: readonly Hop[];
+  readonly avoided: ReadonlySet<Station>;
+}
+
+/** Each breaker may double the suspects, though in real Factories they fall apart at once. */
+const MOST_SUSPECTS = 5_000;
+
+/** The circuit breaker counts classified failures, and plain ones where `maxRetries` is authored. */
+function isCounted({ station, exit: { outcome }, to }: Hop): boolean {
+  const trips = station.maxRetries !== undefined && !to.isFinished && to.workType.failed !== undefined;
+  return outcome.failure !== undefined || (outcome.result === "failed" && trips);
+}
+
+function hopsOf(station: Station, flow: Flow): Hop[] {
+  return flow.exitsOf(station).flatMap((exit) =>
+    exit.routes.flatMap(({ place: to, continues }) => {
+      const sources = continues === undefined ? station.inputs : [at(station.inputs, continues)];
+      return sources.map((from) => ({ from, to, station, exit }));
+    }),
+  );
+}
+
+/** The hops that lie on cycles, grouped by the places that can reach each other. */
+function cyclesIn(hops: readonly Hop[], flow: Flow): Hop[][] {
+  const components = strongComponents(
+    flow.net.places.length,
+    hops.map(({ from, to }) => [from.index, to.index]),
+  );
+  const groups = new Map<number | undefined, Hop[]>();
+  for (const hop of hops) {
+    const component = components[hop.from.index];
+    if (component === components[hop.to.index]) addTo(groups, component, hop);
+  }
+  return [...groups.values()];
+}
+
+/** What a cycle feeds by the Work that it makes, emits or lets go on each round. */
+function fedBy({ hops, avoided }: Suspect, flow: Flow): Reach {
+  const own = new Set(hops.map(({ to }) => to));
+  const shed = hops.flatMap(({ station, exit }) => [
+    ...exit.routes.map(({ place }) => place).filter((place) => !own.has(place)),
+    ...(exit.isSuccess ? flow.emittedBy(station) : []),
+  ]);
+  const isOpen = (station: Station): boolean =>
+    !station.schedule && !avoided.has(station) && !station.inputs.some((input) => own.has(input));
+  const { places, stations } = flow.downstream(shed, isOpen);
+  return {
+    places: new Set([...own, ...places]),
+    stations: new Set([...hops.map(({ station }) => station), ...stations]),
+  };
+}
+
+/** The parts of a cycle that might still be endless; undefined if nothing bounds it. */
+function narrow(suspect: Suspect, breakers: readonly Breaker[], flow: Flow): Suspect[] | undefined {
+  const { hops, avoided } = suspect;
+  const fed = fedBy(suspect, flow);
+  // A join goes round only as long as its partners last.
+  const supplied = hops.filter(({ station }) => station.inputs.every((input) => fed.places.has(input)));
+  if (supplied.length < hops.length) return [{ hops: supplied, avoided }];
+  for (const { station: breaker, place, counted } of breakers) {
+    const isRival = ({ from, station }: Hop): boolean =>
+      from === place && station !== breaker && !breakers.some((b) => b.station === station && b.place === place);
+    if (!hops.some(isRival) || !counted.some((station) => fed.stations.has(station))) continue;
+    // To go on for ever, Work must keep clear of the breaker's place, or of what the breaker counts.
+    return [
+      { hops: hops.filter((hop) => !isRival(hop)), avoided },
+      { hops: hops.filter(({ station }) => !counted.includes(station)), avoided: new Set([...avoided, ...counted]) },
+    ];
+  }
+  return undefined;
+}
+
+/** Sets of hops that Work can take for ever, past every breaker and with no schedule to pace it. They may overlap. */
+export function endlessCycles({ stations }: Reach, breakers: readonly Breaker[], flow: Flow): (readonly Hop[])[] {
+  const all = flow.net.stations
+    .filter((station) => stations.has(station) && !station.schedule)
+    .flatMap((station) => hopsOf(station, flow))
+    .filter((hop) => !isCounted(hop));
+  const numbers = new Map(all.map((hop, index) => [hop, index]));
+  const seen = new Set<string>();
+  const endless: (readonly Hop[])[] = [];
+  const suspects: Suspect[] = [{ hops: all, avoided: new Set() }];
+  for (const { hops, avoided } of suspects) {
+    for (const cycle of cyclesIn(hops, flow)) {
+      const suspect = { hops: cycle, avoided };
+      const relevant = fedBy({ hops: cycle, avoided: new Set() }, flow).stations;
+      const avoidedHere = [...relevant].filter((station) => avoided.has(station));
+      const key = `${cycle.map((hop) => numbers.get(hop))} ${avoidedHere.map(({ index }) => index)}`;
+      if (seen.has(key) || seen.size >= MOST_SUSPECTS) continue;
+      seen.add(key);
+      const parts = narrow(suspect, breakers, flow);
+      if (parts) suspects.push(...parts);
+      else endless.push(cycle);
+    }
+  }
+  return endless;
+}

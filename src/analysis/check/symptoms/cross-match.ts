@@ -1,0 +1,80 @@
+import { addTo, at } from "../../../common/collections";
+import { spanText } from "../../../common/duration";
+import type { Station } from "../../../factory/net";
+import type { Place } from "../../../factory/places";
+import { nameTies } from "../../summary/plan";
+import type { Fault } from "../finding";
+import { ancestry, type Item, type Lineage, type Trace, type Turn } from "../search/trace";
+import { tell } from "./story";
+
+/** By place and lineage: the stays of that lineage's Work and of its descendants. */
+type Visitors = Map<Place, Map<Lineage, { item: Item; leftAt: number }[]>>;
+
+function visitorsOf(trace: Trace, places: ReadonlySet<Place>): Visitors {
+  const visitors: Visitors = new Map([...places].map((place) => [place, new Map()]));
+  for (const item of trace.items.values()) {
+    for (const { place, leftAt } of item.stays) {
+      const byLineage = visitors.get(place);
+      if (byLineage) for (const lineage of ancestry(item.lineage)) addTo(byLineage, lineage, { item, leftAt });
+    }
+  }
+  return visitors;
+}
+
+/** Whether nearer kin of `item` than `stranger` was in `place` at the join, or came there later. */
+function hasOwnPartner(item: Item, stranger: Item, place: Place, turn: Turn, visitors: Visitors): boolean {
+  const shared = ancestry(stranger.lineage);
+  return ancestry(item.lineage)
+    .filter((lineage) => !shared.includes(lineage))
+    .flatMap((lineage) => visitors.get(place)?.get(lineage) ?? [])
+    .some((stay) => stay.leftAt >= turn.startedAt && !turn.inputs.includes(stay.item));
+}
+
+/** What let one lineage overtake the other: its setbacks, or else its longest dispatch. */
+function overtaking(trace: Trace, join: Turn, pair: readonly Item[]): string {
+  const lineages = new Set(pair.flatMap(({ lineage }) => ancestry(lineage)));
+  const isEarlier = ({ startedAt, inputs }: Turn): boolean =>
+    startedAt < join.startedAt && inputs.some(({ lineage }) => lineages.has(lineage));
+  const setbacks = tell(trace, (turn) => isEarlier(turn) && turn.exit !== "accepted");
+  const [slowest, next] = trace.turns.filter(isEarlier).sort((a, b) => b.durationMs - a.durationMs);
+  if (setbacks !== "" || !slowest || slowest.durationMs === next?.durationMs) return setbacks;
+  return `${slowest.station?.name} takes ${spanText(slowest.durationMs)} over ${at(slowest.inputs, 0).name}`;
+}
+
+function crossMatch(trace: Trace, turn: Turn, station: Station, pair: readonly [Item, Item]): Fault {
+  const [a, b] = pair;
+  const [typeA, typeB] = [a.place.workType.name, b.place.workType.name];
+  const how = overtaking(trace, turn, pair);
+  const pairs = `${station.name} pairs the ${typeA} of ${a.name} with the ${typeB} of ${b.name}`;
+  const guard = (type: string): string => `Put the guard { type: ${type}, matchInput: ${typeA} } on its ${typeB} input`;
+  return {
+    code: "cross-matched-join",
+    at: station.name,
+    message: `${how === "" ? "" : `${how}: `}${pairs}, although each has a partner of its own.`,
+    mend:
+      a.name === b.name || nameTies(station).length > 0
+        ? `Give each Work a name of its own. ${guard("SAME_TRACE_ID")} if each has a trace of its own.`
+        : `${guard("SAME_NAME")}.`,
+  };
+}
+
+/** The first dispatch of each join that pairs strangers although each has a partner of its own. */
+export function crossMatches(trace: Trace): Fault[] {
+  const mixed = trace.turns.filter(({ inputs }) => inputs.some(({ lineage }) => lineage !== inputs[0]?.lineage));
+  if (mixed.length === 0) return [];
+  const visitors = visitorsOf(trace, new Set(mixed.flatMap(({ station }) => station?.inputs ?? [])));
+  const faults = new Map<Station, Fault>();
+  for (const turn of mixed) {
+    const { station, inputs } = turn;
+    for (const [slotB, b] of inputs.entries()) {
+      for (const [slotA, a] of inputs.slice(0, slotB).entries()) {
+        if (!station || faults.has(station)) continue;
+        const isCrossed =
+          hasOwnPartner(a, b, at(station.inputs, slotB), turn, visitors) &&
+          hasOwnPartner(b, a, at(station.inputs, slotA), turn, visitors);
+        if (isCrossed) faults.set(station, crossMatch(trace, turn, station, [a, b]));
+      }
+    }
+  }
+  return [...faults.values()];
+}

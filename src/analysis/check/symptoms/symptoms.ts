@@ -1,0 +1,66 @@
+import { at, known } from "../../../common/collections";
+import { listNames } from "../../summary/list-names";
+import { type Breaker, breakersOf } from "../breakers";
+import type { Fault } from "../finding";
+import type { Flow } from "../flow";
+import type { TracedRun } from "../search/run";
+import type { Stage } from "../search/stages";
+import type { Lineage, Trace } from "../search/trace";
+import { crossMatches } from "./cross-match";
+import { storyOf } from "./story";
+import { strandings } from "./stranding";
+
+/** A fault for each station that could route some Work nowhere. */
+function unroutables({ snapshot, trace }: TracedRun): Fault[] {
+  const turns = new Set(snapshot.unroutable().map(({ workId }) => known(trace.items.get(workId)?.lastTurn)));
+  return [...turns].map(({ station, inputs }) => {
+    const { name, kind } = known(station);
+    const types = listNames([...new Set(inputs.map(({ place }) => place.workType.name))]);
+    const list = kind === "approval" ? "onRejection" : "onFailure";
+    const leaves = `${at(inputs, 0).name} has nowhere to go, since ${types} has no FAILED state`;
+    return {
+      code: "unroutable",
+      at: name,
+      message: `${storyOf(trace, inputs, leaves)} The hosted runtime stops the whole run there.`,
+      mend: `Give ${types} a FAILED state, or give ${name} an \`${list}\` route.`,
+    };
+  });
+}
+
+/** Whether one lineage still goes past a breaker long after that should have taken it. */
+function isOutrun({ station: breaker, place, counted, mostVisits }: Breaker, { turns }: Trace): boolean {
+  const tallies = new Map<Lineage | undefined, { visits: number; escapes: number }>();
+  for (const { station, inputs } of turns) {
+    const slot = station && station !== breaker ? station.inputs.indexOf(place) : -1;
+    const isCounted = station !== undefined && counted.includes(station);
+    if (!isCounted && slot < 0) continue;
+    const lineage = inputs[Math.max(0, slot)]?.lineage;
+    const { visits, escapes } = tallies.get(lineage) ?? { visits: 0, escapes: 0 };
+    const isLate = slot >= 0 && visits >= mostVisits;
+    tallies.set(lineage, { visits: visits + Number(isCounted), escapes: escapes + Number(isLate) });
+  }
+  const fired = turns.slice(turns.length / 2).some(({ station }) => station === breaker);
+  return !fired && [...tallies.values()].some(({ escapes }) => escapes > 2 * mostVisits + 10);
+}
+
+/** The structure takes every breaker at its word. One may still lose the Work to a rival, or count the wrong Work. */
+function outrunBreakers({ trace }: TracedRun, flow: Flow): Fault[] {
+  return breakersOf(flow.net)
+    .filter((breaker) => !breaker.station.schedule && isOutrun(breaker, trace))
+    .map(({ station, place, counted, mostVisits }) => ({
+      code: "unbounded-loop",
+      at: place.id,
+      cause: station.name,
+      message: `Work goes round through ${place.id} long past ${mostVisits} visits of ${listNames(counted.map(({ name }) => name))}, and ${station.name} never takes it.`,
+      mend:
+        station.kind === "logical" && station.inputs.length === 1
+          ? "Visits are counted on a workstation's first input. List the Work that loops first at each join on the way."
+          : `Make ${station.name} a LOGICAL_MOVE with that one input: only that is sure to go before a worker.`,
+    }));
+}
+
+/** The faults that one run shows. A run that met a limit would take `run` long to repeat, so it shows only loops. */
+export function symptomsOf(run: TracedRun, stage: Stage, flow: Flow): Fault[] {
+  if (run.status === "limit") return outrunBreakers(run, flow);
+  return [...unroutables(run), ...strandings(run, stage, flow), ...crossMatches(run.trace)];
+}

@@ -1,0 +1,136 @@
+import { addTo, at, known } from "../../../common/collections";
+import type { Station } from "../../../factory/net";
+import type { Place } from "../../../factory/places";
+import type { BlockedWork } from "../../../kernel/step";
+import { type Flow, observedBy } from "../flow";
+import type { TracedRun } from "../search/run";
+import { ancestry, type Item, type Lineage } from "../search/trace";
+
+/** Why a Work waits for ever. */
+export type Wait =
+  /** On what is no fault, or is told elsewhere: a schedule, parked Work, or Work that could not be routed. */
+  | { readonly kind: "excused" }
+  /** On Work that is itself stranded. */
+  | { readonly kind: "behind"; readonly other: Item }
+  /** On Work that went elsewhere, or with no `other`, on Work that never was. */
+  | { readonly kind: "lost"; readonly other: Item | undefined; readonly requiredState?: string };
+
+const EXCUSED: Wait = { kind: "excused" };
+
+/** Whether a station joins Work only to its own kin, so that no newcomer could serve. */
+export function joinsKin({ constraints }: Station): boolean {
+  return constraints.some(
+    (c) => c.reads === "children" || (c.kind === "equal" && [".Name", ".TraceID"].includes(c.field)),
+  );
+}
+
+/** The places in which a Work's consumers look for its partners or its children. */
+export function wantedBy(place: Place, flow: Flow): Place[] {
+  const wanted = flow.consumersOf(place).flatMap((station) => {
+    const slot = station.inputs.indexOf(place);
+    return [...station.inputs.filter((_, other) => other !== slot), ...observedBy(station, flow.net)];
+  });
+  return [...new Set(wanted)];
+}
+
+/** Traces each stranded Work of a run to the Work that it waits for. */
+export class Waits {
+  private readonly families = new Map<Lineage | string, Item[]>();
+  private readonly unroutable: ReadonlySet<string>;
+
+  constructor(
+    private readonly run: TracedRun,
+    private readonly stranded: ReadonlyMap<string, BlockedWork>,
+    private readonly flow: Flow,
+  ) {
+    this.unroutable = new Set(run.snapshot.unroutable().map(({ workId }) => workId));
+    for (const item of run.trace.items.values()) {
+      for (const key of [item.name, ...ancestry(item.lineage)]) addTo(this.families, key, item);
+    }
+  }
+
+  of(item: Item): Wait {
+    if (this.rests(item.place) || this.mayBeFed(item.place)) return EXCUSED;
+    return this.stranded.get(item.id)?.reason === "dependency" ? this.onDependency(item) : this.onPartner(item);
+  }
+
+  /** Its lineage, the descendants of that, and its namesakes. */
+  kinOf(item: Item): Item[] {
+    const kin = [item.lineage, item.name].flatMap((key) => this.families.get(key) ?? []);
+    return [...new Set(kin)].filter((other) => other !== item);
+  }
+
+  /** At a horizon the schedules are on, and Work is called stranded only if they cannot help it. */
+  private rests(place: Place): boolean {
+    const isScheduled = this.run.status === "stuck" && this.flow.consumersOf(place).some(({ schedule }) => schedule);
+    return isScheduled || this.flow.plan.script.parked.has(place.id);
+  }
+
+  /** Whether a schedule could bring a partner. */
+  private mayBeFed(place: Place): boolean {
+    const { flow } = this;
+    const joins = flow.consumersOf(place).filter((station) => station.inputs.length > 1 && !joinsKin(station));
+    if (this.run.status !== "stuck" || joins.length === 0) return false;
+    const sources = flow.net.stations.filter(({ schedule }) => schedule);
+    const fed = flow.downstream(sources.flatMap((station) => flow.outputsOf(station))).places;
+    return joins.some(({ inputs }) => inputs.every((input) => input === place || fed.has(input)));
+  }
+
+  private judge(other: Item, requiredState?: string): Wait {
+    if (this.unroutable.has(other.id) || (other.isOnBoard && this.rests(other.place))) return EXCUSED;
+    if (other.isOnBoard && !other.place.isFinished)
+      return this.stranded.has(other.id) ? { kind: "behind", other } : EXCUSED;
+    return { kind: "lost", other, requiredState };
+  }
+
+  private onDependency({ id }: Item): Wait {
+    const { snapshot, trace } = this.run;
+    const waits = (snapshot.work(id)?.dependsOn ?? [])
+      .filter(({ workId, requiredState }) => snapshot.work(workId)?.state !== requiredState)
+      .map(({ workId, requiredState }) => this.judge(known(trace.items.get(workId)), requiredState));
+    return waits.find(({ kind }) => kind === "lost") ?? waits.find(({ kind }) => kind === "behind") ?? EXCUSED;
+  }
+
+  private onPartner(item: Item): Wait {
+    const wanted = wantedBy(item.place, this.flow);
+    const onTheWay = this.flow.upstream(wanted);
+    let other = this.lostKin(item, item, wanted, onTheWay);
+    // If a stranger took its partner, the fault lies with what the stranger lost.
+    const strangers = new Set([item]);
+    for (let taker = this.takerOf(other, item); taker && !strangers.has(taker); taker = this.takerOf(other, item)) {
+      strangers.add(taker);
+      other = this.lostKin(taker, item, wanted, onTheWay) ?? other;
+    }
+    return other ? this.judge(other) : { kind: "lost", other };
+  }
+
+  /** The Work that was joined with `partner` from the place where `item` waits. */
+  private takerOf(partner: Item | undefined, item: Item): Item | undefined {
+    const turn = partner?.lastTurn;
+    const slot = turn?.station?.inputs.indexOf(item.place) ?? -1;
+    return turn && slot >= 0 && turn.inputs[slot] !== partner ? at(turn.inputs, slot) : undefined;
+  }
+
+  /** Of the kin that were once on their way to a wanted place, one that still waits, or else the last to stray. */
+  private lostKin(owner: Item, item: Item, wanted: readonly Place[], onTheWay: ReadonlySet<Place>): Item | undefined {
+    const isWaiting = ({ isOnBoard, place }: Item): boolean => isOnBoard && !place.isFinished;
+    const handedOn = (other: Item): boolean =>
+      !isWaiting(other) &&
+      (other.lastTurn?.outputs ?? []).some(
+        (output) => output.item !== other && output.item !== item && onTheWay.has(output.place),
+      );
+    const candidates = this.kinOf(owner).filter(
+      (other) =>
+        other !== item &&
+        other.stays.some(({ place }) => onTheWay.has(place)) &&
+        !(other.isOnBoard && (wanted.includes(other.place) || other.place === item.place)) &&
+        (isWaiting(other) || !other.lastTurn?.inputs.includes(owner)) &&
+        !handedOn(other),
+    );
+    const rank = (other: Item): number => (isWaiting(other) ? Infinity : (other.lastTurn?.endedAt ?? 0));
+    return candidates.reduce<Item | undefined>(
+      (best, other) => (!best || rank(other) > rank(best) ? other : best),
+      undefined,
+    );
+  }
+}
