@@ -26,7 +26,7 @@ function byOrder<Id>(a: Node<Id>, b: Node<Id>): number {
   return a.order - b.order;
 }
 
-class Cascade<Id> {
+export class Cascade<Id> {
   readonly #nodes = new Map<Id, Node<Id>>();
   #reports = 0;
 

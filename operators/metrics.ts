@@ -1,6 +1,7 @@
-import { defer, map, type OperatorFunction } from "rxjs";
-import { type EventCarrier, eventsOf } from "./folds/event-carrier";
-import { type Metrics, MetricsFold } from "./folds/metrics-fold";
+import type { OperatorFunction } from "rxjs";
+import type { EventCarrier } from "./folds/event-carrier";
+import { createMetricsFold, type Metrics } from "./folds/metrics-fold";
+import { project } from "./folds/project";
 
 /**
  * The numbers that `factory-emulator run` prints, after each Step, batch or event. It reads events alone, so it works
@@ -16,14 +17,5 @@ import { type Metrics, MetricsFold } from "./folds/metrics-fold";
  * a scenario's.
  */
 export function metrics(): OperatorFunction<EventCarrier, Metrics> {
-  return (source) =>
-    defer(() => {
-      const fold = new MetricsFold();
-      return source.pipe(
-        map((carrier) => {
-          for (const event of eventsOf(carrier)) fold.add(event);
-          return fold.read();
-        }),
-      );
-    });
+  return project(createMetricsFold);
 }

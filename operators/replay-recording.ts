@@ -21,7 +21,8 @@ export interface ReplayOptions {
   scheduler?: SchedulerLike | undefined;
 }
 
-type Replayed = Pick<FactoryRecording, "events" | "factory">;
+/** Bare events will do, as `{ events }`. */
+type Replayed = Partial<FactoryRecording> & Pick<FactoryRecording, "events">;
 
 function stepsOf({ events, factory }: Replayed): ReplayStep[] {
   const clock = new EventClock();

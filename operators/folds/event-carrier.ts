@@ -1,7 +1,11 @@
 import type { FactoryEvent } from "../../src/events/event";
+import type { FactoryDefinition } from "../../src/factory/definition";
 
-/** What a projection takes: one event, a batch, or a Step. */
-export type EventCarrier = FactoryEvent | readonly FactoryEvent[] | { readonly events: readonly FactoryEvent[] };
+/** What a projection takes: one event, a batch, a Step or a recording. `factory` serves events that do not carry it. */
+export type EventCarrier =
+  | FactoryEvent
+  | readonly FactoryEvent[]
+  | { readonly events: readonly FactoryEvent[]; readonly factory?: FactoryDefinition | undefined };
 
 export function eventsOf(carrier: EventCarrier): readonly FactoryEvent[] {
   if ("length" in carrier) return carrier;

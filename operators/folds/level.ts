@@ -1,7 +1,7 @@
 /** A quantity that steps up and down, such as the units of a pool in use, with its peak and its sum over time. */
 export class Level {
   peak = 0;
-  private value = 0;
+  value = 0;
   private changedMs = 0;
   private areaMs = 0;
 

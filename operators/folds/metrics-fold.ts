@@ -1,10 +1,12 @@
 import type { FactoryEvent } from "../../src/events/event";
 import type { Net } from "../../src/factory/net";
-import { DispatchTally, type ResourceMetrics, type WorkstationMetrics } from "./dispatch-tally";
-import { EventClock } from "./event-clock";
+import { DispatchTally, type WorkstationMetrics } from "./dispatch-tally";
+import { type PlaceCount, PlaceTally } from "./place-tally";
+import { PoolTally, type ResourceMetrics } from "./pool-tally";
+import type { Fold } from "./project";
 import { share, shareRows } from "./share";
 import { Structure } from "./structure";
-import { type PlaceCount, WorkTally, type WorkTypeMetrics } from "./work-tally";
+import { WorkTally, type WorkTypeMetrics } from "./work-tally";
 import { WorkTracker } from "./work-tracker";
 
 /** A run so far, in numbers. Frozen; a part that did not change keeps its identity. */
@@ -26,52 +28,62 @@ export interface Metrics {
 /** Enough for any price, and few enough that 0.1 + 0.2 reads as 0.3. */
 const COST_DIGITS = 12;
 
-/** Folds events into `Metrics`, in constant time for each Work that an event names. It keeps no events. */
+/** It takes constant time for each Work that an event names, and keeps no events. */
+export function createMetricsFold(): Fold<Metrics> {
+  const work = new WorkTally();
+  const places = new PlaceTally();
+  const dispatches = new DispatchTally();
+  const pools = new PoolTally();
+  let previous: Metrics | undefined;
+  return {
+    declared(outline) {
+      for (const tally of [work, places, dispatches, pools]) tally.declared(outline);
+    },
+    changed(before, after) {
+      work.changed(before, after);
+      places.changed(before, after);
+    },
+    started(dispatch, nowMs) {
+      dispatches.started(dispatch, nowMs);
+      pools.take(dispatch, nowMs);
+    },
+    ended(dispatch, response, nowMs) {
+      dispatches.ended(dispatch, response, nowMs);
+      pools.giveBack(dispatch, nowMs);
+    },
+    read(nowMs, events) {
+      previous = share(previous, {
+        virtualElapsedMs: nowMs,
+        events,
+        dispatches: dispatches.dispatches,
+        cost: Number(dispatches.cost.toPrecision(COST_DIGITS)),
+        work: share(previous?.work, { ...work.totals }),
+        places: shareRows(previous?.places, places.places()),
+        workTypes: shareRows(previous?.workTypes, work.workTypes()),
+        workstations: shareRows(previous?.workstations, dispatches.workstations(nowMs)),
+        resources: shareRows(previous?.resources, pools.resources(nowMs)),
+      });
+      return previous;
+    },
+  };
+}
+
+/** The same fold for a caller that has the run's `Net`, and reads less often than after every batch. */
 export class MetricsFold {
-  private readonly clock = new EventClock();
-  private readonly work = new WorkTally();
-  private readonly tracker = new WorkTracker((before, after) => this.work.change(before, after));
-  private readonly dispatches = new DispatchTally(this.tracker);
-  private events = 0;
-  private previous: Metrics | undefined;
+  private readonly fold = createMetricsFold();
+  private readonly tracker = new WorkTracker(this.fold);
 
   /** Without a `net`, the Factory is read from the events. */
   constructor(net?: Net) {
-    this.learn(net && new Structure(net));
+    this.tracker.learn(net && new Structure(net));
   }
 
   add(event: FactoryEvent): void {
-    this.events++;
-    this.clock.advance(event);
-    const nowMs = this.clock.elapsedMs;
-    if (event.type === "DISPATCH_REQUEST") this.dispatches.start(event, nowMs);
-    else if (event.type === "DISPATCH_RESPONSE") this.dispatches.end(event, nowMs);
-    else if (!this.tracker.structure) this.learn(Structure.announcedBy(event));
-    this.tracker.apply(event, nowMs);
+    this.tracker.add(event);
   }
 
   /** Its cost follows the size of the Factory, not the length of the run. */
   read(): Metrics {
-    const { previous } = this;
-    const nowMs = this.clock.elapsedMs;
-    this.previous = share(previous, {
-      virtualElapsedMs: nowMs,
-      events: this.events,
-      dispatches: this.dispatches.dispatches,
-      cost: Number(this.dispatches.cost.toPrecision(COST_DIGITS)),
-      work: share(previous?.work, { ...this.work.totals }),
-      places: shareRows(previous?.places, this.work.places()),
-      workTypes: shareRows(previous?.workTypes, this.work.workTypes()),
-      workstations: shareRows(previous?.workstations, this.dispatches.workstations(nowMs)),
-      resources: shareRows(previous?.resources, this.dispatches.resources(nowMs)),
-    });
-    return this.previous;
-  }
-
-  private learn(structure: Structure | undefined): void {
-    if (!structure) return;
-    this.tracker.structure = structure;
-    this.work.declare(structure.net);
-    this.dispatches.declare(structure);
+    return this.fold.read(this.tracker.elapsedMs, this.tracker.eventCount);
   }
 }

@@ -1,14 +1,6 @@
-import { placeId } from "../../src/factory/definition";
 import type { Places } from "../../src/factory/places";
+import type { ProjectedWork } from "./projected";
 import { type Spread, SpreadTally } from "./spread";
-import type { TrackedWork } from "./work-tracker";
-
-export interface PlaceCount {
-  /** `type:state` */
-  readonly place: string;
-  /** Waiting Work. What a dispatch holds is in no place. */
-  readonly count: number;
-}
 
 export interface WorkTypeMetrics {
   readonly name: string;
@@ -23,41 +15,31 @@ interface TypeTally {
   finished: number;
   unfinished: number;
   readonly leadTimesMs: SpreadTally;
-  readonly waiting: Map<string, number>;
 }
 
-/** Counts Work by type and place as a `WorkTracker` reports its changes. */
+/** Counts Work by type as a `WorkTracker` reports its changes. */
 export class WorkTally {
   /** The Work on the board. */
   readonly totals = { terminal: 0, failed: 0, unfinished: 0 };
   private readonly types = new Map<string, TypeTally>();
 
-  /** Lists the Factory's types and places in their order, even while they are empty. */
-  declare({ workTypes }: Places): void {
-    for (const { name, places } of workTypes.values()) {
-      const { waiting } = this.typeNamed(name);
-      for (const state of places.keys()) waiting.set(state, waiting.get(state) ?? 0);
-    }
+  /** Lists the Factory's types in their order, even while they have no Work. */
+  declared({ workTypes }: Places): void {
+    for (const name of workTypes.keys()) this.typeNamed(name);
   }
 
-  change(before: TrackedWork | undefined, after: TrackedWork | undefined): void {
+  changed(before: ProjectedWork | undefined, after: ProjectedWork | undefined): void {
     if (before) this.count(before, -1);
     if (after) this.count(after, 1);
-    if (!after || before?.finishedMs === after.finishedMs) return;
+    if (!after || before?.finishedElapsedMs === after.finishedElapsedMs) return;
     const type = this.typeNamed(after.workType);
-    if (after.finishedMs !== undefined) {
+    if (after.finishedElapsedMs !== undefined) {
       type.finished++;
-      type.leadTimesMs.add(after.finishedMs - after.createdMs);
-    } else if (before?.finishedMs !== undefined) {
+      type.leadTimesMs.add(after.finishedElapsedMs - after.createdElapsedMs);
+    } else if (before?.finishedElapsedMs !== undefined) {
       type.finished--;
-      type.leadTimesMs.remove(before.finishedMs - before.createdMs);
+      type.leadTimesMs.remove(before.finishedElapsedMs - before.createdElapsedMs);
     }
-  }
-
-  places(): PlaceCount[] {
-    return [...this.types].flatMap(([name, { waiting }]) =>
-      [...waiting].map(([state, count]) => ({ place: placeId(name, state), count })),
-    );
   }
 
   workTypes(): WorkTypeMetrics[] {
@@ -69,21 +51,19 @@ export class WorkTally {
     }));
   }
 
-  private count({ workType, state, stateType, dispatchId }: TrackedWork, by: number): void {
-    const type = this.typeNamed(workType);
-    if (state !== undefined && dispatchId === undefined) type.waiting.set(state, (type.waiting.get(state) ?? 0) + by);
+  private count({ workType, stateType }: ProjectedWork, by: number): void {
     if (stateType === "TERMINAL") this.totals.terminal += by;
     else if (stateType === "FAILED") this.totals.failed += by;
     else {
       this.totals.unfinished += by;
-      type.unfinished += by;
+      this.typeNamed(workType).unfinished += by;
     }
   }
 
   private typeNamed(name: string): TypeTally {
     let type = this.types.get(name);
     if (!type) {
-      type = { finished: 0, unfinished: 0, leadTimesMs: new SpreadTally(), waiting: new Map() };
+      type = { finished: 0, unfinished: 0, leadTimesMs: new SpreadTally() };
       this.types.set(name, type);
     }
     return type;

@@ -1,105 +1,180 @@
-import type { DispatchOutcome, FactoryEvent, FactoryEventWork } from "../../src/events/event";
+import { isHousekeeping } from "../../src/events/echoed-factory";
+import type { FactoryEvent, FactoryEventWork } from "../../src/events/event";
 import { isFinishedType, TIME_WORK_TYPE, type WorkStateType } from "../../src/factory/definition";
-import type { Route, Routes } from "../../src/factory/routes";
-import type { Structure } from "./structure";
+import type { Place } from "../../src/factory/places";
+import { type EventCarrier, eventsOf } from "./event-carrier";
+import { EventClock } from "./event-clock";
+import type { ProjectedWork } from "./projected";
+import { SilentCascade } from "./silent-cascade";
+import { NO_STRUCTURE, type Outline, type PoolClaim, Structure } from "./structure";
 
-/** Where one Work is. A change makes a new object. Times count from the stream's first event. */
-export interface TrackedWork {
-  readonly workId: string;
-  readonly name: string;
-  readonly workType: string;
-  /** Undefined if neither the events nor their Factory say. */
-  readonly state: string | undefined;
-  readonly stateType: WorkStateType | undefined;
-  /** Set while a dispatch holds it. */
-  readonly dispatchId: string | undefined;
-  readonly createdMs: number;
-  readonly enteredMs: number;
-  /** Set while it is in a TERMINAL or FAILED state: when it stopped being unfinished. */
-  readonly finishedMs: number | undefined;
-}
+type Request = FactoryEvent<"DISPATCH_REQUEST">;
+type Response = FactoryEvent<"DISPATCH_RESPONSE">;
+type State = { readonly name: string; readonly type: WorkStateType | undefined };
 
 export interface TrackedDispatch {
+  /** Undefined for the emulator's logical moves. */
+  readonly dispatchId: string | undefined;
   readonly workstation: string;
   readonly workIds: readonly string[];
-  readonly startedMs: number;
+  /** Those of them that the stream has shown, as they waited. */
+  readonly works: readonly ProjectedWork[];
+  readonly claims: readonly PoolClaim[];
+  readonly startedElapsedMs: number;
 }
 
-/** `before` is undefined for new Work, and `after` for Work that leaves the board. */
-export type WorkListener = (before: TrackedWork | undefined, after: TrackedWork | undefined) => void;
+/** What a projection hears. Every dispatch that ends has started: one without a request does both at once. */
+export interface TrackerListener {
+  declared?(outline: Outline): void;
+  /** `before` is undefined for new Work, and `after` for Work that leaves the board. */
+  changed?(before: ProjectedWork | undefined, after: ProjectedWork | undefined): void;
+  started?(dispatch: TrackedDispatch, nowMs: number): void;
+  ended?(dispatch: TrackedDispatch, response: Response, nowMs: number): void;
+}
 
-type State = { readonly name: string; readonly type: WorkStateType | undefined };
-type Response = FactoryEvent<"DISPATCH_RESPONSE">;
+const NO_CLAIMS: readonly PoolClaim[] = [];
 
-const ROUTES_OF: Record<DispatchOutcome, Exclude<keyof Routes, "labels">> = {
-  ACCEPTED: "accepted",
-  CONTINUE: "continued",
-  REJECTED: "rejected",
-  FAILED: "failed",
-  CANCELED: "requeued",
-};
+const stateOf = (place: Place | undefined): State | undefined => place && { name: place.state, type: place.type };
 
 /** Follows each Work and each running dispatch through events alone. A schedule's time Work is left out. */
 export class WorkTracker {
-  /** Fills in what older hosted events leave out. */
-  structure: Structure | undefined;
-  private readonly board = new Map<string, TrackedWork>();
-  private readonly running = new Map<string, TrackedDispatch>();
+  eventCount = 0;
+  private readonly clock = new EventClock();
+  private structure = NO_STRUCTURE;
+  private readonly board = new Map<string, ProjectedWork>();
+  private readonly running = new Map<string | undefined, TrackedDispatch>();
+  private readonly timeWorkIds = new Set<string>();
+  /** By transition: they are the same for each of its requests, until the Factory changes. */
+  private readonly claims = new Map<string, readonly PoolClaim[]>();
+  /** The emulator writes every move of a cascade, so its events never need this. */
+  private silentCascade: SilentCascade | undefined;
 
-  constructor(private readonly onChange: WorkListener) {}
+  constructor(private readonly listener: TrackerListener) {}
 
-  get works(): ReadonlyMap<string, TrackedWork> {
-    return this.board;
+  get elapsedMs(): number {
+    return this.clock.elapsedMs;
   }
 
-  get dispatches(): ReadonlyMap<string, TrackedDispatch> {
-    return this.running;
+  learn(structure: Structure | undefined): void {
+    if (!structure) return;
+    this.structure = structure;
+    this.claims.clear();
+    this.listener.declared?.(structure.outline);
   }
 
-  apply(event: FactoryEvent, nowMs: number): void {
-    if (event.type === "WORK_REQUEST") this.admit(event, nowMs);
-    else if (event.type === "DISPATCH_REQUEST") this.hold(event, nowMs);
-    else if (event.type === "DISPATCH_RESPONSE") this.route(event, nowMs);
-    else if (event.type === "WORK_STATE_CHANGE") this.move(event, nowMs);
+  addAll(carrier: EventCarrier): void {
+    if (this.structure === NO_STRUCTURE && "factory" in carrier) this.learn(Structure.of(carrier.factory));
+    for (const event of eventsOf(carrier)) this.add(event);
   }
 
-  private admit({ payload }: FactoryEvent<"WORK_REQUEST">, nowMs: number): void {
-    for (const work of payload.works ?? []) this.place(work, work.state ?? this.initialState(work), nowMs);
-  }
-
-  private hold({ context: { dispatchId }, payload }: FactoryEvent<"DISPATCH_REQUEST">, nowMs: number): void {
-    if (dispatchId === undefined) return;
-    const workIds = payload.inputs.map(({ workId }) => workId);
-    this.running.set(dispatchId, { workstation: payload.transitionId, workIds, startedMs: nowMs });
-    for (const workId of workIds) {
-      const before = this.board.get(workId);
-      if (before) this.replace(before, { ...before, dispatchId });
+  add(event: FactoryEvent): void {
+    this.eventCount++;
+    this.clock.advance(event);
+    if (event.type === "DISPATCH_REQUEST") this.hold(event);
+    else if (event.type === "DISPATCH_RESPONSE") this.route(event);
+    else if (event.type === "WORK_REQUEST") this.admit(event);
+    else if (event.type === "WORK_STATE_CHANGE") this.move(event.payload.workId, event.payload);
+    else if ("factory" in event.payload) this.announce(event.type, event.payload.factory);
+    if (!this.silentCascade) return;
+    for (const { id, state } of this.silentCascade.settle()) {
+      this.move(id, { workTypeName: this.board.get(id)?.workType ?? "", toState: state });
     }
   }
 
-  private route(response: Response, nowMs: number): void {
-    const { dispatchId = "", workIds = [] } = response.context;
-    const { outputWork = [] } = response.payload;
-    const inputIds = this.running.get(dispatchId)?.workIds ?? workIds;
-    this.running.delete(dispatchId);
+  private announce(type: string, factory: unknown): void {
+    if (this.structure === NO_STRUCTURE || type === "FACTORY_CHANGE") this.learn(Structure.of(factory));
+  }
+
+  private admit(request: FactoryEvent<"WORK_REQUEST">): void {
+    if (request.context.source !== "emulator") this.silentCascade ??= new SilentCascade();
+    this.silentCascade?.relate(request);
+    for (const work of request.payload.works ?? []) {
+      this.place(work, work.state ?? stateOf(this.structure.outline.workTypes.get(work.workTypeName)?.initial));
+    }
+  }
+
+  private hold({ context: { dispatchId }, payload }: Request): void {
+    const { transitionId, inputs } = payload;
+    if (dispatchId === undefined || this.running.has(dispatchId) || isHousekeeping(transitionId)) return;
+    let claims = this.claims.get(transitionId);
+    if (!claims) {
+      claims = this.structure.claims(payload);
+      this.claims.set(transitionId, claims);
+    }
+    const inputIds = inputs.map(({ workId }) => workId);
+    const dispatch = this.start(dispatchId, transitionId, inputIds, claims, this.elapsedMs);
+    this.running.set(dispatchId, dispatch);
+    for (const before of dispatch.works) this.replace(before, { ...before, dispatchId });
+  }
+
+  private start(
+    dispatchId: string | undefined,
+    transitionId: string,
+    inputIds: readonly string[],
+    claims: readonly PoolClaim[],
+    startedElapsedMs: number,
+  ): TrackedDispatch {
+    const workIds: string[] = [];
+    const works: ProjectedWork[] = [];
     for (const workId of inputIds) {
-      const before = outputWork.some((output) => output.workId === workId) ? undefined : this.board.get(workId);
-      if (!before) continue;
-      this.board.delete(workId);
-      this.onChange(before, undefined);
+      const work = this.board.get(workId);
+      if (work) works.push(work);
+      if (work || !this.timeWorkIds.delete(workId)) workIds.push(workId);
     }
-    for (const work of outputWork) this.place(work, work.state ?? this.routedState(work, response), nowMs);
+    const workstation = this.structure.stationName(transitionId);
+    const dispatch = { dispatchId, workstation, workIds, works, claims, startedElapsedMs };
+    this.listener.started?.(dispatch, this.elapsedMs);
+    return dispatch;
   }
 
-  private move({ payload: { workId, workTypeName, toState } }: FactoryEvent<"WORK_STATE_CHANGE">, nowMs: number): void {
-    const type = this.structure?.net.workTypes.get(workTypeName)?.places.get(toState)?.type;
-    const name = this.board.get(workId)?.name ?? workId;
-    this.place({ workId, workTypeName, name }, { name: toState, type }, nowMs);
+  private route(response: Response): void {
+    const { context, payload } = response;
+    const { dispatchId } = context;
+    let dispatch = this.running.get(dispatchId);
+    if (dispatch) this.running.delete(dispatchId);
+    else if (isHousekeeping(payload.transitionId)) return;
+    else {
+      const startedMs = Math.max(0, this.elapsedMs - (payload.durationMillis ?? 0));
+      dispatch = this.start(dispatchId, payload.transitionId, context.workIds ?? [], NO_CLAIMS, startedMs);
+    }
+    this.listener.ended?.(dispatch, response, this.elapsedMs);
+    // The oldest responses name no Work at all. In later ones, an input that is no output has left the board.
+    const outputs = payload.outputWork ?? (context.workIds ? [] : this.continuing(dispatch, response));
+    for (const workId of dispatch.workIds) if (!outputs.some((output) => output.workId === workId)) this.remove(workId);
+    for (const work of outputs) this.place(work, work.state ?? this.routedState(work, outputs, response));
   }
 
-  private place({ workId, name, workTypeName }: FactoryEventWork, state: State | undefined, nowMs: number): void {
+  private continuing({ works }: TrackedDispatch, { payload }: Response): FactoryEventWork[] {
+    const routes = this.structure.routes(payload);
+    return works
+      .filter((work) => routes.length === 0 || routes.some(({ place }) => place.workType.name === work.workType))
+      .map(({ workId, name, workType }) => ({ workId, name, workTypeName: workType }));
+  }
+
+  /** The outputs of one type take that type's routes in order. */
+  private routedState(
+    work: FactoryEventWork,
+    outputs: readonly FactoryEventWork[],
+    { payload }: Response,
+  ): State | undefined {
+    const position = outputs.filter(({ workTypeName }) => workTypeName === work.workTypeName).indexOf(work);
+    const routes = this.structure.routes(payload).filter(({ place }) => place.workType.name === work.workTypeName);
+    return stateOf((routes[position] ?? routes[0])?.place);
+  }
+
+  private move(workId: string, { workTypeName, toState }: { workTypeName: string; toState: string }): void {
+    const before = this.board.get(workId);
+    // Newer hosted releases do write the cascade's moves, which have been made by then.
+    if (this.silentCascade && before?.stateType === "FAILED" && before.state === toState) return;
+    const type = this.structure.outline.workTypes.get(workTypeName)?.places.get(toState)?.type;
+    this.place({ workId, workTypeName, name: before?.name ?? workId }, { name: toState, type });
+  }
+
+  private place({ workId, name, workTypeName }: FactoryEventWork, state: State | undefined): void {
+    if (workTypeName === TIME_WORK_TYPE) this.timeWorkIds.add(workId);
     if (!workId || !workTypeName || workTypeName === TIME_WORK_TYPE) return;
     const before = this.board.get(workId);
+    const nowMs = this.elapsedMs;
     this.replace(before, {
       workId,
       name,
@@ -107,27 +182,23 @@ export class WorkTracker {
       state: state?.name,
       stateType: state?.type,
       dispatchId: undefined,
-      createdMs: before?.createdMs ?? nowMs,
-      enteredMs: nowMs,
-      finishedMs: isFinishedType(state?.type) ? (before?.finishedMs ?? nowMs) : undefined,
+      createdElapsedMs: before?.createdElapsedMs ?? nowMs,
+      queuedElapsedMs: nowMs,
+      finishedElapsedMs: isFinishedType(state?.type) ? (before?.finishedElapsedMs ?? nowMs) : undefined,
     });
   }
 
-  private replace(before: TrackedWork | undefined, after: TrackedWork): void {
+  private replace(before: ProjectedWork | undefined, after: ProjectedWork): void {
     this.board.set(after.workId, after);
-    this.onChange(before, after);
+    this.silentCascade?.note(after, this.structure.outline.workTypes.get(after.workType)?.failed?.state);
+    this.listener.changed?.(before, after);
   }
 
-  private initialState({ workTypeName }: FactoryEventWork): State | undefined {
-    const place = this.structure?.net.workTypes.get(workTypeName)?.initial;
-    return place && { name: place.state, type: place.type };
-  }
-
-  private routedState({ workTypeName }: FactoryEventWork, { payload }: Response): State | undefined {
-    const routes = this.structure?.station(payload.transitionId)?.routes;
-    const taken: readonly Route[] | undefined =
-      routes?.labels.get(payload.selectedClassificationLabel ?? "") ?? routes?.[ROUTES_OF[payload.outcome]];
-    const place = taken?.find((route) => route.place.workType.name === workTypeName)?.place;
-    return place && { name: place.state, type: place.type };
+  private remove(workId: string): void {
+    const before = this.board.get(workId);
+    if (!before) return;
+    this.board.delete(workId);
+    this.silentCascade?.forget(workId);
+    this.listener.changed?.(before, undefined);
   }
 }

@@ -1,4 +1,3 @@
-import { isObject } from "../common/json";
 import { declarationsOf } from "../factory/declarations";
 import {
   type FactoryDefinition,
@@ -7,11 +6,12 @@ import {
   ROUTE_LISTS,
   TIME_WORK_TYPE,
 } from "../factory/definition";
-import { normaliseFactory } from "../factory/normalise";
-import { listOf, objectWith, text } from "./shape";
+import { listOf, objectWith, type Shape, text } from "./shape";
 
 const named = listOf(objectWith({ name: text }));
-const routes = listOf(objectWith({ workType: text, state: text }));
+const routeList = listOf(objectWith({ workType: text, state: text }));
+/** Older releases write a lone route without its list. */
+const routes: Shape = (value) => routeList([value].flat());
 
 /** As much of a Factory as is read here. Its schema would be most of a projection's bundle. */
 const outline = objectWith(
@@ -39,22 +39,25 @@ export function isHousekeeping(workstation: string): boolean {
 }
 
 /**
- * The Factory that an event carries, in the canonical spelling, or undefined if that is no Factory. Hosted echoes the
- * net that it compiled, where pools and time are places. Those are turned back, and every route left names a place.
+ * The Factory that an event carries, or undefined if that is no Factory. Hosted echoes the net that it compiled, where
+ * pools and time are places. Those are turned back, and every route that is left names a place.
  */
 export function readEchoedFactory(echo: unknown): FactoryDefinition | undefined {
-  const normalised = isObject(echo) ? { name: "factory", ...normaliseFactory(echo) } : undefined;
-  if (outline(normalised).length > 0) return undefined;
-  const factory = normalised as FactoryDefinition;
+  if (outline(echo).length > 0) return undefined;
+  const factory = { ...(echo as FactoryDefinition) };
   factory.workTypes &&= factory.workTypes.filter(({ name }) => name !== TIME_WORK_TYPE);
   const { states, pools } = declarationsOf(factory);
   const isPlace = ({ workType, state }: FactoryRoute): boolean => states.get(workType)?.has(state) === true;
+  const placesIn = (list: readonly FactoryRoute[]): FactoryRoute[] => [list].flat().filter(isPlace);
 
-  function asAuthored(station: FactoryWorkstation): FactoryWorkstation {
-    const arcs = station.inputs?.filter((input) => !isPlace(input) && pools.has(input.workType)) ?? [];
+  function asAuthored({ ...station }: FactoryWorkstation): FactoryWorkstation {
+    const arcs = [station.inputs ?? []].flat().filter((input) => !isPlace(input) && pools.has(input.workType));
     if (arcs.length > 0) station.resources ??= arcs.map(({ workType }) => ({ name: workType, capacity: 1 }));
-    for (const list of ROUTE_LISTS) station[list] &&= station[list].filter(isPlace);
-    for (const labelled of station.classificationRoutes ?? []) labelled.outputs &&= labelled.outputs.filter(isPlace);
+    for (const list of ROUTE_LISTS) station[list] &&= placesIn(station[list]);
+    station.classificationRoutes &&= station.classificationRoutes.map(({ ...labelled }) => {
+      labelled.outputs &&= placesIn(labelled.outputs);
+      return labelled;
+    });
     return station;
   }
 

@@ -1,4 +1,5 @@
 import { camelCase, isObject, type JsonObject, setOwn } from "../common/json";
+import { normaliseFactory } from "../factory/normalise";
 import { readEchoedFactory } from "./echoed-factory";
 import { carriesFactory } from "./recording-format";
 
@@ -40,10 +41,12 @@ function upgradeResponse({ failureReason: reason, failureMessage: message, ...pa
   return payload;
 }
 
-/** A Factory as today's events would carry it; left as it is, for the format's check to report, if it is none. */
-export function upgradeFactory<Holder extends JsonObject>(holder: Holder): Holder {
-  const factory = readEchoedFactory(holder.factory);
-  return factory ? { ...holder, factory } : holder;
+/** With its Factory in the canonical spelling. What is no Factory is left for the format's check to report. */
+export function upgradeFactory(holder: JsonObject): JsonObject {
+  if (!isObject(holder.factory)) return holder;
+  const echo = normaliseFactory(holder.factory);
+  echo.name ??= "factory";
+  return { ...holder, factory: readEchoedFactory(echo) ?? echo };
 }
 
 /** A copy of an event in today's spellings. What it cannot read is left for the format's check to report. */

@@ -52,18 +52,19 @@ function readEvents(entries: readonly Entry[]): Entry<FactoryEvent>[] {
 /** Each event once. A stream that reconnects is sent its history again; any other repeat is a second run. */
 function ofOneRun(entries: readonly Entry<FactoryEvent>[], { kind }: Layout, warn: OnRecordingIssue): FactoryEvent[] {
   const kept = new Map<string | number, FactoryEvent>();
+  const needsOwnIds = kind === "client" || kind === "replay-v2";
   entries.forEach((entry, index) => {
     const { id, context } = entry.value;
     const refuse = (code: string, path: string[], message: string): Error =>
       new FactoryRecordingError(placed(entry, [{ code, path, message }]));
-    if (kind === "replay" && context.sequence !== index) {
+    if (kind.startsWith("replay") && context.sequence !== index) {
       const message = `Expected ${index}, but found ${context.sequence}. An event is missing, repeated or out of place.`;
       throw refuse("invalid_sequence", ["context", "sequence"], message);
     }
-    const key = kind === "client" ? id : context.sequence;
+    const key = needsOwnIds ? id : context.sequence;
     const earlier = kept.get(key);
     if (!earlier) kept.set(key, entry.value);
-    else if (kind === "client") throw refuse("duplicate_event", ["id"], `An earlier event has the id ${quote(id)}.`);
+    else if (needsOwnIds) throw refuse("duplicate_event", ["id"], `An earlier event has the id ${quote(id)}.`);
     else if (earlier.id !== id || earlier.context.eventTime !== context.eventTime) {
       const message = `Another event has the sequence ${key}. Keep each run in a recording of its own.`;
       throw refuse("duplicate_event", ["context", "sequence"], message);

@@ -15,7 +15,7 @@ export class FactoryRecordingError extends Error {
 
   constructor(readonly issues: readonly RecordingIssue[]) {
     const placed = issues.map((issue) =>
-      issue.line === undefined ? issue : { ...issue, path: [`line ${issue.line}`, ...issue.path] },
+      issue.line === undefined ? issue : { ...issue, message: `Line ${issue.line}: ${issue.message}` },
     );
     super(describeIssues("The recording cannot be read:", placed));
   }

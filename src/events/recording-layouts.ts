@@ -17,8 +17,8 @@ export interface Entry<Value = unknown> {
 
 /** A recording taken apart, with nothing checked but its outermost form. */
 export interface Layout {
-  /** A `replay` is the hosted runtime's own file; a `stream` is bare events. */
-  readonly kind: "client" | "replay" | "stream";
+  /** The replays are the hosted runtime's own files; a `stream` is bare events. */
+  readonly kind: "client" | "replay-v1" | "replay-v2" | "stream";
   readonly header: JsonObject;
   readonly events: readonly Entry[];
 }
@@ -80,7 +80,7 @@ function replayV2Layout(header: JsonObject, records: readonly Entry[]): Layout {
       throw refusal("invalid_recording", message, line);
     }
   });
-  return { kind: "replay", header, events };
+  return { kind: "replay-v2", header, events };
 }
 
 function linesLayout(lines: readonly string[], warn: OnRecordingIssue): Layout {
@@ -108,7 +108,7 @@ export function documentLayout(document: unknown): Layout {
   const { schemaVersion } = header;
   if (schemaVersion !== REPLAY_V1 && schemaVersion !== RECORDING_SCHEMA_VERSION) throw unknownVersion(schemaVersion);
   if (!Array.isArray(events)) throw refusal("invalid_recording", 'It has no list of "events".');
-  return { kind: schemaVersion === REPLAY_V1 ? "replay" : "client", header, events: entries(events, "events") };
+  return { kind: schemaVersion === REPLAY_V1 ? "replay-v1" : "client", header, events: entries(events, "events") };
 }
 
 /** Tells the formats apart by their first line, since file names say little: hosted has saved streams as `.json`. */

@@ -2,6 +2,7 @@ import { at, known } from "../common/collections";
 import { parseDuration } from "../common/duration";
 import { getOwn } from "../common/json";
 import { type Arguments, fillIn, type GivenArguments, positiveInteger, resolveArguments } from "./arguments";
+import { type Claims, compileClaims, type Pool } from "./claims";
 import { type Declarations, declarationsOf } from "./declarations";
 import { type FactoryDefinition, type FactoryResource, type FactoryWorkstation, stationKind } from "./definition";
 import type { Constraint } from "./guards/guard";
@@ -11,18 +12,9 @@ import { compilePlaces, type Place, type Places, placeAt } from "./places";
 import { compileRoutes, type Routes } from "./routes";
 import { compileSchedule, type Schedule } from "./schedule";
 
-export interface Pool {
-  readonly index: number;
-  readonly name: string;
-  readonly capacity: number;
-}
+export type { Claim, Pool } from "./claims";
 
-export interface Claim {
-  readonly pool: Pool;
-  readonly units: number;
-}
-
-export interface Station {
+export interface Station extends Claims {
   readonly index: number;
   readonly name: string;
   readonly definition: FactoryWorkstation;
@@ -32,10 +24,6 @@ export interface Station {
   readonly inputs: readonly Place[];
   readonly constraints: readonly Constraint[];
   readonly routes: Routes;
-  /** As events list them: the station's, then its worker's. */
-  readonly listedClaims: readonly Claim[];
-  /** One per pool. */
-  readonly claims: readonly Claim[];
   readonly lanes: readonly Lane[];
   readonly schedule: Schedule | undefined;
   readonly preservesInput: boolean;
@@ -82,29 +70,6 @@ function compileConstraints(station: FactoryWorkstation, context: Context): Cons
   ].flatMap(({ guard, input }) => known(GUARDS.get(guard.type)).compile(guard, { ...site, input }));
 }
 
-function resolveClaims(claims: readonly FactoryResource[] = [], { pools, declared }: Context): Claim[] {
-  return claims.flatMap(({ name, capacity }) => {
-    const pool = pools.get(declared.pools.get(name));
-    return pool ? [{ pool, units: capacity }] : [];
-  });
-}
-
-function sumByPool(claims: readonly Claim[]): Claim[] {
-  const sums = new Map<Pool, number>();
-  for (const { pool, units } of claims) sums.set(pool, (sums.get(pool) ?? 0) + units);
-  return [...sums].map(([pool, units]) => ({ pool, units }));
-}
-
-/** A pool that both name counts once, at the larger amount. */
-function mergeClaims(ofStation: readonly Claim[], ofWorker: readonly Claim[]): readonly Claim[] {
-  if (ofWorker.length === 0) return ofStation;
-  const most = new Map<Pool, number>();
-  for (const { pool, units } of [...sumByPool(ofStation), ...sumByPool(ofWorker)]) {
-    most.set(pool, Math.max(units, most.get(pool) ?? 0));
-  }
-  return [...most].map(([pool, units]) => ({ pool, units }));
-}
-
 function maxEmitted({ limits = {} }: FactoryWorkstation, args: Arguments): number | undefined {
   const authored = limits.maxGeneratedWorkItems || undefined;
   const argument = positiveInteger(args, limits.maxGeneratedWorkItemsArgument);
@@ -119,8 +84,11 @@ function compileStation(definition: FactoryWorkstation, index: number, context: 
   const inputs = (definition.inputs ?? [])
     .filter((input) => !isObserved(input))
     .map((input) => placeAt(context, input));
-  const workerClaims = context.workerResources ? resolveClaims(worker?.resources, context) : [];
-  const listedClaims = mergeClaims(resolveClaims(definition.resources, context), workerClaims);
+  const { listedClaims, claims } = compileClaims(
+    definition.resources,
+    context.workerResources ? worker?.resources : undefined,
+    (name) => context.pools.get(context.declared.pools.get(name)),
+  );
   const deadlinesMs = [definition.limits?.maxExecutionTime, worker?.timeout].map((text) =>
     Math.ceil(parseDuration(fillIn(text, args) ?? "") ?? 0),
   );
@@ -134,7 +102,7 @@ function compileStation(definition: FactoryWorkstation, index: number, context: 
     constraints: compileConstraints(definition, context),
     routes: compileRoutes(definition, inputs, context),
     listedClaims,
-    claims: sumByPool(listedClaims),
+    claims,
     lanes: context.lanes.filter((lane) => worker && lane.covers(worker)),
     schedule: definition.cron && compileSchedule(definition.cron, args),
     preservesInput: definition.workPropagation?.mode === "PRESERVE_INPUT",

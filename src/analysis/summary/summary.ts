@@ -1,6 +1,8 @@
-import type { ResourceMetrics, WorkstationMetrics } from "../../../operators/folds/dispatch-tally";
+import type { WorkstationMetrics } from "../../../operators/folds/dispatch-tally";
 import type { Metrics } from "../../../operators/folds/metrics-fold";
-import type { PlaceCount, WorkTypeMetrics } from "../../../operators/folds/work-tally";
+import type { PlaceCount } from "../../../operators/folds/place-tally";
+import type { ResourceMetrics } from "../../../operators/folds/pool-tally";
+import type { WorkTypeMetrics } from "../../../operators/folds/work-tally";
 import { isFinishedType, placeId } from "../../factory/definition";
 import type { BlockedWork, RunStatus, Snapshot } from "../../kernel/step";
 import { type Assumption, stationAssumptions } from "./assumptions";

@@ -1,4 +1,5 @@
-import type { OutcomeCounts, ResourceMetrics, WorkstationMetrics } from "../../../../operators/folds/dispatch-tally";
+import type { OutcomeCounts, WorkstationMetrics } from "../../../../operators/folds/dispatch-tally";
+import type { ResourceMetrics } from "../../../../operators/folds/pool-tally";
 import type { WorkTypeMetrics } from "../../../../operators/folds/work-tally";
 import type { Summary } from "../../../analysis/summary/summary";
 import { countText, durationText, percentText } from "../terminal/format";

@@ -1,0 +1,48 @@
+import type { OperatorFunction } from "rxjs";
+import type { EventCarrier } from "./folds/event-carrier";
+import { PlaceTally } from "./folds/place-tally";
+import { project } from "./folds/project";
+import { share } from "./folds/share";
+
+export interface QueueDepth {
+  readonly virtualElapsedMs: number;
+  /** Waiting Work in every place (`type:state`). Work that a dispatch holds is in none. */
+  readonly counts: Readonly<Record<string, number>>;
+}
+
+/**
+ * How much Work waits in each place, after each Step, batch or event. `counts` keeps its identity until it changes.
+ *
+ * ```text
+ * source      -a--b--c-|    a: Work submitted    b: its dispatch starts    c: it ends
+ * queueDepth  -x--y--z-|    x: 1 in job:init     y: all 0                  z: 1 in job:complete
+ * ```
+ *
+ * Hazard: each subscription counts from nothing, so subscribe from the run's first event.
+ */
+export function queueDepth(): OperatorFunction<EventCarrier, QueueDepth> {
+  return project(() => {
+    const tally = new PlaceTally();
+    let counts: QueueDepth["counts"] = Object.freeze({});
+    let isStale = false;
+    return {
+      declared(outline) {
+        tally.declared(outline);
+        isStale = true;
+      },
+      changed(before, after) {
+        tally.changed(before, after);
+        isStale = true;
+      },
+      read(virtualElapsedMs) {
+        if (isStale) {
+          const next: Record<string, number> = {};
+          for (const { place, count } of tally.places()) next[place] = count;
+          counts = share(counts, next);
+        }
+        isStale = false;
+        return Object.freeze({ virtualElapsedMs, counts });
+      },
+    };
+  });
+}
