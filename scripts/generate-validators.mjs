@@ -1,9 +1,10 @@
 // Compiles schema/*.schema.json with Ajv, so that a browser needs no eval. With --check, only says if the result is stale.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import Ajv from "ajv/dist/2020.js";
+import Ajv from "ajv";
 import standaloneCode from "ajv/dist/standalone/index.js";
 import { buildSync } from "esbuild";
+import { compactValidator } from "./compact-validator.mjs";
 
 /** One module per group, so that a bundle holds only the validators that it uses. */
 const MODULES = {
@@ -25,13 +26,15 @@ function compile(validators) {
     allowUnionTypes: true,
     messages: false,
     strictTypes: false,
+    inlineRefs: false,
     code: { source: true, esm: true },
   });
   for (const name of new Set(Object.values(validators).map((pointer) => pointer.split("#")[0]))) {
-    ajv.addSchema(JSON.parse(readFileSync(`${root}schema/${name}.schema.json`, "utf8")), name);
+    // Ajv's draft 7 class writes less code. It is strict, so it would refuse a keyword that only 2020-12 has.
+    const { $schema: _, ...schema } = JSON.parse(readFileSync(`${root}schema/${name}.schema.json`, "utf8"));
+    ajv.addSchema(schema, name);
   }
-  // Nothing reads schemaPath, and it is a third of the text.
-  const contents = standaloneCode(ajv, validators).replace(/schemaPath:"[^"]*",/g, "");
+  const contents = compactValidator(standaloneCode(ajv, validators));
   const { outputFiles } = buildSync({
     stdin: { contents, resolveDir: root },
     absWorkingDir: root,

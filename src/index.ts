@@ -70,7 +70,7 @@ export {
   type ScenarioRule,
   type ScenarioV2,
 } from "./scenario/scenario";
-export { scenarioSchema } from "./scenario/structure";
+export { scenarioSchema } from "./scenario/schema";
 export type {
   FactoryEmulatorInitialSubmission,
   FactoryEmulatorInitialSubmissions,

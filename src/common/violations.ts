@@ -19,6 +19,11 @@ const TYPE_NAMES: Readonly<Record<string, string>> = {
   object: "an object",
   array: "a list",
 };
+const BARE_FORMS = new Map([
+  ["integer", /^-?\d+$/],
+  ["number", /^-?\d+(\.\d+)?$/],
+  ["boolean", /^(true|false)$/],
+]);
 
 function locate(root: unknown, pointer: string): { path: Path; value: unknown } {
   let value = root;
@@ -33,14 +38,20 @@ function locate(root: unknown, pointer: string): { path: Path; value: unknown } 
   return { path, value };
 }
 
+function quotingHint(expected: readonly string[], value: unknown): string {
+  if (typeof value === "number" || typeof value === "boolean")
+    return expected.join() === "string" ? " Put it in quotes." : "";
+  const isQuoted = typeof value === "string" && expected.some((type) => BARE_FORMS.get(type)?.test(value));
+  return isQuoted ? " Remove the quotes." : "";
+}
+
 function describeType(expected: readonly string[], value: unknown): Omit<Violation, "path"> {
   const found = Array.isArray(value) ? "a list" : isObject(value) ? "an object" : quote(value);
-  const wantsQuotes = expected.join() === "string" && (typeof value === "number" || typeof value === "boolean");
   const wanted = expected.map((type) => TYPE_NAMES[type]).join(" or ");
   const isNumeric = typeof value === "number" && expected.some((type) => type === "integer" || type === "number");
   return {
     kind: isNumeric ? "value" : "type",
-    message: `Expected ${wanted}, but found ${isNumeric ? value : found}.${wantsQuotes ? " Put it in quotes." : ""}`,
+    message: `Expected ${wanted}, but found ${isNumeric ? value : found}.${quotingHint(expected, value)}`,
   };
 }
 
@@ -71,19 +82,19 @@ function describePattern(pattern: unknown, value: unknown): string {
   return `${quote(value)} must start with a letter or digit, and hold only A-Z, a-z, 0-9, ".", "_" and "-".`;
 }
 
-/** Every way in which `root` breaks a schema. `keysAt` gives the keys allowed at a path, to name the nearest to a typo. */
-export function violationsOf(validate: Validator, root: unknown, keysAt?: (path: Path) => string[]): Violation[] {
+/** Every way in which `root` breaks a schema. */
+export function violationsOf(validate: Validator, root: unknown): Violation[] {
   if (validate(root)) return [];
   const errors = (validate.errors ?? []).filter(({ keyword }) => keyword !== "if").slice(0, MOST_REPORTED);
   validate.errors = null;
   return errors.map((error): Violation => {
     const { path, value } = locate(root, error.instancePath);
-    const { missingProperty, additionalProperty, type, pattern } = error.params;
+    const { missingProperty, additionalProperty, allowed, type, pattern } = error.params;
     switch (error.keyword) {
       case "required":
         return { kind: "missing", path: [...path, String(missingProperty)], message: "This field is required." };
       case "additionalProperties": {
-        const others = keysAt?.(path).filter((key) => key !== additionalProperty) ?? [];
+        const others = (allowed as string[]).filter((key) => key !== "$schema");
         const message = `Unknown field ${quote(additionalProperty)}.${suggestion(additionalProperty, others)}`;
         return { kind: "unknown-key", path: [...path, String(additionalProperty)], message };
       }

@@ -13,6 +13,8 @@ export interface FactoryReading {
   /** Canonical, with sorted keys. Present whenever its shape is right, even if it has issues. */
   readonly shaped?: FactoryDefinition;
   readonly issues: FactoryEmulatorCompatibilityIssue[];
+  /** In the canonical spelling, whatever its shape. */
+  readonly canonical?: unknown;
   /** What was said of legacy spellings. */
   readonly notes: Issue[];
 }
@@ -32,18 +34,18 @@ export function readFactory(input: unknown): FactoryReading {
   });
   const violations = violationsOf(validateShape, canonical);
   for (const { path, message } of violations) issues.push({ code: "invalid_factory", path, message });
-  if (violations.length > 0) return { issues, notes: [...notes, ...unknownKeys(canonical)] };
+  if (violations.length > 0) return { canonical, issues, notes };
   const shaped = sortKeys(canonical) as unknown as FactoryDefinition;
   if (shaped.name.trim() === "")
     issues.push({ code: "invalid_factory", path: ["name"], message: "Must not be blank." });
   validateFactory(shaped, (code, path, message) => issues.push({ code, path, message }));
-  return { shaped, issues, notes };
+  return { shaped, canonical: shaped, issues, notes };
 }
 
 /** The canonical Factory if it has no issues, and every issue and warning. */
 export function checkFactory(input: unknown): { factory?: FactoryDefinition; issues: Issue[]; warnings: Issue[] } {
-  const { shaped, issues, notes } = readFactory(input);
-  const warnings = [...notes, ...unknownKeys(shaped)];
+  const { shaped, canonical, issues, notes } = readFactory(input);
+  const warnings = [...notes, ...unknownKeys(canonical)];
   if (!shaped || issues.length > 0) return { issues, warnings };
   return { factory: shaped, issues, warnings: [...warnings, ...suspectRules(shaped)] };
 }
