@@ -63,10 +63,14 @@ const CHECKS = {
   },
   events: { option: "maxEvents", kind: "budget-exceeded", base: 2_500_000, startsWith: 500_000, perWork: 100 },
   virtualElapsedMs: { option: "maxVirtualElapsedMs", kind: "budget-exceeded", base: TEN_YEARS_MS, perWork: 0 },
-  workItems: { option: "maxWorkItems", kind: "budget-exceeded", base: 1_000_000, perWork: 10 },
+  // With a ceiling, which is about what Node's default heap holds.
+  workItems: { option: "maxWorkItems", kind: "budget-exceeded", base: 1_000_000, perWork: 10, most: 2_000_000 },
 } as const;
 
 export type LimitName = keyof typeof CHECKS;
+
+/** The option that sets each limit which stops a run. */
+export const LIMIT_OPTIONS = new Map(Object.entries(CHECKS).map(([name, { option }]) => [name, option as string]));
 
 export interface FactoryEmulatorExecutionDiagnostic {
   readonly kind: "budget-exceeded" | "zero-duration-cycle" | "bounded-work-exceeded";
@@ -103,6 +107,7 @@ export class Limit {
   readonly #base: number;
   readonly #startsWith: number;
   readonly #perWork: number;
+  readonly #most: number;
 
   constructor(
     private readonly name: LimitName,
@@ -116,12 +121,14 @@ export class Limit {
     const isDefault = limits[option] === undefined;
     this.#startsWith = isDefault && untilMs === Infinity && "startsWith" in check ? check.startsWith : this.#base;
     this.#perWork = isDefault ? perWork : 0;
+    this.#most = isDefault && "most" in check ? check.most : Infinity;
   }
 
   /** Undefined within the limit. `committedMs` is the time before the batch. */
   check(observed: number, head: Head, committedMs: number): FactoryEmulatorExecutionDiagnostic | undefined {
     const { slots, submittedWork, nowMs } = head;
-    const configured = Math.min(this.#base, this.#startsWith + this.#perWork * slots) + this.#perWork * submittedWork;
+    const earned = Math.min(this.#base, this.#startsWith + this.#perWork * slots);
+    const configured = Math.min(this.#most, earned + this.#perWork * submittedWork);
     if (observed <= configured) return undefined;
     const { kind } = CHECKS[this.name];
     const virtualElapsedMs = kind === "budget-exceeded" ? nowMs : committedMs;
