@@ -1,3 +1,4 @@
+import type { FactoryWorker } from "../../factory/definition";
 import type { Net, Station } from "../../factory/net";
 import type { Route } from "../../factory/routes";
 import type { ScenarioOutcome } from "../../scenario/scenario";
@@ -39,9 +40,8 @@ function exit(ending: Ending, routes: readonly Route[]): Exit {
 }
 
 /** The hosted runtime reads a rejection only from a stop token or an envelope, and never from a script. */
-function mayReject({ definition, worker: name }: Station, { factory }: Net): boolean {
+function mayReject({ definition }: Station, worker: FactoryWorker | undefined): boolean {
   if (definition.onRejection?.length || definition.behavior === "REPEATER") return true;
-  const worker = factory.workers?.find((candidate) => candidate.name === name);
   if (worker?.type === "SCRIPT_WORKER" || definition.classificationRoutes?.length) return false;
   return (
     definition.outcomeFormat === "decision-envelope" || Boolean(worker?.stopToken && !definition.stopWords?.length)
@@ -61,22 +61,32 @@ export function exitsOf(station: Station, net: Net): Exit[] {
       ? [...routes.labels].map(([label, outputs]) => exit({ result: "accepted", label }, outputs))
       : [exit({ result: "accepted" }, routes.accepted)];
   const rejected = exit({ result: "rejected" }, routes.rejected);
-  if (kind !== "worker") return kind === "approval" ? [...successes, rejected] : successes;
+  if (kind === "approval") return [...successes, rejected];
+  const worker = net.factory.workers?.find(({ name }) => name === station.worker);
+  if (kind === "logical" || worker?.type === "LOGICAL_MOVE") return successes;
   // A rejection that takes the failure's route differs only in that maxRetries does not count it.
   const isOwnRejection = !leadAlike(routes.rejected, routes.failed) || definition.onRejection?.length;
   const isUncounted = station.maxRetries !== undefined && routes.failed.some(({ place }) => !place.isFinished);
+  // Whether the hosted runtime gives a count marker back with the inputs is not known, so no finding may rest on it.
+  const spendsMarker = station.constraints.some((constraint) => constraint.kind === "filter" && constraint.marker);
   const when = (isPossible: unknown, way: Exit): Exit[] => (isPossible ? [way] : []);
   return [
     ...successes,
     exit({ result: "failed" }, routes.failed),
-    ...when((isOwnRejection || isUncounted) && mayReject(station, net), rejected),
+    ...when((isOwnRejection || isUncounted) && mayReject(station, worker), rejected),
     ...when(definition.onContinue?.length, exit({ result: "continued" }, routes.continued)),
     ...when(
       !leadAlike(routes.terminal, routes.failed),
       exit({ result: "failed", failure: "terminal" }, routes.terminal),
     ),
-    ...when(station.inputs.length, exit({ result: "failed", failure: "retryable" }, routes.requeued)),
-    ...when(station.lanes.length, exit({ result: "failed", failure: "throttle" }, routes.requeued)),
+    ...when(
+      station.inputs.length > 0 && !spendsMarker,
+      exit({ result: "failed", failure: "retryable" }, routes.requeued),
+    ),
+    ...when(
+      station.lanes.length > 0 && !spendsMarker,
+      exit({ result: "failed", failure: "throttle" }, routes.requeued),
+    ),
   ];
 }
 

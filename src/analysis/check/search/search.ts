@@ -85,7 +85,12 @@ export class Search {
     this.runDirected();
     this.runRandom();
     const effortEach = EFFORT.shrinking / Math.max(1, this.witnesses.size);
-    return [...this.witnesses.values()].map((witness) => this.shrink(witness, this.effort + effortEach));
+    // The more stations lead to a cause, the likelier it is, and the earlier it is told.
+    const ways = new Map(this.flow.net.places.map((place) => [place.id, this.flow.producersOf(place).length]));
+    const waysTo = ({ fault: { cause = "" } }: Witness): number => ways.get(cause) ?? 0;
+    return [...this.witnesses.values()]
+      .sort((a, b) => waysTo(b) - waysTo(a))
+      .map((witness) => this.shrink(witness, this.effort + effortEach));
   }
 
   /** The stages take turns, so that none goes without if the effort runs out. */
@@ -164,6 +169,8 @@ export class Search {
       smallest = shown ?? smallest;
       return !shown;
     };
+    // Twists that name the same later Work can move to the first only all at once.
+    if (trial.copies > 1) passes({ ...trial, copies: 1, twists: trial.twists.map((twist) => ({ ...twist, who: 0 })) });
     const property = fc.property(search.arbitrary(trial.twists.length), passes);
     // A pass never returns to a field that it has left, though a later change may have freed it.
     for (let before = Infinity; sizeOf(smallest.trial) < before; ) {

@@ -13,15 +13,19 @@ export interface Item {
   /** Where it is, or where it last was. */
   place: Place;
   isOnBoard: boolean;
-  /** Each place that it has been in, and the number of the event that took it from there. */
-  readonly stays: { readonly place: Place; leftAt: number }[];
+  readonly stays: Stay[];
   /** The turn that put it where it is, or that took it off the board. */
   lastTurn: Turn | undefined;
 }
 
+/** A Work's time in one place. */
+export interface Stay {
+  readonly place: Place;
+  endedBy: Turn | undefined;
+}
+
 /** A submitted or emitted Work, and all that routes have made of it. */
 export interface Lineage {
-  readonly name: string;
   readonly origin: Place;
   parent: Lineage | undefined;
 }
@@ -63,7 +67,8 @@ export class Trace {
     this.events++;
     const { workIds = [], dispatchId } = event.context;
     if (event.type === "WORK_REQUEST") {
-      for (const work of event.payload.works) if (work.workTypeName !== TIME_WORK_TYPE) this.put(work, undefined);
+      for (const work of event.payload.works)
+        if (work.workTypeName !== TIME_WORK_TYPE) this.put(this.itemOf(work, undefined));
     } else if (event.type === "RELATIONSHIP_CHANGE_REQUEST" && event.payload.relation.type === "PARENT_CHILD") {
       const [child, parent] = workIds.map((id) => this.items.get(id));
       if (child && parent) child.lineage.parent = parent.lineage;
@@ -72,33 +77,37 @@ export class Trace {
     else if (event.type === "WORK_STATE_CHANGE") this.fail(event);
   }
 
-  private put({ workId: id, name, workTypeName, state }: FactoryEventWork, lead: Item | undefined): Item {
+  private itemOf(
+    { workId: id, name, workTypeName, state }: FactoryEventWork,
+    lead: Item | undefined,
+  ): Turn["outputs"][number] {
     const place = placeAt(this.net, { workType: workTypeName, state: known(state).name });
     let item = this.items.get(id);
     if (!item) {
-      const lineage = lead?.lineage ?? { name, origin: place, parent: undefined };
-      item = { id, name, lineage, place, isOnBoard: true, stays: [], lastTurn: undefined };
+      const lineage = lead?.lineage ?? { origin: place, parent: undefined };
+      item = { id, name, lineage, place, isOnBoard: false, stays: [], lastTurn: undefined };
       this.items.set(id, item);
     }
-    this.move(item, place);
-    return item;
+    return { item, place };
   }
 
-  private move(item: Item, place: Place): void {
+  private put({ item, place }: Turn["outputs"][number]): void {
     item.place = place;
     item.isOnBoard = true;
-    item.stays.push({ place, leftAt: Infinity });
-  }
-
-  private take(item: Item, leftAt: number): void {
-    item.isOnBoard = false;
-    known(item.stays.at(-1)).leftAt = leftAt;
+    item.stays.push({ place, endedBy: undefined });
   }
 
   private record(turn: Turn): void {
     this.turns.push(turn);
-    for (const item of turn.inputs) item.lastTurn = turn;
-    for (const { item } of turn.outputs) item.lastTurn = turn;
+    for (const item of turn.inputs) {
+      item.isOnBoard = false;
+      item.lastTurn = turn;
+      known(item.stays.at(-1)).endedBy = turn;
+    }
+    for (const output of turn.outputs) {
+      this.put(output);
+      output.item.lastTurn = turn;
+    }
   }
 
   private respond({ context, payload }: FactoryEvent<"DISPATCH_RESPONSE">): void {
@@ -106,13 +115,12 @@ export class Trace {
     const startedAt = this.starts.get(context.dispatchId) ?? this.events;
     this.starts.delete(context.dispatchId);
     const inputs = (context.workIds ?? []).flatMap((id) => this.items.get(id) ?? []);
-    for (const input of inputs) this.take(input, startedAt);
     // What a schedule makes of nothing is one lineage, which starts with its first output.
     let [lead] = inputs;
     const outputs = (payload.outputWork ?? []).map((work) => {
-      const item = this.put(work, lead);
-      lead ??= item;
-      return { item, place: item.place };
+      const output = this.itemOf(work, lead);
+      lead ??= output.item;
+      return output;
     });
     const ending: Ending = {
       result: RESULTS.get(payload.outcome) ?? "failed",
@@ -135,8 +143,6 @@ export class Trace {
   private fail({ payload }: FactoryEvent<"WORK_STATE_CHANGE">): void {
     const item = known(this.items.get(payload.workId));
     const place = placeAt(this.net, { workType: payload.workTypeName, state: payload.toState });
-    this.take(item, this.events);
-    this.move(item, place);
     this.record({
       station: undefined,
       exit: "failed",

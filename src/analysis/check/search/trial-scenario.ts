@@ -2,6 +2,7 @@ import { addTo, at, known } from "../../../common/collections";
 import { spanText } from "../../../common/duration";
 import { getOwn } from "../../../common/json";
 import type { Station } from "../../../factory/net";
+import { widerSelectors } from "../../../scenario/check-rules";
 import { resultOf, type ScenarioOutcome, type ScenarioRule, type ScenarioV2 } from "../../../scenario/scenario";
 import { DEFAULT_SEED, type Rule } from "../../../scenario/script";
 import { verdictOf } from "../../../scenario/verdict";
@@ -29,6 +30,15 @@ function withoutWeight({ weight, ...outcome }: ScenarioOutcome & { weight?: numb
 function calmed(rule: ScenarioRule): ScenarioRule {
   const choices = rule.choices?.filter((choice) => choice.weight !== 0 && isSuccess(choice)) ?? [];
   return choices.length > 0 ? { ...rule, choices } : rule;
+}
+
+/** A scenario may hold no rule that an earlier one hides. */
+function withoutShadowed(rules: readonly ScenarioRule[]): ScenarioRule[] {
+  const earlier = new Set<string>();
+  return rules.filter(({ selector }) => {
+    const keys = widerSelectors(selector);
+    return !keys.some((key) => earlier.has(key)) && earlier.add(at(keys, 0));
+  });
 }
 
 function usualOutcomes({ outcomes, thresholds }: Rule): ScenarioOutcome[] {
@@ -72,14 +82,8 @@ export class TrialWriter {
 
   scenarioOf(trial: Trial): ScenarioV2 {
     const { scenario, kits, plan } = this.stage;
-    const twisted = this.twistedRules(trial);
-    const isReplaced = ({ selector = {} }: ScenarioRule): boolean =>
-      twisted.some(
-        ({ selector: { workstation, input } = {} }) =>
-          workstation === selector.workstation && (!input || input.name === selector.input?.name),
-      );
-    const usual = (scenario.rules ?? []).filter((rule) => !isReplaced(rule));
-    const rules = [...twisted, ...(trial.luck === 0 ? usual.map(calmed) : usual)];
+    const { rules: usual = [] } = scenario;
+    const rules = withoutShadowed([...this.twistedRules(trial), ...(trial.luck === 0 ? usual.map(calmed) : usual)]);
     const { rules: _, ...settings } = scenario;
     return {
       ...settings,
@@ -121,24 +125,29 @@ export class TrialWriter {
       const who = twist.who % names.length;
       if (names.length > 0) addTo(groups, `${twist.station} ${who}`, { ...twist, who });
     }
-    return [...groups.values()].map((group) => {
+    return [...groups.values()].flatMap((group) => {
       const { station: index, who } = at(group, 0);
       const station = at(this.flow.net.stations, index);
       const name = known(this.cast.get(index))[who];
-      const outcomes = this.sequence(group, station, name);
-      return {
-        selector: { workstation: station.name, ...(name !== undefined && { input: { name } }) },
-        // Emitted Work of one name has many lineages, and the sequence is for all of them.
-        ...(outcomes.length > 1 && { cursor: { scope: "rule" as const } }),
-        outcomes,
-      };
+      // Which of the station's rules the Work meets may depend on more than its name, so each gets a twisted copy.
+      const applying = at(this.stage.plan.script.stationRules, index).map(({ rule }) => rule);
+      return applying
+        .filter(({ selector }) => (selector.input?.name ?? name) === name)
+        .map((rule) => {
+          const outcomes = this.sequence(group, station, rule);
+          const input = name === undefined ? undefined : { ...rule.selector.input, name };
+          return {
+            selector: { workstation: station.name, ...(input && { input }) },
+            // Emitted Work of one name has many lineages, and the sequence is for all of them.
+            ...(outcomes.length > 1 && { cursor: { scope: "rule" as const } }),
+            outcomes,
+          };
+        });
     });
   }
 
-  /** The twists, and then what is left of the usual outcomes. */
-  private sequence(twists: readonly Twist[], station: Station, name: string | undefined): ScenarioOutcome[] {
-    const applying = at(this.stage.plan.script.stationRules, station.index);
-    const { rule } = known(applying.find((candidate) => candidate.name === undefined || candidate.name === name));
+  /** The twists, and then what is left of the rule's usual outcomes. */
+  private sequence(twists: readonly Twist[], station: Station, rule: Rule): ScenarioOutcome[] {
     const exits = this.flow.exitsOf(station);
     const usual = usualOutcomes(rule);
     const outcomes: ScenarioOutcome[] = [];

@@ -75,15 +75,18 @@ function narrow(suspect: Suspect, breakers: readonly Breaker[], flow: Flow): Sus
   // A join goes round only as long as its partners last.
   const supplied = hops.filter(({ station }) => station.inputs.every((input) => fed.places.has(input)));
   if (supplied.length < hops.length) return [{ hops: supplied, avoided }];
-  for (const { station: breaker, place, counted } of breakers) {
-    const isRival = ({ from, station }: Hop): boolean =>
-      from === place && station !== breaker && !breakers.some((b) => b.station === station && b.place === place);
-    if (!hops.some(isRival) || !counted.some((station) => fed.stations.has(station))) continue;
+  const avoiding = (stations: readonly Station[]): Suspect => ({
+    hops: hops.filter(({ station }) => !stations.includes(station)),
+    avoided: new Set([...avoided, ...stations]),
+  });
+  for (const { place, counted } of breakers) {
+    const isRival = (station: Station): boolean =>
+      station.inputs.includes(place) && !breakers.some((other) => other.station === station && other.place === place);
+    const rivals = hops.map(({ station }) => station).filter(isRival);
     // To go on for ever, Work must keep clear of the breaker's place, or of what the breaker counts.
-    return [
-      { hops: hops.filter((hop) => !isRival(hop)), avoided },
-      { hops: hops.filter(({ station }) => !counted.includes(station)), avoided: new Set([...avoided, ...counted]) },
-    ];
+    if (rivals.length > 0 && counted.some((station) => fed.stations.has(station))) {
+      return [avoiding(rivals), avoiding(counted)];
+    }
   }
   return undefined;
 }

@@ -13,7 +13,8 @@ type Visitors = Map<Place, Map<Lineage, { item: Item; leftAt: number }[]>>;
 function visitorsOf(trace: Trace, places: ReadonlySet<Place>): Visitors {
   const visitors: Visitors = new Map([...places].map((place) => [place, new Map()]));
   for (const item of trace.items.values()) {
-    for (const { place, leftAt } of item.stays) {
+    for (const { place, endedBy } of item.stays) {
+      const leftAt = endedBy?.startedAt ?? Infinity;
       const byLineage = visitors.get(place);
       if (byLineage) for (const lineage of ancestry(item.lineage)) addTo(byLineage, lineage, { item, leftAt });
     }

@@ -18,15 +18,19 @@ export function tell(trace: Trace, isNotable: (turn: Turn) => boolean): string {
   return (deeds.length > MOST_DEEDS ? [at(deeds, 0), "...", ...deeds.slice(2 - MOST_DEEDS)] : deeds).join(", ");
 }
 
-/** What led some Work to where it is: the last turn of each, and every setback of its lineage before that. */
-export function storyOf(trace: Trace, items: readonly Item[], ending: string): string {
-  const lastTurns = new Set(items.map(({ lastTurn }) => lastTurn));
+/** What led some Work to where it is: the turns that decided it, and each setback of its lineage before those. */
+export function storyOf(
+  trace: Trace,
+  items: readonly Item[],
+  decisive: readonly (Turn | undefined)[],
+  ending: string,
+): string {
   const lineages = new Set(items.map(({ lineage }) => lineage));
-  const endedAt = Math.max(...items.map(({ lastTurn }) => lastTurn?.endedAt ?? 0));
+  const endedAt = Math.max(...decisive.map((turn) => turn?.endedAt ?? 0));
   const deeds = tell(
     trace,
     (turn) =>
-      lastTurns.has(turn) ||
+      decisive.includes(turn) ||
       (turn.exit !== "accepted" && turn.endedAt < endedAt && turn.inputs.some(({ lineage }) => lineages.has(lineage))),
   );
   return deeds === "" ? `${ending}.` : `${deeds}: ${ending}.`;

@@ -48,16 +48,16 @@ function awaited({ place }: Item, { other, requiredState }: Loss, flow: Flow): s
   return tie?.kind === "equal" ? `${type} with its ${tie.field}` : `${type} in ${partner.state}`;
 }
 
-function whereabouts(other: Item, { flow }: Scene): string {
+function whereabouts(other: Item, waiting: Item, flow: Flow): string {
   const { place, isOnBoard, lastTurn, name } = other;
-  const subject = name.startsWith(place.workType.name) ? name : `The ${place.workType.name}`;
+  const subject = name === waiting.name ? `Its ${place.workType.name}` : `The ${place.workType.name} ${name}`;
   if (!isOnBoard) return ` ${subject} left the board at ${lastTurn?.station?.name}.`;
   const routes = flow.producersOf(place).filter((station) => station !== lastTurn?.station);
   const rest = routes.length > 0 ? `, where ${listNames(routes.map((station) => station.name))} can also send it` : "";
   return ` ${subject} is in ${place.id}${rest}.`;
 }
 
-function mendOf({ place, lastTurn }: Item, { other, requiredState }: Loss, flow: Flow): string {
+function mendOf({ name, place, lastTurn }: Item, { other, requiredState }: Loss, flow: Flow): string {
   const { workType } = place;
   const exit = workType.failed?.id ?? "a FAILED state";
   if (other && requiredState !== undefined) {
@@ -79,7 +79,7 @@ function mendOf({ place, lastTurn }: Item, { other, requiredState }: Loss, flow:
     const guard = other.place.type === "TERMINAL" ? "ALL_CHILDREN_COMPLETE" : "ANY_CHILD_FAILED";
     return `Add a LOGICAL_MOVE that takes ${place.id}, with ${guard} on an input ${other.place.id}.`;
   }
-  const guard = other.name === lastTurn?.inputs[0]?.name || nameTies(station).length > 0 ? " under SAME_NAME" : "";
+  const guard = other.name === name ? " under SAME_NAME" : "";
   return `Add a LOGICAL_MOVE that takes ${place.id} with ${other.place.id}${guard}, and sends the ${workType.name} to ${exit}.`;
 }
 
@@ -112,7 +112,7 @@ function awaitsOutsider({ place, lineage }: Item, flow: Flow): boolean {
   return isSubmitted && wanted.some((other) => other === place || !own.has(other));
 }
 
-/** Undefined if all that the run shows is that the search made up too little Work. */
+/** Undefined if all that the run shows is a flaw in the Work that the search made up. */
 export function strandedFault(item: Item, loss: Loss, blocked: BlockedWork, scene: Scene): Fault | undefined {
   const { run, stage, flow } = scene;
   const { other } = loss;
@@ -123,13 +123,18 @@ export function strandedFault(item: Item, loss: Loss, blocked: BlockedWork, scen
   const lacksOutsider = !other && !isUnfed && stage.kits && awaitsOutsider(item, flow);
   if (lacksOutsider && !flow.consumersOf(place).some(joinsKin)) return undefined;
 
+  // How guessed Work ends once its parent has gone depends on just what the guess leaves out, such as its relations.
+  if (other && stage.guesses.has(item.lineage.origin) && item.lineage.parent === other.lineage) return undefined;
+
   const waits = `${item.name} waits for ever in ${place.state} for ${awaited(item, loss, flow)}`;
   const cause = other && (other.isOnBoard ? other.place.id : other.lastTurn?.station?.name);
   const fault: Fault = {
     code: "stranded-work",
     at: place.id,
     cause: cause ?? lastTurn?.station?.name ?? (blocked.reason === "guard" ? "guard" : "submission"),
-    message: storyOf(run.trace, involved, waits) + (other ? whereabouts(other, scene) : ""),
+    message:
+      storyOf(run.trace, involved, [lastTurn, loss.turn ?? other?.lastTurn], waits) +
+      (other ? whereabouts(other, item, flow) : ""),
     mend: mendOf(item, loss, flow),
     assumption: guessAbout(involved, scene),
   };

@@ -88,8 +88,7 @@ export function strandings(run: TracedRun, stage: Stage, flow: Flow): Fault[] {
     .flatMap((items) => items.slice(0, MOST_TRACED_IN_A_PLACE))
     .flatMap((item): Fault | readonly Fault[] => {
       const found = traceOf(item);
-      if (!("kind" in found))
-        return { ...found, assumption: found.code === "no-consumer" ? undefined : found.assumption };
+      if (!("kind" in found)) return found;
       if (found.kind === "lost") {
         if (found.requiredState === undefined && isSecond(item, found.other)) return [];
         return strandedFault(item, found, known(stranded.get(item.id)), { run, stage, flow }) ?? [];

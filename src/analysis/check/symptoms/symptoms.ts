@@ -13,16 +13,16 @@ import { strandings } from "./stranding";
 /** A fault for each station that could route some Work nowhere. */
 function unroutables({ snapshot, trace }: TracedRun): Fault[] {
   const turns = new Set(snapshot.unroutable().map(({ workId }) => known(trace.items.get(workId)?.lastTurn)));
-  return [...turns].map(({ station, inputs }) => {
-    const { name, kind } = known(station);
-    const types = listNames([...new Set(inputs.map(({ place }) => place.workType.name))]);
-    const list = kind === "approval" ? "onRejection" : "onFailure";
-    const leaves = `${at(inputs, 0).name} has nowhere to go, since ${types} has no FAILED state`;
+  return [...turns].map((turn) => {
+    const { name, kind } = known(turn.station);
+    const types = [...new Set(turn.inputs.map(({ place }) => place.workType.name))];
+    const lack = `${listNames(types)} ${types.length > 1 ? "have" : "has"} no FAILED state`;
+    const story = storyOf(trace, turn.inputs, [turn], `${at(turn.inputs, 0).name} has nowhere to go, since ${lack}`);
     return {
       code: "unroutable",
       at: name,
-      message: `${storyOf(trace, inputs, leaves)} The hosted runtime stops the whole run there.`,
-      mend: `Give ${types} a FAILED state, or give ${name} an \`${list}\` route.`,
+      message: `${story} The hosted runtime stops the whole run there.`,
+      mend: `Give ${listNames(types)} a FAILED state, or give ${name} an \`${kind === "approval" ? "onRejection" : "onFailure"}\` route.`,
     };
   });
 }

@@ -1,10 +1,11 @@
-import { addTo, at, known } from "../../../common/collections";
+import { addTo, known } from "../../../common/collections";
 import type { Station } from "../../../factory/net";
 import type { Place } from "../../../factory/places";
 import type { BlockedWork } from "../../../kernel/step";
 import { type Flow, observedBy } from "../flow";
 import type { TracedRun } from "../search/run";
-import { ancestry, type Item, type Lineage } from "../search/trace";
+import { ancestry, type Item, type Lineage, type Turn } from "../search/trace";
+import { type Stray, Way } from "./way";
 
 /** Why a Work waits for ever. */
 export type Wait =
@@ -12,8 +13,8 @@ export type Wait =
   | { readonly kind: "excused" }
   /** On Work that is itself stranded. */
   | { readonly kind: "behind"; readonly other: Item }
-  /** On Work that went elsewhere, or with no `other`, on Work that never was. */
-  | { readonly kind: "lost"; readonly other: Item | undefined; readonly requiredState?: string };
+  /** On Work that `turn` sent elsewhere, or with no `other`, on Work that never was. */
+  | { readonly kind: "lost"; readonly other: Item | undefined; readonly turn?: Turn; readonly requiredState?: string };
 
 const EXCUSED: Wait = { kind: "excused" };
 
@@ -31,6 +32,13 @@ export function wantedBy(place: Place, flow: Flow): Place[] {
     return [...station.inputs.filter((_, other) => other !== slot), ...observedBy(station, flow.net)];
   });
   return [...new Set(wanted)];
+}
+
+/** The Work that was joined with a stray from the place where `item` waits. */
+function takerOf(stray: Stray | undefined, { place }: Item): Item | undefined {
+  const slot = stray?.turn?.station?.inputs.indexOf(place) ?? -1;
+  const taker = stray?.turn?.inputs[slot];
+  return taker === stray?.item ? undefined : taker;
 }
 
 /** Traces each stranded Work of a run to the Work that it waits for. */
@@ -93,44 +101,18 @@ export class Waits {
 
   private onPartner(item: Item): Wait {
     const wanted = wantedBy(item.place, this.flow);
-    const onTheWay = this.flow.upstream(wanted);
-    let other = this.lostKin(item, item, wanted, onTheWay);
+    // A station that waits for a failure only mends it, so Work that does not fail has not strayed.
+    const hoped = wanted.filter(({ type }) => type !== "FAILED");
+    const way = new Way(hoped.length > 0 ? hoped : wanted, item.place, this.flow);
+    let stray = way.lastStray(item, this.kinOf(item));
     // If a stranger took its partner, the fault lies with what the stranger lost.
-    const strangers = new Set([item]);
-    for (let taker = this.takerOf(other, item); taker && !strangers.has(taker); taker = this.takerOf(other, item)) {
-      strangers.add(taker);
-      other = this.lostKin(taker, item, wanted, onTheWay) ?? other;
+    const takers = new Set([item]);
+    for (let taker = takerOf(stray, item); taker && !takers.has(taker); taker = takerOf(stray, item)) {
+      takers.add(taker);
+      stray = way.lastStray(taker, this.kinOf(taker)) ?? stray;
     }
-    return other ? this.judge(other) : { kind: "lost", other };
-  }
-
-  /** The Work that was joined with `partner` from the place where `item` waits. */
-  private takerOf(partner: Item | undefined, item: Item): Item | undefined {
-    const turn = partner?.lastTurn;
-    const slot = turn?.station?.inputs.indexOf(item.place) ?? -1;
-    return turn && slot >= 0 && turn.inputs[slot] !== partner ? at(turn.inputs, slot) : undefined;
-  }
-
-  /** Of the kin that were once on their way to a wanted place, one that still waits, or else the last to stray. */
-  private lostKin(owner: Item, item: Item, wanted: readonly Place[], onTheWay: ReadonlySet<Place>): Item | undefined {
-    const isWaiting = ({ isOnBoard, place }: Item): boolean => isOnBoard && !place.isFinished;
-    const handedOn = (other: Item): boolean =>
-      !isWaiting(other) &&
-      (other.lastTurn?.outputs ?? []).some(
-        (output) => output.item !== other && output.item !== item && onTheWay.has(output.place),
-      );
-    const candidates = this.kinOf(owner).filter(
-      (other) =>
-        other !== item &&
-        other.stays.some(({ place }) => onTheWay.has(place)) &&
-        !(other.isOnBoard && (wanted.includes(other.place) || other.place === item.place)) &&
-        (isWaiting(other) || !other.lastTurn?.inputs.includes(owner)) &&
-        !handedOn(other),
-    );
-    const rank = (other: Item): number => (isWaiting(other) ? Infinity : (other.lastTurn?.endedAt ?? 0));
-    return candidates.reduce<Item | undefined>(
-      (best, other) => (!best || rank(other) > rank(best) ? other : best),
-      undefined,
-    );
+    if (!stray) return { kind: "lost", other: undefined };
+    const wait = this.judge(stray.item);
+    return wait.kind === "lost" ? { ...wait, turn: stray.turn } : wait;
   }
 }
