@@ -1,7 +1,6 @@
-import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
 import { defineConfig, type Options } from "tsup";
 import { bundledLicences } from "./scripts/bundled-licences.mjs";
+import { withEsModules } from "./scripts/with-es-modules.mjs";
 
 /** A new entry also needs its line under `exports` in package.json; `npm run verify` then checks it. */
 const LIBRARY_ENTRIES = {
@@ -14,8 +13,6 @@ const LIBRARY_ENTRIES = {
 };
 
 const COMMAND_ENTRIES = { main: "src/node/cli/main.ts", "sweep-worker": "src/node/threads/worker.ts" };
-
-const rxjsRoot = dirname(createRequire(import.meta.url).resolve("rxjs/package.json"));
 
 // Nothing is cleaned first, so dist stays usable during a build. scripts/build.mjs drops what is left over.
 const shared = { format: "esm", target: "es2022", splitting: true, removeNodeProtocol: false } satisfies Options;
@@ -42,11 +39,7 @@ const command: Options = {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
   esbuildPlugins: [bundledLicences("dist/cli/THIRD-PARTY-LICENSES.txt")],
-  esbuildOptions(options) {
-    // The ES module builds shed unused code, and jsonc-parser's UMD build cannot be bundled at all.
-    options.mainFields = ["module", "main"];
-    options.alias = { rxjs: join(rxjsRoot, "dist/esm/index.js") };
-  },
+  esbuildOptions: withEsModules,
 };
 
 export default defineConfig([library, command]);

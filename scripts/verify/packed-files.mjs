@@ -1,6 +1,7 @@
 const ALLOWED = [
   /^(package\.json|README\.md|LICENSE)$/,
   /^dist\/.+\.(js|d\.ts)$/,
+  /^dist\/cli\/run\.bytecode$/,
   /^dist\/pages\/[^/]+\.css$/,
   /^dist\/(cli|pages)\/THIRD-PARTY-LICENSES\.txt$/,
   /^schema\/[^/]+\.schema\.json$/,

@@ -42,12 +42,15 @@ export function readFactory(input: unknown): FactoryReading {
   return { shaped, canonical: shaped, issues, notes };
 }
 
+function warningsOf({ shaped, canonical, issues, notes }: FactoryReading): Issue[] {
+  return [...notes, ...unknownKeys(canonical), ...(shaped && issues.length === 0 ? suspectRules(shaped) : [])];
+}
+
 /** The canonical Factory if it has no issues, and every issue and warning. */
 export function checkFactory(input: unknown): { factory?: FactoryDefinition; issues: Issue[]; warnings: Issue[] } {
-  const { shaped, canonical, issues, notes } = readFactory(input);
-  const warnings = [...notes, ...unknownKeys(canonical)];
-  if (!shaped || issues.length > 0) return { issues, warnings };
-  return { factory: shaped, issues, warnings: [...warnings, ...suspectRules(shaped)] };
+  const reading = readFactory(input);
+  const { shaped, issues } = reading;
+  return { ...(issues.length === 0 && { factory: shaped }), issues, warnings: warningsOf(reading) };
 }
 
 /**
@@ -58,8 +61,9 @@ export function parseFactory(
   input: unknown,
   options: { onWarning?: (warning: Issue) => void } = {},
 ): FactoryDefinition {
-  const { factory, issues, warnings } = checkFactory(input);
-  for (const warning of underPath(["factory"], warnings)) options.onWarning?.(warning);
-  if (!factory) throw new FactoryEmulatorConfigurationError(underPath(["factory"], issues));
-  return factory;
+  const reading = readFactory(input);
+  const { shaped, issues } = reading;
+  if (options.onWarning) for (const warning of underPath(["factory"], warningsOf(reading))) options.onWarning(warning);
+  if (!shaped || issues.length > 0) throw new FactoryEmulatorConfigurationError(underPath(["factory"], issues));
+  return shaped;
 }

@@ -1,27 +1,29 @@
 import factorySchema from "../../schema/factory.schema.json";
 import { type Issue, type Path, quote } from "../common/issue";
-import { isObject } from "../common/json";
+import { getOwn, isObject } from "../common/json";
 import { nearestName } from "../common/nearest";
-import { propertiesAt } from "../common/schema-walk";
 import { type Declarations, declarationsOf } from "./declarations";
 import { type FactoryDefinition, type FactoryRoute, type FactoryWorkstation, routeLists } from "./definition";
 import { isObserved } from "./guards/registry";
 
 /** Keys that the schema does not name. The walk follows the schema, so it never enters inert fields. */
 export function* unknownKeys(value: unknown, schema: unknown = factorySchema, path: Path = []): Generator<Issue> {
-  if (!isObject(schema)) return;
+  if (typeof value !== "object" || !isObject(schema)) return;
+  if (typeof schema.$ref === "string") {
+    yield* unknownKeys(value, getOwn<unknown>(factorySchema.$defs, schema.$ref.replace("#/$defs/", "")), path);
+  }
   if (Array.isArray(value)) {
     for (const [index, item] of value.entries()) yield* unknownKeys(item, schema.items, [...path, index]);
   }
-  const properties = isObject(value) ? propertiesAt(factorySchema, [], schema) : undefined;
-  if (!properties?.size) return;
-  for (const [key, item] of Object.entries(value as object)) {
-    if (properties.has(key)) {
-      yield* unknownKeys(item, properties.get(key), [...path, key]);
+  const { properties } = schema;
+  if (!isObject(value) || !isObject(properties)) return;
+  for (const [key, item] of Object.entries(value)) {
+    if (Object.hasOwn(properties, key)) {
+      yield* unknownKeys(item, properties[key], [...path, key]);
       continue;
     }
-    const nearest = nearestName(key, properties.keys());
-    const isTypo = nearest !== undefined && properties.get(nearest) !== true;
+    const nearest = nearestName(key, Object.keys(properties));
+    const isTypo = nearest !== undefined && properties[nearest] !== true;
     const message = `Unknown field ${quote(key)} has no effect.${nearest ? ` Did you mean ${quote(nearest)}?` : ""}`;
     yield { code: isTypo ? "possible_typo" : "unknown_field", path: [...path, key], message };
   }

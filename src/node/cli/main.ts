@@ -1,5 +1,6 @@
 #!/usr/bin/env node
-import { exitCodeOf } from "./exit";
-import { runProgram } from "./program";
+import { loadPrecompiledRun } from "./precompiled";
 
-process.exitCode = await exitCodeOf(() => runProgram(process.argv.slice(2)));
+const args = process.argv.slice(2);
+const { main } = args[0] === "run" ? loadPrecompiledRun(import.meta.url) : await import("./all-commands");
+process.exitCode = await main(args);

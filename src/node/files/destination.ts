@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import * as fs from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import type { Writable } from "node:stream";
@@ -44,7 +43,8 @@ export function followLinks(path: string): string {
 function replaceFile(path: string, existing: fs.Stats | undefined): Destination {
   // A rename would go through even where the file itself is read-only.
   if (existing) fs.accessSync(path, fs.constants.W_OK);
-  const temporary = join(fs.realpathSync.native(dirname(path)), `.factory-emulator-${randomUUID()}.tmp`);
+  // The global `crypto` loads on first use, so a run that writes no file starts without it.
+  const temporary = join(fs.realpathSync.native(dirname(path)), `.factory-emulator-${crypto.randomUUID()}.tmp`);
   const fd = fs.openSync(temporary, "wx", existing?.mode);
   if (temporaryFiles.size === 0) process.on("exit", removeTemporaryFiles);
   temporaryFiles.add(temporary);
