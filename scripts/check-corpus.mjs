@@ -1,8 +1,9 @@
 // Runs a corpus of real Factories through the built command: node scripts/check-corpus.mjs <corpus folder>
-// The folder holds index.json, factories/, work/ and the official factory-event.schema.json.
+// The folder holds index.json, factories/, work/, recordings/ and the official factory-event.schema.json.
+// More recordings lie beside it, in conformance/hosted-recordings.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -143,6 +144,41 @@ checks.set("the example project of packaged-full-flow", async () => {
   const scenario = inProject("examples/scenarios/full-flow-three-cycles.yaml");
   const { code, station } = await run(factoryNamed("packaged-full-flow"), "--scenario", scenario);
   assert.deepEqual([code, station("continue-project").dispatches, station("complete-project").dispatches], [0, 2, 1]);
+});
+
+const filesIn = (folder) => readdirSync(join(corpus, folder)).map((name) => join(corpus, folder, name));
+const recordings = [...filesIn("recordings"), ...filesIn("../conformance/hosted-recordings")].filter(
+  (file) => !file.endsWith(".md"),
+);
+const recordingsLike = (pattern) => recordings.filter((file) => pattern.test(file));
+
+/** The scenario must run on the first recording's own Factory, and admit all the Work that it lists. */
+async function runFitted(files) {
+  const yaml = await printed("fit", ...files);
+  const result = await run(files[0], "--scenario", save(yaml, "yaml"));
+  const submitted = result.events.filter(
+    ({ type, payload }) => type === "WORK_REQUEST" && payload.source === "emulator",
+  );
+  const [, listed] = /^# (\d+) Work/m.exec(yaml) ?? [];
+  if (listed) assert.equal(submitted.flatMap(({ payload }) => payload.works).length, Number(listed));
+  assert.ok(result.summary.dispatches > 0, "the fitted run did nothing");
+  return { ...result, yaml };
+}
+
+for (const file of recordings) checks.set(`${file} is fitted, and runs`, () => runFitted([file]));
+
+checks.set("one run, saved twice, is fitted as one", async () => {
+  const files = recordingsLike(/agent-fails/);
+  const [once, twice] = [await runFitted(files.slice(0, 1)), await runFitted(files)];
+  assert.deepEqual([once.code, once.summary.status, twice.yaml], [0, "finished", once.yaml]);
+});
+
+checks.set("the versions of one Factory are fitted together", () => runFitted(recordingsLike(/\.jsonl$|agent-fails/)));
+
+checks.set("different Factories are not fitted together", async () => {
+  const { code, stdout, stderr } = await command("fit", ...recordings);
+  assert.deepEqual({ code, stdout }, { code: 2, stdout: "" });
+  assert.match(stderr, /loop-breaker-essays.json: This is a recording of another Factory/);
 });
 
 const pending = checks.entries();

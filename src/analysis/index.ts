@@ -1,6 +1,9 @@
 export { type CheckOptions, type CheckResult, check } from "./check/check";
 export type { CoverageEntry } from "./check/coverage";
 export type { Finding } from "./check/finding";
+export { type FitResult, fit } from "./fit/fit";
+export type { FittedWorkstation } from "./fit/rules";
+export type { FitWarning } from "./fit/warnings";
 export type { Summary } from "./summary/summary";
 export type { SweepAdvice, SweepGain } from "./sweep/advice";
 export type { SweepNote } from "./sweep/caveats";

@@ -8,7 +8,7 @@ import { printNotice } from "./terminal/streams";
 const MOST_WARNINGS = 20;
 
 export function addFactoryArgument(command: Command): Command {
-  return command.argument("<factory>", "the Factory's folder, or its JSON or YAML file");
+  return command.argument("<factory>", "the Factory's folder, its JSON or YAML file, or a recording of it");
 }
 
 export function printWarnings(warnings: readonly Problem[]): void {

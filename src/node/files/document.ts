@@ -51,16 +51,16 @@ export async function parseDocument(file: string, text: string, format: Format):
 }
 
 /** A JSON or YAML file, however it was saved, as plain JSON. Throws an `InputError`. */
-export async function readDocument(file: string, options: { maxBytes?: number } = {}): Promise<Traced> {
-  const text = await readText(file, options.maxBytes);
+export async function readDocument(file: string, options: { maxBytes?: number; text?: string } = {}): Promise<Traced> {
+  const text = options.text ?? (await readText(file, options.maxBytes));
   const document = await parseDocument(file, text, formatOf(file, text));
   if (document.value === undefined) throw new InputError([fileProblem(file, "empty_file", "The file is empty.")]);
   return document;
 }
 
 /** `readDocument`, for a file that holds one object. `what` names it in a message: "A scenario". */
-export async function readObject(file: string, what: string): Promise<Traced<JsonObject>> {
-  const { value, locate } = await readDocument(file);
+export async function readObject(file: string, what: string, text?: string): Promise<Traced<JsonObject>> {
+  const { value, locate } = await readDocument(file, { text });
   if (isObject(value)) return { value, locate };
   const message = `${what} must be an object with keys, but the file holds ${Array.isArray(value) ? "a list" : quote(value)}.`;
   throw new InputError([{ ...locate([]), code: "invalid_type", message }]);

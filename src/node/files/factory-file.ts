@@ -1,10 +1,14 @@
 import { basename, dirname, resolve } from "node:path";
+import type { JsonObject } from "../../common/json";
 import type { FactoryDefinition } from "../../factory/definition";
+import { normaliseFactory } from "../../factory/normalise";
 import { checkFactory } from "../../factory/parse";
+import { unknownKeys } from "../../factory/warnings";
 import { readObject } from "./document";
 import { findRoot } from "./factory-root";
 import type { Folder } from "./folder";
-import { Findings, type Problem, traceIssues } from "./problem";
+import { Findings, fileProblem, InputError, type Problem, traceIssues } from "./problem";
+import { readText } from "./read-text";
 import { joinSplitLayout, undefinedWorkers } from "./split-layout";
 
 export interface FactorySource {
@@ -20,12 +24,40 @@ function folderName(file: string): string {
   return basename(dirname(resolve(file))).normalize("NFC") || "factory";
 }
 
+/** An empty Factory is valid, but one with no net and with foreign keys is another file, given by mistake. */
+function isSomethingElse(value: JsonObject): boolean {
+  const canonical = normaliseFactory(value);
+  const hasNet = ["workTypes", "workstations", "orchestrator"].some((key) => Object.hasOwn(canonical, key));
+  return !hasNet && !unknownKeys(canonical).next().done;
+}
+
+/** A quick look, so that reading a plain Factory never loads the reader of recordings. */
+function looksRecorded(text: string): boolean {
+  const namesFormat = /"schema_?version"\s*:\s*"(agent-factory\.(replay|event)\.|factory-recording\/)/i.test(text);
+  return namesFormat && (/^\s*[{[]/.test(text) || /^data: ?\{/m.test(text));
+}
+
 /** The checked Factory at `path`; undefined once its problems are noted. */
 export function readFactory(path: string, findings: Findings): Promise<FactorySource | undefined> {
   return findings.attempt(async () => {
     const { file, folder } = await findRoot(path);
+    // Read once, since it may be a pipe.
+    const text = await readText(file);
+    if (looksRecorded(text)) {
+      const recorded = await (await import("./recorded-factory-file")).factoryInRecording(file, text, findings);
+      if (recorded) return recorded;
+    }
     const problemsBefore = findings.problems.length;
-    const { value, locate, isUnread } = await joinSplitLayout(await readObject(file, "A Factory"), folder, findings);
+    const { value, locate, isUnread } = await joinSplitLayout(
+      await readObject(file, "A Factory", text),
+      folder,
+      findings,
+    );
+    if (isSomethingElse(value)) {
+      const message =
+        "This is not a Factory: it has neither workTypes nor workstations. A scenario goes after --scenario, and Work after --work.";
+      throw new InputError([fileProblem(file, "invalid_factory", message)]);
+    }
     const { factory, issues, warnings } = checkFactory({ ...value, name: value.name ?? folderName(file) });
     const news = issues.filter((issue) => !isUnread(issue.path));
     findings.refuse(traceIssues(news, locate));
@@ -37,7 +69,7 @@ export function readFactory(path: string, findings: Findings): Promise<FactorySo
 }
 
 /**
- * Reads a Factory from a JSON or YAML file, or from its folder, into its canonical form as plain JSON.
+ * Reads a Factory from a JSON or YAML file, its folder or a recording, into its canonical form as plain JSON.
  * @throws InputError with every problem, each at its file, line and column.
  */
 export async function loadFactory(path: string, options: LoadFactoryOptions = {}): Promise<FactoryDefinition> {

@@ -17,7 +17,15 @@ const DOCUMENT_CODES = new Set(["invalid_syntax", "invalid_recording", "invalid_
  * @throws InputError with its problems, each at its line.
  */
 export async function loadRecording(path: string, options: LoadRecordingOptions = {}): Promise<FactoryRecording> {
-  const text = await readText(path, MAX_RECORDING_LENGTH);
+  return recordingIn(path, await readText(path, MAX_RECORDING_LENGTH), options);
+}
+
+/** `loadRecording`, for a file that has been read already. */
+export async function recordingIn(
+  path: string,
+  text: string,
+  options: LoadRecordingOptions = {},
+): Promise<FactoryRecording> {
   const inFile = (issue: RecordingIssue): Problem => ({ file: path, ...issue });
 
   function attempt(input: string | object): FactoryRecording | FactoryRecordingError {

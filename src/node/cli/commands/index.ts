@@ -14,6 +14,7 @@ export const COMMANDS = new Map<string, () => Promise<CommandModule>>([
   ["check", () => import("./check")],
   ["sweep", () => import("./sweep")],
   ["serve", () => import("./serve")],
+  ["fit", () => import("./fit")],
   ["init", () => import("./init")],
   ["flatten", () => import("./flatten")],
   ["view", () => import("./view")],

@@ -1,0 +1,54 @@
+import { type Issue, quote } from "../../common/issue";
+import type { FactoryRecording } from "../../events/recording";
+import { type FactoryDefinition, type FactoryWorkstation, stationKind } from "../../factory/definition";
+
+/** The 30th of February. */
+const NEVER = "0 0 30 2 *";
+const MEND = "For a true run, give the Factory's own files.";
+
+export function isEmulated({ events }: FactoryRecording): boolean {
+  return events[0]?.context.source === "emulator";
+}
+
+function inputsOf({ inputs = [] }: FactoryWorkstation): string[] {
+  return inputs.map(({ workType, state }) => JSON.stringify([workType, state]));
+}
+
+/** Moves that would take all of a worker's Work before it could start, as a loop breaker does without its guard. */
+function bareBreakers(stations: readonly FactoryWorkstation[]): Set<FactoryWorkstation> {
+  if (stations.some(({ guards }) => guards?.length)) return new Set();
+  const worked = new Set(stations.filter((station) => stationKind(station) !== "logical").flatMap(inputsOf));
+  const isBare = ({ behavior, inputs = [] }: FactoryWorkstation): boolean =>
+    behavior !== "CRON" && inputs.length === 1 && !inputs[0]?.guards?.length;
+  return new Set(
+    stations.filter(
+      (station) =>
+        stationKind(station) === "logical" && isBare(station) && inputsOf(station).every((id) => worked.has(id)),
+    ),
+  );
+}
+
+/**
+ * A recording's Factory, still unchecked. Some hosted releases record neither schedules nor guards: what could not run
+ * without them is switched off, with a warning.
+ */
+export function recordedFactory(recording: FactoryRecording): { factory?: FactoryDefinition; warnings: Issue[] } {
+  const { factory } = recording;
+  const warnings: Issue[] = [];
+  if (!factory?.workstations || isEmulated(recording)) return { factory, warnings };
+  const warn = (message: string): void => {
+    warnings.push({ code: "incomplete_factory", path: [], message: `${message} ${MEND}` });
+  };
+  const breakers = bareBreakers(factory.workstations);
+  const workstations = factory.workstations.flatMap((station) => {
+    const name = quote(station.name);
+    if (breakers.has(station)) {
+      warn(`The recording holds no guards, so the move ${name}, which would take all its Work at once, was left out.`);
+      return [];
+    }
+    if (station.behavior !== "CRON" || station.cron) return [station];
+    warn(`The recording holds no schedule for ${name}, so it never fires.`);
+    return [{ ...station, cron: { schedule: NEVER } }];
+  });
+  return { factory: { ...factory, workstations }, warnings };
+}

@@ -1,0 +1,40 @@
+import { FactoryEmulatorConfigurationError } from "../../common/configuration-error";
+import { isObject } from "../../common/json";
+import { parseRecording } from "../../events/parse-recording";
+import { type FactoryRecording, RECORDING_SCHEMA_VERSION } from "../../events/recording";
+import type { FactoryDefinition } from "../../factory/definition";
+import { namesOf } from "./warnings";
+
+const stationsOf = ({ workstations = [] }: FactoryDefinition): string[] => workstations.map(({ name }) => name);
+
+/** A Factory changes between runs, and may be renamed, so half of its workstations are enough to know it by. */
+function isVersionOf(first: FactoryDefinition, other: FactoryDefinition): boolean {
+  const known = new Set(stationsOf(first));
+  const stations = stationsOf(other);
+  return 2 * stations.filter((name) => known.has(name)).length >= Math.min(known.size, stations.length);
+}
+
+function parsed(input: FactoryRecording): FactoryRecording {
+  // A caller may well pass a hosted file's own JSON, whose older spellings would be misread without a word.
+  return isObject(input) && input.schemaVersion === RECORDING_SCHEMA_VERSION && Array.isArray(input.events)
+    ? input
+    : parseRecording(input);
+}
+
+/** @throws FactoryEmulatorConfigurationError unless they are one or more recordings of one Factory. */
+export function readRecordings(given: FactoryRecording | readonly FactoryRecording[]): FactoryRecording[] {
+  const recordings = [given].flat().map(parsed);
+  if (recordings.length === 0) {
+    throw new FactoryEmulatorConfigurationError([
+      { code: "no_recordings", path: ["recordings"], message: "Give at least one recording." },
+    ]);
+  }
+  const first = recordings.find(({ factory }) => factory)?.factory;
+  const issues = recordings.flatMap(({ factory }, index) => {
+    if (!first || !factory || isVersionOf(first, factory)) return [];
+    const message = `This is a recording of another Factory than the first: it has ${namesOf(stationsOf(factory))}, and the first has ${namesOf(stationsOf(first))}. Fit each Factory on its own.`;
+    return [{ code: "mixed_factories", path: ["recordings", index], message }];
+  });
+  if (issues.length > 0) throw new FactoryEmulatorConfigurationError(issues);
+  return recordings;
+}

@@ -1,0 +1,29 @@
+import { recordedFactory } from "../../analysis/fit/recorded-factory";
+import { checkFactory } from "../../factory/parse";
+import type { FactorySource } from "./factory-file";
+import { type Findings, fileProblem, InputError, type Locate, traceIssues } from "./problem";
+import { recordingIn } from "./recording-file";
+
+/** The Factory that a recording carries; undefined if `text` is no recording after all. Throws an `InputError`. */
+export async function factoryInRecording(
+  file: string,
+  text: string,
+  findings: Findings,
+): Promise<FactorySource | undefined> {
+  const recording = await recordingIn(file, text).catch((error: unknown) => {
+    if (error instanceof InputError && error.problems[0]?.code === "unknown_format") return undefined;
+    throw error;
+  });
+  if (!recording) return undefined;
+  const recorded = recordedFactory(recording);
+  if (!recorded.factory) {
+    const message = "This recording holds no Factory: its opening events are missing. Give the Factory's own files.";
+    throw new InputError([fileProblem(file, "missing_factory", message)]);
+  }
+  const { factory, issues, warnings } = checkFactory(recorded.factory);
+  const locate: Locate = (path) => ({ file, path: ["factory", ...path] });
+  findings.warn(recorded.warnings.map(({ code, message }) => fileProblem(file, code, message)));
+  findings.warn(traceIssues(warnings, locate));
+  if (!factory) throw new InputError(traceIssues(issues, locate));
+  return { factory, folder: undefined };
+}
