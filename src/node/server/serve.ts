@@ -1,15 +1,11 @@
-import { once } from "node:events";
-import { createServer, type Server } from "node:http";
-import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
-import { FactoryEmulatorConfigurationError } from "../../common/configuration-error";
 import { InputError } from "../files/problem";
-import { systemCause, systemCode } from "../files/system-error";
 import { createApp } from "./app";
 import { openRequestLimit } from "./guards";
 import { HttpError } from "./http-error";
 import { readInputs } from "./inputs";
-import { checkOptions, DEFAULT_HOST, DEFAULT_SERVER_LIMITS, hostnameOf, type ServeOptions } from "./options";
+import { Listener } from "./listener";
+import { checkOptions, DEFAULT_SERVER_LIMITS, type ServeOptions } from "./options";
 import { Runtime } from "./runtime";
 import { FileStore } from "./state/file-store";
 import { Journal } from "./state/journal";
@@ -27,39 +23,7 @@ export interface EmulatorServer {
   readonly closed: Promise<void>;
 }
 
-/** For answers that are under way when the server closes. */
-const CLOSING_GRACE_MS = 1_000;
-const LISTEN_CAUSES = new Map([
-  ["EADDRINUSE", "another program has that port. Choose another, or 0 for a free one"],
-  ["EADDRNOTAVAIL", "this machine has no such address"],
-  ["ENOTFOUND", "there is no such host"],
-]);
-
-async function listen(server: Server, { port = 0, host = DEFAULT_HOST }: ServeOptions): Promise<AddressInfo> {
-  try {
-    await once(server.listen(port, host.replace(/^\[(.*)\]$/, "$1")), "listening");
-    return server.address() as AddressInfo;
-  } catch (error) {
-    const cause = LISTEN_CAUSES.get(systemCode(error) ?? "") ?? systemCause(error);
-    const message = `Cannot listen on ${hostnameOf(host)}:${port}: ${cause}.`;
-    throw new FactoryEmulatorConfigurationError([{ code: "cannot_listen", path: ["port"], message }]);
-  }
-}
-
-async function stopListening(server: Server): Promise<void> {
-  const sweep = setInterval(() => server.closeIdleConnections(), 10);
-  const deadline = setTimeout(() => server.closeAllConnections(), CLOSING_GRACE_MS);
-  await once(server.close(), "close");
-  clearInterval(sweep);
-  clearTimeout(deadline);
-}
-
-function urlOf({ address, port }: AddressInfo): string {
-  const reachable = address === "0.0.0.0" ? DEFAULT_HOST : address === "::" ? "::1" : address;
-  return `http://${hostnameOf(reachable)}:${port}`;
-}
-
-function serveRuntime(server: Server, address: AddressInfo, runtime: Runtime, options: ServeOptions): EmulatorServer {
+function serveRuntime(listener: Listener, runtime: Runtime, options: ServeOptions): EmulatorServer {
   const streams = new Streams(runtime);
   const webhook = options.webhook && new Webhook(options.webhook, runtime);
   const holdOpen = openRequestLimit(runtime.limits.maxOpenRequests);
@@ -67,7 +31,7 @@ function serveRuntime(server: Server, address: AddressInfo, runtime: Runtime, op
   const errorHandler = (): Response =>
     Response.json(new HttpError(400, "The request's Host header or address is malformed."), { status: 400 });
   // The program that embeds the server keeps its own Request and Response.
-  server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false, errorHandler }));
+  listener.server.on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false, errorHandler }));
 
   let close: () => void = () => {};
   const shutDown = new Promise<void>((resolve) => {
@@ -75,15 +39,15 @@ function serveRuntime(server: Server, address: AddressInfo, runtime: Runtime, op
   }).then(async () => {
     await runtime.stop();
     streams.endAll();
-    await Promise.all([stopListening(server), webhook?.close()]);
+    await Promise.all([listener.close(), webhook?.close()]);
     await runtime.close();
   });
   runtime.failure$.subscribe(() => close());
   const closed = shutDown.then(() => runtime.stored());
   closed.catch(() => {});
   return {
-    url: urlOf(address),
-    port: address.port,
+    url: listener.url,
+    port: listener.port,
     closed,
     close() {
       close();
@@ -103,19 +67,17 @@ export async function serve(options: ServeOptions): Promise<EmulatorServer> {
   const limits = { ...DEFAULT_SERVER_LIMITS, ...options.serverLimits };
   const store = typeof state === "string" ? new FileStore(state) : state;
   const runtime = new Runtime(readInputs(options), limits, store && new Journal(store, limits));
-  // Keep-alive probes find a client that has vanished from a quiet stream.
-  const server = createServer({ keepAlive: true, keepAliveInitialDelay: 30_000 });
-  let address: AddressInfo;
+  const listener = new Listener();
   try {
     await runtime.open();
-    address = await listen(server, options);
+    await listener.listen(options);
   } catch (error) {
     await runtime.close();
     if (!(error instanceof StateRefusal)) throw error;
     const { code, message, line } = error;
     throw new InputError([{ file: typeof state === "string" ? state : "state", line, path: [], code, message }]);
   }
-  const served = serveRuntime(server, address, runtime, options);
+  const served = serveRuntime(listener, runtime, options);
   await runtime.start(speed).catch(() => served.closed);
   return served;
 }

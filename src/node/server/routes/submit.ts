@@ -19,11 +19,15 @@ function receiptFromBoard({ generation }: Runtime, requestId: string): Receipt {
   };
 }
 
-/** The kernel checks the batch. A `requestId` that it knows changes nothing, and gives the first receipt again. */
-function submitBatch(runtime: Runtime, batch: JsonObject, requestId = ""): Receipt {
+/** The kernel checks the batch. A known `requestId` changes nothing, and gives the first receipt again. */
+function submitBatch(runtime: Runtime, batch: JsonObject, requestId?: string): Receipt {
+  const { run, index } = runtime.generation;
+  const earlier = requestId === undefined ? undefined : index.receipts.get(requestId);
+  // A client that never got its answer must get it even now.
+  if (earlier && run.hasEnded) return earlier;
   const [event] = runtime.apply({ type: "submit", submission: batch as object as Submission }).events;
   if (event?.type === "WORK_REQUEST") return receiptOf(event);
-  return runtime.generation.index.receipts.get(requestId) ?? receiptFromBoard(runtime, requestId);
+  return earlier ?? receiptFromBoard(runtime, requestId ?? "");
 }
 
 /** One Work, as a hosted batch of its own. */
