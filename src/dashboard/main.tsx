@@ -1,8 +1,9 @@
 import "./shared/base.css";
 import { livePage } from "./live/live-page";
+import { Contained } from "./panels/panel";
 import type { ReportData } from "./report/read-report";
 import { reportPage } from "./report/report-page";
 import { mountPage, pageData } from "./shared/page";
 
 const data = pageData<ReportData | { mode: "live" }>();
-mountPage(data.mode === "live" ? livePage() : reportPage(data));
+mountPage(<Contained name="run">{data.mode === "live" ? livePage() : reportPage(data)}</Contained>);

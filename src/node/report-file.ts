@@ -27,7 +27,7 @@ export interface ReportHeader {
 export const REPORT_LIMITS = { events: 200_000, characters: 200_000_000, reasons: 50_000 };
 
 /** The page reads one chunk between two paints. */
-const CHUNK_CHARACTERS = 500_000;
+const CHUNK_CHARACTERS = 1_000_000;
 
 function packed(json: string): string {
   return gzipSync(json).toString("base64");

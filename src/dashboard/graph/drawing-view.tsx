@@ -7,8 +7,6 @@ import type { Drawing } from "./layout";
 
 /** What the graph shows of one moment. */
 export interface Activity {
-  /** At any time of the run. */
-  hasHeldWork(place: string): boolean;
   waitingIn(place: string): number;
   runningAt(workstation: string): readonly ProjectedDispatch[];
   nameOf(dispatch: ProjectedDispatch): string;

@@ -5,13 +5,15 @@ import { Panel } from "../panels/panel";
 import { Zoom } from "../panels/zoom";
 import { counted } from "../shared/format";
 import { useMediaQuery, useWidth } from "../shared/hooks";
-import { diagramsByWorkType, wholeDiagram } from "./diagram";
+import { type Diagram, diagramsByWorkType, wholeDiagram } from "./diagram";
 import { type Activity, DrawingView, type NodeSelection } from "./drawing-view";
 import { canBeDrawn, type Drawing, draw } from "./layout";
 
 interface GraphProps extends NodeSelection {
   readonly factory: FactoryDefinition;
   readonly activity: Activity;
+  /** How busy each Work type is over the run. The busiest comes first, as it stands when the graph is laid out. */
+  readonly traffic: ReadonlyMap<string, number>;
   /** Beside the title. */
   readonly aside: ReactNode;
 }
@@ -43,7 +45,7 @@ function Legend(): ReactNode {
   );
 }
 
-export function FactoryGraph({ factory, aside, ...shared }: GraphProps): ReactNode {
+export function FactoryGraph({ factory, traffic, aside, ...shared }: GraphProps): ReactNode {
   const frame = useRef<HTMLDivElement>(null);
   const roomPx = useWidth(frame) - LANE_PADDING_PX;
   const direction = useMediaQuery("(max-width: 700px)") ? "TB" : "LR";
@@ -53,23 +55,22 @@ export function FactoryGraph({ factory, aside, ...shared }: GraphProps): ReactNo
   const isByType = hasSeveralTypes && (choseByType ?? whole.nodes.length > MAX_CLEAR_NODES);
   const [zoom, setZoom] = useState(1);
   const { drawings, leftOut } = useMemo(() => {
-    const diagrams = isByType ? diagramsByWorkType(factory) : [whole];
+    const trafficOf = ({ title = "" }: Diagram): number => traffic.get(title) ?? 0;
+    const diagrams = isByType ? diagramsByWorkType(factory).sort((a, b) => trafficOf(b) - trafficOf(a)) : [whole];
     const drawable = diagrams.filter(canBeDrawn).slice(0, MAX_DIAGRAMS);
     return { drawings: drawable.map((one) => draw(one, direction)), leftOut: diagrams.length - drawable.length };
-  }, [factory, whole, isByType, direction]);
+  }, [factory, traffic, whole, isByType, direction]);
   const scaleOf = ({ width }: Drawing): number =>
     zoom * Math.max(MIN_READABLE_SCALE, Math.min(isByType ? 1 : MAX_FITTED_SCALE, roomPx / width));
 
-  const isUsed = ({ nodes }: Drawing): boolean =>
-    nodes.some(({ kind, name }) => kind === "place" && shared.activity.hasHeldWork(name));
-  const isAnyUsed = drawings.some(isUsed);
+  const isUsed = ({ title = "" }: Drawing): boolean => traffic.has(title);
   const view = (drawing: Drawing): ReactNode => (
     <div className="scrolls" key={drawing.title ?? ""}>
       <DrawingView drawing={drawing} scale={scaleOf(drawing)} {...shared} />
     </div>
   );
   const lane = (drawing: Drawing): ReactNode => (
-    <details className="lane" key={drawing.title} open={isUsed(drawing) || !isAnyUsed}>
+    <details className="lane" key={drawing.title} open={isUsed(drawing) || traffic.size === 0}>
       <summary>
         <b>{drawing.title}</b> {!isUsed(drawing) && <span className="muted">no Work</span>}
       </summary>

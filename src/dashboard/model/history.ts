@@ -66,6 +66,8 @@ export class History {
   readonly spans: Span[] = [];
   readonly spansById = new Map<string, Span>();
   readonly workstationsByDispatch = new Map<string, string>();
+  /** By Work type, how often its Work has changed. */
+  readonly traffic = new Map<string, number>();
   readonly places = new Map<string, Series>();
   /** Only the places that have held Work. */
   readonly stateTypes = new Map<string, WorkStateType | undefined>();
@@ -133,6 +135,7 @@ export class History {
       const move = span || !before ? undefined : moves.get(work.workId);
       const log = entryOf(this.works, work.workId, () => ({ work, changes: [] }));
       log.changes.push({ before, after, frame: this.boards.length, span, move });
+      this.traffic.set(work.workType, (this.traffic.get(work.workType) ?? 0) + 1);
       this.stateTypes.set(placeName(work), work.stateType);
     }
   }

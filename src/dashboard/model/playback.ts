@@ -16,7 +16,7 @@ export interface Playback {
 
 export const SPEEDS: readonly number[] = [0.01, 0.1, 1, 5, 15, 60, 300, 900, 3_600, 21_600, 86_400, 604_800];
 
-const TYPICAL_PLAY_MS = 45_000;
+const TYPICAL_PLAY_MS = 60_000;
 const REDUCED_MOTION_BEAT_MS = 1_000;
 
 function beats(): Observable<unknown> {

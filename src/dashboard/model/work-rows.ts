@@ -44,10 +44,14 @@ export function workRow({ run, frame }: Moment, reasons: Reasons, workId: string
   return last && { work: last, phase: "gone", workstation: undefined, blocked };
 }
 
-function isAt({ work, phase, workstation }: WorkRow, node: Selection["node"]): boolean {
-  if (!node) return true;
-  if (node.kind === "station") return workstation === node.name;
-  return phase !== "running" && phase !== "gone" && placeName(work) === node.name;
+/** A workstation's Work is what runs there, and what lies in the places that it takes from. */
+function nodeFilter({ run }: Moment, node: Selection["node"]): (row: WorkRow) => boolean {
+  if (!node) return () => true;
+  const station = node.kind === "station" ? node.name : undefined;
+  const { inputs = [] } = run.history.factory?.workstations?.find(({ name }) => name === station) ?? {};
+  const places = station === undefined ? [node.name] : inputs.map(placeName);
+  return ({ work, phase, workstation }) =>
+    phase === "running" ? workstation === station : phase !== "gone" && places.includes(placeName(work));
 }
 
 function hasWords(words: readonly string[], ...fields: (string | undefined)[]): boolean {
@@ -68,11 +72,12 @@ function matches(row: WorkRow, words: readonly string[]): boolean {
 export function findWork(moment: Moment, reasons: Reasons, query: WorkQuery): { rows: WorkRow[]; later: number } {
   const words = query.text.toLowerCase().split(/\s+/).filter(Boolean);
   const byPhase = new Map<Phase, WorkRow[]>(PHASES.map((phase) => [phase, []]));
+  const isAtNode = nodeFilter(moment, query.node);
   let later = 0;
   for (const [workId, { work, changes }] of moment.run.history.works) {
     const row = (changes[0]?.frame ?? 0) <= moment.frame ? workRow(moment, reasons, workId) : undefined;
     if (!row) later += Number(words.length === 0 || hasWords(words, work.name));
-    else if (isAt(row, query.node) && matches(row, words)) byPhase.get(row.phase)?.push(row);
+    else if (isAtNode(row) && matches(row, words)) byPhase.get(row.phase)?.push(row);
   }
   return { rows: query.phase ? (byPhase.get(query.phase) ?? []) : [...byPhase.values()].flat(), later };
 }

@@ -61,7 +61,6 @@ export function FactoryPanel(): ReactNode {
   }
 
   const activity: Activity = {
-    hasHeldWork: (place) => history.places.has(place),
     waitingIn: (place) => history.places.get(place)?.at(moment.frame) ?? 0,
     runningAt: (workstation) => running.get(workstation) ?? [],
     nameOf: ({ workIds }) => workIds.flatMap((workId) => board?.work(workId)?.name ?? [])[0] ?? "running",
@@ -73,6 +72,7 @@ export function FactoryPanel(): ReactNode {
   return (
     <FactoryGraph
       factory={history.factory}
+      traffic={history.traffic}
       aside={now}
       activity={activity}
       selected={node}

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent } from "react";
+import { useEffectEvent, useLayoutEffect } from "react";
 
 /** Whether the focused element has its own use for a key. */
 function isTaken({ key, target }: KeyboardEvent): boolean {
@@ -18,7 +18,7 @@ export function useKeys(actions: Readonly<Record<string, () => void>>): void {
     if (event.key !== "Escape") event.preventDefault();
     action();
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => onKey(event);
     addEventListener("keydown", listener);
     return () => removeEventListener("keydown", listener);

@@ -4,9 +4,9 @@ import type { History, Span } from "../model/history";
 import { useStore } from "../model/store";
 import { clockText, counted, durationText, ROUND_DURATIONS_MS } from "../shared/format";
 import { useColours, useWidth } from "../shared/hooks";
-import { OUTCOMES, outcomeOf } from "./outcomes";
+import { OUTCOMES, type Outcome, outcomeOf } from "./outcomes";
 import { Panel } from "./panel";
-import { barAt, edgesOf, type TimelineRow, type TimeWindow, timelineRows, xOf } from "./timeline-rows";
+import { type Bar, barAt, edgesOf, type TimelineRow, type TimeWindow, timelineRows, xOf } from "./timeline-rows";
 import { Zoom } from "./zoom";
 
 const ZOOM_FACTOR = 4;
@@ -20,6 +20,30 @@ function ticksOf({ fromMs, lengthMs, widthPx }: TimeWindow): number[] {
   return Array.from({ length: count }, (_, index) => (first + index) * gapMs);
 }
 
+/** By outcome, the rarer last, so that a failure shows among thousands of successes. */
+function paintBars(
+  context: CanvasRenderingContext2D,
+  bars: readonly Bar[],
+  window: TimeWindow,
+  colour: (variable: string) => string,
+): void {
+  const byOutcome = new Map<Outcome, Bar[]>(OUTCOMES.map((outcome) => [outcome, []]));
+  for (const bar of bars) byOutcome.get(outcomeOf(bar.span))?.push(bar);
+  for (const [outcome, alike] of byOutcome) {
+    context.fillStyle = colour(outcome.colour);
+    // In a long run most bars fall on pixels that their lane has already painted.
+    const paintedToPx = new Map<number, number>();
+    for (const bar of alike) {
+      const [leftPx, rightPx] = edgesOf(bar, window);
+      const fromPx = Math.max(leftPx, paintedToPx.get(bar.topPx) ?? 0);
+      const toPx = Math.min(rightPx, window.widthPx);
+      if (toPx <= fromPx) continue;
+      context.fillRect(fromPx, bar.topPx, toPx - fromPx, bar.heightPx);
+      paintedToPx.set(bar.topPx, toPx);
+    }
+  }
+}
+
 function paint(
   context: CanvasRenderingContext2D,
   rows: readonly TimelineRow[],
@@ -30,24 +54,12 @@ function paint(
   context.fillStyle = colour("--sunken");
   for (const tickMs of ticksOf(window)) context.fillRect(Math.round(xOf(tickMs, window)), 0, 1, context.canvas.height);
   for (const { topPx, heightPx } of rows) context.fillRect(0, topPx + heightPx - 1, window.widthPx, 1);
-  const drawBars = (isWanted: (span: Span) => boolean): void => {
-    // By outcome, the rarer last, so that a failure shows among thousands of successes.
-    for (const outcome of OUTCOMES) {
-      context.fillStyle = colour(outcome.colour);
-      for (const { bars } of rows) {
-        for (const bar of bars) {
-          if (outcomeOf(bar.span) !== outcome || !isWanted(bar.span)) continue;
-          const [leftPx, rightPx] = edgesOf(bar, window);
-          if (rightPx > 0 && leftPx < window.widthPx)
-            context.fillRect(leftPx, bar.topPx, rightPx - leftPx, bar.heightPx);
-        }
-      }
-    }
-  };
   context.globalAlpha = workId === undefined ? 1 : 0.25;
-  drawBars(() => true);
+  for (const { bars } of rows) paintBars(context, bars, window, colour);
   context.globalAlpha = 1;
-  if (workId !== undefined) drawBars(({ workIds }) => workIds.includes(workId));
+  if (workId === undefined) return;
+  const chosen = rows.flatMap(({ bars }) => bars.filter(({ span }) => span.workIds.includes(workId)));
+  paintBars(context, chosen, window, colour);
 }
 
 function spanText(span: Span, { works }: History): string {

@@ -36,7 +36,8 @@ const TOO_LARGE = `Past ${numberText(MAX_EXPLAINED_WORK)} Work, why each waits i
 
 function unpack<Value>(packed: string): Promise<Value> {
   const text = atob(packed);
-  const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
   return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"))).json();
 }
 

@@ -47,7 +47,8 @@ export function durationText(ms: number): string {
 }
 
 /** A position on the clock, at a steady width: `2d 03:04:05`. */
-export function clockText(ms: number, hasMilliseconds = false): string {
+export function clockText(exactMs: number, hasMilliseconds = false): string {
+  const ms = hasMilliseconds ? exactMs : Math.round(exactMs / SECOND_MS) * SECOND_MS;
   const time = new Date(ms % DAY_MS).toISOString().slice(11, hasMilliseconds ? 23 : 19);
   return ms < DAY_MS ? time : `${Math.floor(ms / DAY_MS)}d ${time}`;
 }

@@ -1,0 +1,237 @@
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { BrowserContextOptions } from "playwright-core";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { summariseRun } from "../../src/analysis/summary/summarise-run";
+import type { Summary } from "../../src/analysis/summary/summary";
+import { durationText, percentText } from "../../src/node/cli/terminal/format";
+import { loadFactory } from "../../src/node/files/factory-file";
+import { REPORT_LIMITS, ReportFile } from "../../src/node/report-file";
+import { MAIN, workspace } from "../cli/command";
+import { describeInChromium, useChromium } from "../support/browser";
+import { dashboard, eventually, HOSTILE_NAME } from "./page";
+
+const NEWSROOM = resolve("examples/newsroom");
+
+describeInChromium("a report", () => {
+  const openPage = useChromium();
+  const folder = mkdtempSync(join(tmpdir(), "factory-emulator-report-"));
+  const [report, recording, events] = ["report.html", "run.json", "run.jsonl"].map((name) => join(folder, name));
+  let summary: Summary;
+
+  beforeAll(() => {
+    const outputs = ["--report", report, "--record", recording, "--events", events];
+    const args = [MAIN, "run", NEWSROOM, "--scenario", join(NEWSROOM, "scenario.yaml"), "--json", ...outputs];
+    summary = JSON.parse(spawnSync(process.execPath, args, { encoding: "utf8" }).stdout);
+  }, 60_000);
+  afterAll(() => rmSync(folder, { recursive: true }));
+
+  /** Every page must get through its test with no error, and no request but for itself. */
+  async function open(path = report, options?: BrowserContextOptions) {
+    const url = pathToFileURL(path).href;
+    const { page, errors, requests } = await openPage(url, options);
+    onTestFinished(() => expect({ errors, requests }).toEqual({ errors: [], requests: [url] }));
+    const shown = dashboard(page);
+    await page.getByRole("slider").waitFor();
+    return { page, ...shown };
+  }
+
+  test("has the numbers of run --json", async () => {
+    const { tiles, table, nodes } = await open();
+    expect(summary.dispatches).toBe(13);
+    expect(await tiles()).toEqual({
+      Time: durationText(summary.virtualElapsedMs),
+      Done: `${summary.work.terminal}`,
+      Failed: `${summary.work.failed}`,
+      Unfinished: `${summary.work.unfinished}`,
+      Dispatches: `${summary.dispatches}`,
+      Events: `${summary.events}`,
+      Cost: summary.cost.toFixed(2),
+    });
+    expect(await table("Workstations")).toEqual(
+      summary.workstations.map(({ name, dispatches, outcomes, waitMs, busyMs }) => [
+        ...[name, dispatches, outcomes.ACCEPTED, outcomes.CONTINUE, outcomes.REJECTED, outcomes.FAILED].map(String),
+        ...[waitMs.mean, waitMs.p95, busyMs].map(durationText),
+      ]),
+    );
+    const [{ capacity, peak, utilization }] = summary.resources;
+    expect(await table("Pool use")).toEqual([["model", `${capacity}`, `${peak}`, percentText(utilization)]]);
+    const [{ finished, unfinished, leadTimeMs }] = summary.workTypes;
+    expect(await table("Work types")).toEqual([
+      ["story", `${finished}`, `${unfinished}`, durationText(leadTimeMs.mean), durationText(leadTimeMs.p95)],
+    ]);
+    expect((await nodes()).slice(0, 4)).toEqual(summary.places.map(({ place, count }) => `${place}: ${count} Work`));
+  });
+
+  test("scrubs to a moment, says why Work waits then, and searches", async () => {
+    const { page, button, clock, scrubTo, nodes, works, names, search, history } = await open();
+    await scrubTo(60_000);
+    expect(await clock()).toBe("00:01:00");
+    expect(await nodes()).toEqual(expect.arrayContaining(["story:assigned: 3 Work", "write: 2 running"]));
+    await eventually(works).toEqual([
+      ["budget-vote", "story:assigned", "running at write"],
+      ["weather", "story:assigned", "running at write"],
+      ["budget-analysis", "story:assigned", "waiting waits for a dependency"],
+      ["mayor-rumour", "story:assigned", "waiting waits for a pool"],
+      ["mayor-reaction", "story:assigned", "waiting waits for a dependency"],
+    ]);
+
+    await search("MAYOR dependency");
+    await eventually(names).toEqual(["mayor-reaction"]);
+    await button("mayor-reaction").click();
+    expect(await page.getByLabel("History", { exact: true }).innerText()).toContain("waits for mayor-rumour");
+    expect(await history()).toEqual([
+      "Submitted to story:assigned",
+      "Failed with mayor-rumour, on which it depends → story:spiked",
+    ]);
+
+    await search("rumour");
+    await button("mayor-rumour").click();
+    expect((await history()).slice(-2)).toEqual([
+      "review: rejected after 3m → story:assignedneeds a second source",
+      "spike: accepted → story:spiked",
+    ]);
+    await search("");
+    await button("story:assigned: 3 Work").click();
+    await eventually(names).toEqual(["budget-analysis", "mayor-rumour", "mayor-reaction"]);
+  });
+
+  test("plays from the start, pauses, and stops at the end", async () => {
+    const { page, button, clock } = await open();
+    const end = await clock();
+    await page.getByLabel("Speed").selectOption("1");
+    await button("Play").click();
+    await eventually(clock).toMatch(/^00:0\d:\d[1-9]$/);
+    await button("Pause").click();
+    expect(await clock()).not.toBe(end);
+    await page.getByLabel("Speed").selectOption("3600");
+    await button("Play").click();
+    await eventually(clock).toBe(end);
+    await button("Play").waitFor();
+  });
+
+  test("follows the Work of a dispatch that is clicked on the timeline", async () => {
+    const { page } = await open();
+    await page.locator(".timeline canvas").click({ position: { x: 30, y: 10 } });
+    await page.getByRole("heading", { name: "weather running" }).waitFor();
+    expect(await page.locator(".timeline-caption").innerText()).toMatch(/^write · weather · accepted, /);
+  });
+
+  test("works by keyboard alone", async () => {
+    const { page, button, nodes, names, history, clock } = await open();
+    const { keyboard } = page;
+    await keyboard.press("[");
+    expect(await nodes()).toContain("story:assigned: 5 Work");
+    await keyboard.press("ArrowRight");
+    expect(await nodes()).toContain("story:assigned: 3 Work");
+    await keyboard.press("-");
+    expect(await page.getByLabel("Speed").inputValue()).toBe("15");
+    await keyboard.press("Space");
+    await button("Pause").waitFor();
+    await keyboard.press("]");
+    expect(await clock()).toBe("00:46:31");
+
+    await keyboard.press("/");
+    await keyboard.type("budget-vote k");
+    await keyboard.press("Backspace");
+    await eventually(names).toEqual(["budget-vote"]);
+    expect(await clock()).toBe("00:46:31");
+    await keyboard.press("Tab");
+    await keyboard.press("Enter");
+    await eventually(history).toHaveLength(5);
+    await keyboard.press("Escape");
+    await eventually(history).toEqual([]);
+  });
+
+  test("fits a narrow window, turns dark, and holds still for reduced motion", async () => {
+    const { page } = await open(report, { viewport: { width: 340, height: 700 } });
+    const look = () =>
+      page.evaluate(() => ({
+        overflowPx: document.documentElement.scrollWidth - innerWidth,
+        background: getComputedStyle(document.body).backgroundColor,
+        fade: getComputedStyle(document.querySelector(".node")).transitionDuration,
+        scrolling: getComputedStyle(document.documentElement).scrollBehavior,
+      }));
+    expect(await look()).toEqual({
+      overflowPx: 0,
+      background: "rgb(245, 246, 248)",
+      fade: "0.12s",
+      scrolling: "smooth",
+    });
+    await page.emulateMedia({ colorScheme: "dark", reducedMotion: "reduce" });
+    expect(await look()).toEqual({ overflowPx: 0, background: "rgb(17, 20, 26)", fade: "0s", scrolling: "auto" });
+  });
+
+  test("shows every name as text", async () => {
+    const state = (name: string) => ({ workType: "__proto__", state: name });
+    const factory = {
+      name: `</title>${HOSTILE_NAME}`,
+      workTypes: [
+        {
+          name: "__proto__",
+          states: [
+            { name: "<b>", type: "INITIAL" },
+            { name: "<!--", type: "TERMINAL" },
+          ],
+        },
+      ],
+      workers: [{ name: "constructor" }],
+      workstations: [{ name: HOSTILE_NAME, worker: "constructor", inputs: [state("<b>")], outputs: [state("<!--")] }],
+    };
+    const scenario = { initialSubmissions: { name: HOSTILE_NAME, workType: "__proto__" } };
+    const { cwd, command } = workspace({ "f.json": factory, "s.json": scenario });
+    expect(command("run", "f.json", "--scenario", "s.json", "--report", "r.html").code).toBe(0);
+
+    const { page, works, button, history, search } = await open(join(cwd, "r.html"));
+    await search("<img");
+    expect(await works()).toEqual([[HOSTILE_NAME, "__proto__:<!--", "done"]]);
+    await button(HOSTILE_NAME).click();
+    expect(await history()).toContain(`Started at ${HOSTILE_NAME}`);
+    expect(await page.title()).toContain(factory.name);
+    expect(await page.locator("img").count()).toBe(0);
+  });
+
+  test("of bare events admits that it cannot say why Work waits, and one of a recording can", async () => {
+    const { cwd, command } = workspace();
+    for (const [path, reason, admissions] of [
+      [events, "waiting", 1],
+      [recording, "waiting waits for a pool", 0],
+    ] as const) {
+      expect(command("view", path, "--report", "r.html").code).toBe(0);
+      const { page, scrubTo, works, tiles } = await open(join(cwd, "r.html"));
+      expect(await tiles()).toMatchObject({ Done: "3", Failed: "2", Events: "33", Cost: "3.65" });
+      await scrubTo(60_000);
+      await eventually(works).toContainEqual(["mayor-rumour", "story:assigned", reason]);
+      expect(await page.getByText("does not say why Work waits").count()).toBe(admissions);
+    }
+  });
+
+  test("of a recording whose scenario no longer gives its events keeps to what was recorded", async () => {
+    const { cwd, command, save, read } = workspace();
+    command("run", NEWSROOM, "--scenario", join(NEWSROOM, "scenario.yaml"), "--until", "1m", "--record", "run.json");
+    save("run.json", read("run.json").replace('"until":"1m"', '"until":"2h"'));
+    command("view", "run.json", "--report", "r.html");
+    const { page, works, tiles, scrubTo } = await open(join(cwd, "r.html"));
+    expect(await tiles()).toMatchObject({ Time: "1m", Unfinished: "5" });
+    expect(await works()).toContainEqual(["mayor-rumour", "story:assigned", "waiting waits for a pool"]);
+    await scrubTo(30_000);
+    await page.getByText("known only at the end").waitFor();
+  });
+
+  test("past its size says what it leaves out, and still sums up the whole run", async () => {
+    const path = join(folder, "cut.html");
+    const factory = await loadFactory(NEWSROOM);
+    const scenario = { arrivals: [{ every: "10m", count: 30, work: { workType: "story" } }] };
+    const file = new ReportFile(path, { ...REPORT_LIMITS, events: 53 });
+    const { summary: totals } = await summariseRun({ factory, scenario, sink: (batch) => file.add(batch) });
+    await file.close({ title: "cut", origin: "a test", factory, scenario, totals, notices: [] });
+
+    const { page, tiles, names } = await open(path);
+    expect(await page.getByRole("note").innerText()).toContain("leaves out the last 101 of 154 events");
+    expect(await tiles()).toMatchObject({ Done: "30", Events: "154" });
+    expect(await names()).toHaveLength(10);
+  });
+});
