@@ -7,6 +7,7 @@ const LIBRARY_ENTRIES = {
   index: "src/index.ts",
   operators: "operators/index.ts",
   schedulers: "schedulers/index.ts",
+  state: "src/state/index.ts",
   analysis: "src/analysis/index.ts",
   testing: "src/testing/index.ts",
   node: "src/node/index.ts",

@@ -1,0 +1,2 @@
+export { createPlayer } from "./player";
+export type { Player, PlayerInputs, PlayerOptions, PlayerState, PlayerStatus } from "./types";
