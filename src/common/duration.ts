@@ -2,13 +2,14 @@ const UNIT_MS = new Map([
   ["ns", 1e-6],
   ["us", 1e-3],
   ["µs", 1e-3],
+  ["μs", 1e-3],
   ["ms", 1],
   ["s", 1_000],
   ["m", 60_000],
   ["h", 3_600_000],
   ["d", 86_400_000],
 ]);
-const PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h|d) ?/y;
+const PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|μs|ms|s|m|h|d) ?/y;
 const LONGEST_TEXT = 64;
 
 /** The latest instant that an event's RFC 3339 time can name. */

@@ -92,6 +92,11 @@ export function readJson(value: unknown, mostNested?: number): { json: unknown; 
   }
 }
 
+/** An enum value without outer spaces, and with full-width letters, as East Asian keyboards type them, made plain. */
+export function plainWord(text: string): string {
+  return text.normalize("NFKC").trim();
+}
+
 export function camelCase(key: string): string {
   return key.includes("_")
     ? key.replace(/(?<=[A-Za-z0-9])_([a-z])/g, (_, letter: string) => letter.toUpperCase())

@@ -4,6 +4,7 @@ import { quote } from "./issue";
 const LONGEST_COMPARED = 128;
 const MOST_COMPARED = 2_000;
 const MOST_LISTED = 8;
+const SHORTEST_STEM = 6;
 
 /** The known name that `typed` is most likely a typo of, if any is close. */
 export function nearestName(typed: string, known: Iterable<string>): string | undefined {
@@ -19,11 +20,18 @@ export function nearestName(typed: string, known: Iterable<string>): string | un
   return best;
 }
 
+/** A known name that `typed` adds an ending to, as `workTypeName` does to `workType`, or the other way round. */
+function sameStem(typed: string, known: readonly string[]): string | undefined {
+  const extend = (long: string, stem: string): boolean => stem.length >= SHORTEST_STEM && long.startsWith(stem);
+  const [only, other] = known.filter((name) => extend(name, typed) || extend(typed, name));
+  return other === undefined ? only : undefined;
+}
+
 /** The end of a message about an unknown name: the nearest known one, or else the choices if they are few. */
 export function suggestion(typed: unknown, known: Iterable<string>): string {
   const names: string[] = [];
   for (const name of known) if (names.push(name) >= MOST_COMPARED) break;
-  const nearest = typeof typed === "string" ? nearestName(typed, names) : undefined;
+  const nearest = typeof typed === "string" ? (nearestName(typed, names) ?? sameStem(typed, names)) : undefined;
   if (nearest !== undefined) return ` Did you mean ${quote(nearest)}?`;
   return names.length > 0 && names.length <= MOST_LISTED ? ` Use one of: ${names.map(quote).join(", ")}.` : "";
 }

@@ -1,5 +1,5 @@
 import { type Issue, type Path, quote } from "../common/issue";
-import { camelCase, isObject, type JsonObject, setOwn } from "../common/json";
+import { camelCase, isObject, type JsonObject, plainWord, setOwn } from "../common/json";
 import { nearestName } from "../common/nearest";
 import { isPlaceholder } from "./arguments";
 import { ROUTE_LISTS } from "./definition";
@@ -8,6 +8,14 @@ type Warn = (issue: Issue) => void;
 type Normalise = (json: JsonObject, warn: Warn) => JsonObject;
 
 const STATE_TYPES = ["INITIAL", "PROCESSING", "TERMINAL", "FAILED"];
+/** Hosted reads these as PROCESSING, like any unknown type, but whoever writes one means something else. */
+const STATE_SYNONYMS = new Map([
+  ...["INIT", "START", "NEW"].map((word) => [word, "INITIAL"] as const),
+  ...["DONE", "COMPLETE", "COMPLETED", "FINAL", "FINISHED", "END", "SUCCESS"].map(
+    (word) => [word, "TERMINAL"] as const,
+  ),
+  ...["FAILURE", "ERROR"].map((word) => [word, "FAILED"] as const),
+]);
 const ALIASES = new Map([
   ["MODEL_INVOKE", "INFERENCE_RUN"],
   ["HOSTED_WORKER", "POLLER_WORKER"],
@@ -55,7 +63,7 @@ function lift(json: JsonObject, warn: Warn, renames?: Readonly<Record<string, st
 
 export function canonicalEnum(value: unknown): unknown {
   if (typeof value !== "string" || isPlaceholder(value)) return value;
-  const upper = value.toUpperCase();
+  const upper = plainWord(value).toUpperCase();
   return ALIASES.get(upper) ?? upper;
 }
 
@@ -104,7 +112,7 @@ function normaliseRoute(json: JsonObject, warn: Warn): JsonObject {
 function normaliseState(json: JsonObject, warn: Warn): JsonObject {
   const state = upperCase(respell(json, warn), "type");
   if (typeof state.type !== "string" || STATE_TYPES.includes(state.type)) return state;
-  const nearest = nearestName(state.type, STATE_TYPES);
+  const nearest = STATE_SYNONYMS.get(state.type) ?? nearestName(state.type, STATE_TYPES);
   if (nearest !== undefined) {
     const message = `The state type ${quote(json.type)} counts as PROCESSING. Did you mean ${quote(nearest)}?`;
     warn({ code: "possible_typo", path: ["type"], message });
@@ -129,7 +137,7 @@ export function normaliseStation(json: JsonObject, warn: Warn = ignore): JsonObj
   const { timeout, stopToken, runtimeStopWords, ...station } = lift(json, warn, STATION_RENAMES);
   upperCase(station, "type", "behavior");
   if (typeof station.outcomeFormat === "string") {
-    station.outcomeFormat = station.outcomeFormat.toLowerCase().replaceAll("_", "-");
+    station.outcomeFormat = plainWord(station.outcomeFormat).toLowerCase().replaceAll("_", "-");
   }
   for (const list of ROUTE_LISTS) normaliseList(station, list, warn, normaliseRoute);
   normaliseList(station, "guards", warn, normaliseGuard);

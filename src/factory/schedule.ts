@@ -1,5 +1,5 @@
-import { Cron } from "croner";
-import { known } from "../common/collections";
+import { CronDate, CronPattern } from "croner";
+import { at, known } from "../common/collections";
 import { parseDuration } from "../common/duration";
 import { quote } from "../common/issue";
 import { type Arguments, fillIn, isPlaceholder, positiveInteger } from "./arguments";
@@ -29,6 +29,35 @@ export type Schedule = TimeSchedule | ControllerSchedule;
 /** Arguments that a controller schedule reads by name. */
 export const CONTROLLER_ARGUMENTS = ["triggerAtStart", "maxConsecutiveFailures"] as const;
 
+/** The state in which a controller's Work starts while the one before it is unfinished. */
+export const SKIPPED_STATE = "skipped";
+
+/** The name of the Work that a station's schedule submits. */
+export function scheduledName(station: string, { kind }: Schedule): string {
+  return `${kind === "time" ? "cron" : "scheduled"}:${station}`;
+}
+
+/** How many values each of the five fields has, and the first of them. */
+const FIELD_RANGES = [
+  [60, 0],
+  [24, 0],
+  [31, 1],
+  [12, 1],
+  [7, 0],
+] as const;
+
+/** Hosted lets a step be longer than its field, which leaves only the first value. The library refuses that. */
+function withoutLongSteps(expression: string): string {
+  const fields = expression.split(/\s+/).map((field, index) => {
+    const [size, first] = at(FIELD_RANGES, index);
+    return field.replace(/([^,/-]+)(?:-[^,/]+)?\/(\d+)/g, (stepped, start: string, step: string) => {
+      if (Number(step) <= size) return stepped;
+      return start === "*" ? `${first}` : start;
+    });
+  });
+  return fields.join(" ");
+}
+
 function parseInterval(text: string): TimeSchedule["next"] {
   const everyMs = Math.round(parseDuration(text) ?? 0);
   if (everyMs < 1) throw new Error("it is not a positive duration, such as 15m");
@@ -42,11 +71,19 @@ function parseExpression(schedule: string): TimeSchedule["next"] {
   if (!/^@[a-z]+$/i.test(expression) && (expression.split(/\s+/).length !== 5 || expression.includes(":"))) {
     throw new Error("it needs five fields: minute, hour, day, month and weekday");
   }
-  const pattern = expression === "@midnight" ? "@daily" : expression;
-  const cron = new Cron(pattern, { sloppyRanges: true, ...(timezone ? { timezone } : { utcOffset: 0 }) });
+  const text = expression === "@midnight" ? "@daily" : withoutLongSteps(expression.replaceAll("?", "*"));
+  // The library's parts rather than its `Cron`, which would bring a job runner into every bundle.
+  const pattern = new CronPattern(text, timezone, { sloppyRanges: true });
+  const next = (epochMs: number): number | undefined => {
+    let date: CronDate | null = new CronDate(new Date(epochMs), timezone ?? 0);
+    // When clocks go back, a local time stands for its first occurrence, which may be over.
+    do date = date.increment(pattern, {}, false);
+    while (date && date.getTime() <= epochMs);
+    return date?.getTime();
+  };
   // An unknown time zone shows only on first use.
-  if (timezone) cron.nextRun(new Date(0));
-  return (epochMs) => cron.nextRun(new Date(epochMs))?.getTime();
+  if (timezone) next(0);
+  return next;
 }
 
 function parseFirings({ schedule, every = "" }: FactoryCron): TimeSchedule["next"] {

@@ -7,7 +7,7 @@ import type { Declarations, Report } from "./declarations";
 import { type FactoryGuard, type FactoryRoute, type FactoryWorkstation, routeLists, stationKind } from "./definition";
 import { type GuardSite, peerInput } from "./guards/guard";
 import { GUARDS, isObserved } from "./guards/registry";
-import { cronProblems } from "./schedule";
+import { cronProblems, SKIPPED_STATE } from "./schedule";
 
 const BEHAVIORS = ["STANDARD", "REPEATER", "CRON", "POLLER"];
 const TYPES = [
@@ -120,9 +120,8 @@ function checkCron(
   if (outputs.length === 0) report("invalid_cron", ["outputs"], "A CRON workstation needs at least one output.");
   else if (isPlaceholder(cron.every)) {
     const target = outputs.find(({ workType }) => !inputs.some((input) => input.workType === workType));
-    if (target && declared.states.get(target.workType)?.has("skipped") !== false) return;
-    const message =
-      'With an argument for cron.every, one output must be of a type that is no input and has a state "skipped".';
+    if (target && declared.states.get(target.workType)?.has(SKIPPED_STATE) !== false) return;
+    const message = `With an argument for cron.every, one output must be of a type that is no input and has a state "${SKIPPED_STATE}".`;
     report("invalid_cron", ["outputs"], message);
   }
 }

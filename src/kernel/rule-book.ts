@@ -41,8 +41,8 @@ export class RuleBook {
 
   /** The first rule that matches a binding, or what stops it. */
   ruleFor(station: Station, inputs: readonly Token[]): Rule | RuleObstacle {
-    for (const { rule, name, slots } of at(this.script.stationRules, station.index)) {
-      if (name !== undefined && !slots.some((slot) => at(inputs, slot).work.name === name)) continue;
+    for (const { rule, fits, slots } of at(this.script.stationRules, station.index)) {
+      if (fits && !slots.some((slot) => fits(at(inputs, slot)))) continue;
       const isExhausted =
         rule.canRunOut && (this.cursors.get(cursorKey(rule, rule.scope, station, inputs)) ?? 0) >= rule.outcomes.length;
       return isExhausted ? "rule-exhausted" : rule;
@@ -57,11 +57,12 @@ export class RuleBook {
   }
 
   /** Work with equal text here meets the same obstacles at this station. */
-  likeness(station: Station, { work }: Token): string {
+  likeness(station: Station, token: Token): string {
+    const { work } = token;
     const rules = at(this.script.stationRules, station.index);
-    const isNamed = rules.some(({ name }) => name === work.name);
+    const fitting = rules.filter(({ fits }) => fits?.(token)).map(({ rule }) => rule.index);
     const isCounted = rules.some(({ rule }) => rule.canRunOut && rule.scope !== "rule");
-    return `${isCounted ? `${work.rootSlot} ${work.parent?.slot}` : ""}${isNamed ? `=${work.name}` : ""}`;
+    return `${isCounted ? `${work.rootSlot} ${work.parent?.slot}` : ""}=${fitting.join()}`;
   }
 
   /** Takes the rule's next outcome. */

@@ -8,8 +8,8 @@ export {
   createRecordingFileSink,
   type FileSink,
   type RecordingEnding,
+  type RecordingFileHeader,
   type RecordingFileSink,
-  type RecordingHeader,
 } from "./files/sinks";
 export type { ServeOptions, ServerLimits, WebhookOptions } from "./server/options";
 export { type EmulatorServer, serve } from "./server/serve";

@@ -2,9 +2,9 @@ import { isObject } from "../common/json";
 import type { Places } from "../factory/places";
 import { type Directory, planBatch } from "./batch";
 import { outcomesOf } from "./check-rules";
-import { drawProblems } from "./draws";
+import { drawProblems, isAlwaysZero } from "./draws";
 import { type Report, reportUnder } from "./issues";
-import type { AnyScenario, BatchTemplate } from "./scenario";
+import type { AnyScenario, BatchTemplate, Draw } from "./scenario";
 import { hostedBatchStructureIssues } from "./structure";
 import type { Submission } from "./submission";
 
@@ -23,7 +23,7 @@ function checkBatch(submission: Submission, places: Places, report: Report): voi
 }
 
 /** A template is checked as written, each counted item standing for its copies. */
-function checkTemplate(template: BatchTemplate, places: Places, report: Report): void {
+export function checkTemplate(template: BatchTemplate, places: Places, report: Report): void {
   const works = (template.works ?? []).map(({ count: _, ...item }) => item);
   const batch = { type: "FACTORY_REQUEST_BATCH", ...template, works } as const;
   const issues = hostedBatchStructureIssues(batch);
@@ -34,6 +34,12 @@ function checkTemplate(template: BatchTemplate, places: Places, report: Report):
     const isNumbered = isObject(item) && String(item[String(path[2])]).includes("{n}");
     if (code !== "duplicate_identity" || !isNumbered) report(code, path, message);
   });
+}
+
+/** What would end arrivals that have no count, if nothing does. */
+function mendForEndless(every: Draw, { until }: AnyScenario): string | undefined {
+  if (until === undefined) return "give the scenario an until";
+  return drawProblems(every).length === 0 && isAlwaysZero(every) ? "a gap above 0" : undefined;
 }
 
 /** Checks all that can be known beforehand of arrivals and of outcomes' `submit`. A `spawn` is checked only when emitted. */
@@ -47,13 +53,9 @@ export function checkLaterBatches(scenario: AnyScenario, places: Places, report:
     if ("at" in arrival) checkBatch(arrival.submit, places, reportUnder(["submit"], reportHere));
     else {
       checkBatch({ name: arrival.work.workType, ...arrival.work }, places, reportUnder(["work"], reportHere));
-      if (arrival.count === undefined && scenario.until === undefined) {
-        reportHere(
-          "missing_required_field",
-          ["count"],
-          "These arrivals would never end. Give a count, or give the scenario an until.",
-        );
-      }
+      const mend = arrival.count === undefined ? mendForEndless(arrival.every, scenario) : undefined;
+      if (mend)
+        reportHere("missing_required_field", ["count"], `These arrivals would never end. Give a count, or ${mend}.`);
     }
   }
   for (const [path, { submit }] of outcomesOf(scenario)) {

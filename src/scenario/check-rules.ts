@@ -8,11 +8,11 @@ import { drawProblems } from "./draws";
 import { type Report, reportUnder } from "./issues";
 import {
   type AnyScenario,
-  type FactoryEmulatorRuleSelector,
   resultOf,
   SCENARIO_V2,
   type ScenarioOutcome,
   type ScenarioRule,
+  type ScenarioSelector,
 } from "./scenario";
 
 /** Every outcome of a scenario, with its path. */
@@ -54,9 +54,10 @@ function checkOutcome(outcome: ScenarioOutcome, isV2: boolean, report: Report): 
 }
 
 /** The keys of this selector and of every selector that matches at least as much. Its own comes first. */
-function widerSelectors({ workstation, worker, input }: FactoryEmulatorRuleSelector = {}): string[] {
+export function widerSelectors({ workstation, worker, input = {} }: ScenarioSelector = {}): string[] {
+  const { workType, state, name, workId, traceId, tags, payloadHash } = input;
   let keys = [""];
-  for (const field of [workstation, worker, input?.workType, input?.state, input?.name]) {
+  for (const field of [workstation, worker, workType, state, name, workId, traceId, tags, payloadHash]) {
     const parts = field === undefined ? ["*"] : [JSON.stringify(field), "*"];
     keys = keys.flatMap((key) => parts.map((part) => key + part));
   }

@@ -8,7 +8,7 @@ import type { Places } from "../factory/places";
 import { CONTROLLER_ARGUMENTS, controllerIntervalMs } from "../factory/schedule";
 import { spanProblem } from "./draws";
 import type { Report } from "./issues";
-import type { AnyScenario } from "./scenario";
+import type { AnyScenario, ExpectedCount } from "./scenario";
 
 /** Arguments that act on scheduling, whether or not the signature declares them. */
 export function argumentsRead({ workers = [], workstations = [] }: FactoryDefinition): string[] {
@@ -80,6 +80,11 @@ function checkPlaceholders(
   }
 }
 
+function checkBounds(count: ExpectedCount | undefined, path: Path, report: Report): void {
+  const { min = 0, max = Infinity } = typeof count === "object" ? count : {};
+  if (min > max) report("invalid_value", [...path, "max"], "max must not be less than min.");
+}
+
 /** Checks what v2 adds at the root, arrivals aside. */
 export function checkSettings(
   scenario: AnyScenario,
@@ -107,6 +112,8 @@ export function checkSettings(
   };
   for (const [index, id] of parked.entries()) checkPlace(id, ["parked", index]);
   for (const id of Object.keys(expect?.places ?? {})) checkPlace(id, ["expect", "places", id]);
+  checkBounds(expect?.stranded, ["expect", "stranded"], report);
+  for (const [id, count] of Object.entries(expect?.places ?? {})) checkBounds(count, ["expect", "places", id], report);
   checkGivenArguments(scenario, factory, report);
   checkPlaceholders(scenario, factory, declared, report);
 }

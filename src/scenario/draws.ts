@@ -1,4 +1,3 @@
-import { randomExponential, randomLogNormal } from "d3-random";
 import { at, known } from "../common/collections";
 import { parseSpan } from "../common/duration";
 import { mix } from "../common/hash";
@@ -24,9 +23,14 @@ export function uniformInteger(luck: Luck, min: number, max: number): number {
   return min + Math.floor(uniform(luck) * (max - min + 1));
 }
 
-function sourceOf(luck: Luck): () => number {
-  let used = 0;
-  return () => uniform(mix(luck, used++));
+/** By Marsaglia's polar method. */
+function standardNormal(luck: Luck): number {
+  for (let used = 0; ; used += 2) {
+    const x = 2 * uniform(mix(luck, used)) - 1;
+    const y = 2 * uniform(mix(luck, used + 1)) - 1;
+    const square = x * x + y * y;
+    if (square > 0 && square <= 1) return y * Math.sqrt((-2 * Math.log(square)) / square);
+  }
 }
 
 export function isFixed(draw: Draw): draw is Span {
@@ -38,9 +42,8 @@ export function spanProblem(span: Span): string | undefined {
   return `${quote(span)} is not a span. Use whole milliseconds, or text such as 250ms, 90s, 1h30m or 2d.`;
 }
 
-/** What is wrong with a well-shaped draw, each with its path inside the draw. */
-export function drawProblems(draw: Draw): [Path, string][] {
-  const spans: [Path, Span][] = isFixed(draw)
+function spansIn(draw: Draw): [Path, Span][] {
+  return isFixed(draw)
     ? [[[], draw]]
     : Object.entries(draw).flatMap(([kind, fields]) =>
         Object.entries<Span>(fields).map(([key, span]): [Path, Span] => [
@@ -48,7 +51,11 @@ export function drawProblems(draw: Draw): [Path, string][] {
           span,
         ]),
       );
-  const problems = spans.flatMap(([path, span]): [Path, string][] => {
+}
+
+/** What is wrong with a well-shaped draw, each with its path inside the draw. */
+export function drawProblems(draw: Draw): [Path, string][] {
+  const problems = spansIn(draw).flatMap(([path, span]): [Path, string][] => {
     const problem = spanProblem(span);
     return problem ? [[path, problem]] : [];
   });
@@ -63,6 +70,11 @@ export function drawProblems(draw: Draw): [Path, string][] {
     return [[["lognormal"], "median must be above 0, and p95 not less than median."]];
   }
   return [];
+}
+
+/** Whether a valid draw can only ever give 0. */
+export function isAlwaysZero(draw: Draw): boolean {
+  return spansIn(draw).every(([, span]) => spanMs(span) === 0);
 }
 
 export function spanMs(span: Span): number {
@@ -85,9 +97,9 @@ export function compileDraw(draw: Draw): Sampler {
   }
   if ("exponential" in draw) {
     const meanMs = spanMs(draw.exponential.mean);
-    return (luck) => Math.round(meanMs * randomExponential.source(sourceOf(luck))(1)());
+    return (luck) => Math.round(meanMs * -Math.log1p(-uniform(mix(luck, 0))));
   }
   const mu = Math.log(spanMs(draw.lognormal.median));
   const sigma = (Math.log(spanMs(draw.lognormal.p95)) - mu) / Z_95;
-  return (luck) => Math.round(randomLogNormal.source(sourceOf(luck))(mu, sigma)());
+  return (luck) => Math.round(Math.exp(mu + sigma * standardNormal(luck)));
 }

@@ -80,9 +80,23 @@ export interface ScenarioOutcome {
   cost?: number;
 }
 
+/** One consumed input must meet every field. */
+export interface InputSelector extends NonNullable<FactoryEmulatorRuleSelector["input"]> {
+  workId?: string;
+  traceId?: string;
+  /** Authored tags that the Work must have, among any others. */
+  tags?: Readonly<Record<string, string>>;
+  /** `sha256:` and the payload's hash in hex. */
+  payloadHash?: string;
+}
+
+export interface ScenarioSelector extends FactoryEmulatorRuleSelector {
+  input?: InputSelector;
+}
+
 export interface ScenarioRule {
   id?: string;
-  selector?: FactoryEmulatorRuleSelector;
+  selector?: ScenarioSelector;
   cursor?: { scope?: "lineage" | "parent" | "rule"; input?: "rootWorkId" };
   exhaustion?: "repeat-last" | "fail";
   outcomes?: readonly ScenarioOutcome[];

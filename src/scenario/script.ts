@@ -3,7 +3,8 @@ import { hashText, mix } from "../common/hash";
 import type { Path } from "../common/issue";
 import type { Net, Station } from "../factory/net";
 import { compileDraw, isFixed, type Luck, type Sampler, spanMs, uniform } from "./draws";
-import type { AnyScenario, FactoryEmulatorRuleSelector, ScenarioOutcome, ScenarioRule } from "./scenario";
+import type { AnyScenario, ScenarioOutcome, ScenarioRule, ScenarioSelector } from "./scenario";
+import { slotsFor, type WorkTest, workTest } from "./selector";
 import { DEFAULT_START_AT, readStartAt } from "./start-at";
 import type { Submission } from "./submission";
 import { type Verdict, verdictOf } from "./verdict";
@@ -15,7 +16,7 @@ export interface Rule {
   readonly index: number;
   /** Undefined for the rule that stands for `unmatched`, which shows no cursor. */
   readonly id: string | undefined;
-  readonly selector: FactoryEmulatorRuleSelector;
+  readonly selector: ScenarioSelector;
   readonly seed: number;
   readonly scope: "lineage" | "parent" | "rule";
   readonly outcomes: readonly {
@@ -32,10 +33,10 @@ export interface Rule {
   readonly usesLuck: boolean;
 }
 
-/** A rule as it applies at one station. With a `name`, one of the inputs in `slots` must bear it. */
+/** A rule as it applies at one station. With `fits`, one of the inputs in `slots` must pass it. */
 export interface StationRule {
   readonly rule: Rule;
-  readonly name: string | undefined;
+  readonly fits: WorkTest | undefined;
   readonly slots: readonly number[];
 }
 
@@ -107,18 +108,24 @@ export function pickOutcome({ thresholds, outcomes }: Rule, cursor: number, luck
   );
 }
 
+/** A rule at a station that it names or leaves open; undefined if no dispatch there can match it. */
+export function appliesAt(station: Station, rule: Rule): StationRule | undefined {
+  const { worker = station.worker, input = {} } = rule.selector;
+  if (station.kind === "logical" || worker !== station.worker) return undefined;
+  if (station.kind !== "approval" && rule.outcomes.some(({ authored }) => authored.result === "pending"))
+    return undefined;
+  const slots = slotsFor(input, station);
+  const fits = workTest(input);
+  return slots.length === 0 && (input.workType ?? fits) !== undefined ? undefined : { rule, fits, slots };
+}
+
 function rulesAt(station: Station, candidates: readonly Rule[]): StationRule[] {
   const applying: StationRule[] = [];
-  for (const rule of station.kind === "logical" ? [] : candidates) {
-    const { worker = station.worker, input: { workType, state, name } = {} } = rule.selector;
-    if (worker !== station.worker) continue;
-    if (station.kind !== "approval" && rule.outcomes.some(({ authored }) => authored.result === "pending")) continue;
-    const slots = station.inputs.flatMap((place, slot) =>
-      (workType ?? place.workType.name) === place.workType.name && (state ?? place.state) === place.state ? [slot] : [],
-    );
-    if (slots.length === 0 && (workType ?? name) !== undefined) continue;
-    applying.push({ rule, name, slots });
-    if (name === undefined) break;
+  for (const rule of candidates) {
+    const found = appliesAt(station, rule);
+    if (!found) continue;
+    applying.push(found);
+    if (!found.fits) break;
   }
   return applying;
 }

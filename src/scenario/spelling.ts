@@ -1,4 +1,4 @@
-import { camelCase, isObject, type JsonObject, setOwn } from "../common/json";
+import { camelCase, isObject, type JsonObject, plainWord, setOwn } from "../common/json";
 import { SCENARIO_V2 } from "./scenario";
 
 type Normalise = (json: JsonObject) => JsonObject;
@@ -15,7 +15,7 @@ function tidy(json: JsonObject, nested: Readonly<Record<string, Normalise>> = {}
   const copy: JsonObject = {};
   for (const [key, value] of Object.entries(json)) {
     if (value === null) continue;
-    if (typeof value === "string" && LOWER_CASE.includes(key)) copy[key] = value.toLowerCase();
+    if (typeof value === "string" && LOWER_CASE.includes(key)) copy[key] = plainWord(value).toLowerCase();
     else setOwn(copy, key, Object.hasOwn(nested, key) ? each(value, nested[key] as Normalise) : value);
   }
   return copy;
@@ -31,7 +31,7 @@ function respell(json: JsonObject): JsonObject {
     const value = json[key];
     if (value === null) continue;
     const canonical = Object.hasOwn(json, camelCase(key)) ? key : camelCase(key);
-    setOwn(copy, canonical, key === "type" && typeof value === "string" ? value.toUpperCase() : value);
+    setOwn(copy, canonical, key === "type" && typeof value === "string" ? plainWord(value).toUpperCase() : value);
   }
   return copy;
 }
@@ -56,7 +56,7 @@ export function normaliseScenario(json: JsonObject): JsonObject {
     initialSubmissions: (item) => ("works" in item ? normaliseBatch(item) : respell(item)),
     arrivals: (arrival) => tidy(arrival, { submit: normaliseBatch, work: respell }),
   });
-  if (typeof scenario.until === "string") scenario.until = scenario.until.toLowerCase();
+  if (typeof scenario.until === "string") scenario.until = plainWord(scenario.until).toLowerCase();
   scenario.schemaVersion ??= SCENARIO_V2;
   return scenario;
 }

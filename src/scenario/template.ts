@@ -1,3 +1,4 @@
+import { at } from "../common/collections";
 import { mix } from "../common/hash";
 import { isObject, type JsonObject } from "../common/json";
 import { type Luck, uniformInteger } from "./draws";
@@ -12,6 +13,11 @@ export interface TemplateContext {
   readonly luck: Luck;
   /** The next `{n}`. */
   nextNumber(): number;
+}
+
+/** The name of a counted item: its copies must differ. */
+export function numbered(name: string): string {
+  return name.includes("{n}") ? name : `${name}-{n}`;
 }
 
 function fill(value: unknown, lead: string, number: () => number): unknown {
@@ -31,13 +37,10 @@ function once(next: () => number): () => number {
 function copiesOf({ count, ...item }: JsonObject, index: number, room: number, context: TemplateContext): JsonObject[] {
   const wanted = (count ?? 1) as Count;
   const length = typeof wanted === "number" ? wanted : uniformInteger(mix(context.luck, index), wanted.min, wanted.max);
-  const needsNumber = wanted !== 1 && typeof item.name === "string" && !item.name.includes("{n}");
+  const name = wanted !== 1 && typeof item.name === "string" ? numbered(item.name) : item.name;
   return Array.from({ length: Math.min(length, room) }, () => {
     const number = once(context.nextNumber);
-    const copy: JsonObject = {
-      ...item,
-      name: fill(needsNumber ? `${item.name}-{n}` : item.name, context.lead, number),
-    };
+    const copy: JsonObject = { ...item, name: fill(name, context.lead, number) };
     if (item.workId !== undefined) copy.workId = fill(item.workId, context.lead, number);
     if (isObject(item.tags)) {
       copy.tags = Object.fromEntries(
@@ -46,6 +49,19 @@ function copiesOf({ count, ...item }: JsonObject, index: number, room: number, c
     }
     return copy;
   });
+}
+
+/** The copies of the items that have each value of `key`, as written. */
+function indexCopies(
+  items: readonly JsonObject[],
+  copies: readonly JsonObject[][],
+  key: string,
+): Map<unknown, JsonObject[]> {
+  const index = new Map<unknown, JsonObject[]>();
+  for (const [position, { [key]: written }] of items.entries()) {
+    if (written !== undefined) index.set(written, (index.get(written) ?? []).concat(at(copies, position)));
+  }
+  return index;
 }
 
 /**
@@ -59,14 +75,11 @@ export function expandTemplate(template: BatchTemplate, context: TemplateContext
     requestId,
     ...rest
   } = template as unknown as { works?: JsonObject[] } & JsonObject;
-  const namesByItem = new Map<unknown, unknown[]>();
+  const copiesByItem: JsonObject[][] = [];
   const works: JsonObject[] = [];
   for (const [index, item] of items.entries()) {
     const copies = copiesOf(item, index, MOST_WORK - works.length, context);
-    namesByItem.set(
-      item.name,
-      copies.map(({ name }) => name),
-    );
+    copiesByItem.push(copies);
     for (const copy of copies) works.push(copy);
   }
   if (items.length > 0 && works.length === 0) return undefined;
@@ -74,15 +87,20 @@ export function expandTemplate(template: BatchTemplate, context: TemplateContext
   if (requestId !== undefined) batch.requestId = fill(requestId, context.lead, once(context.nextNumber));
   if (!Array.isArray(relations)) return relations === undefined ? batch : { ...batch, relations };
 
-  const namesOf = (end: unknown): unknown[] => namesByItem.get(end) ?? [fill(end, context.lead, context.nextNumber)];
+  const [byName, byId] = [indexCopies(items, copiesByItem, "name"), indexCopies(items, copiesByItem, "workId")];
+  const filled = (end: unknown): unknown => fill(end, context.lead, context.nextNumber);
+  const namesOf = (end: unknown): unknown[] => byName.get(end)?.map(({ name }) => name) ?? [filled(end)];
+  const targetsOf = ({ targetWorkName, targetWorkId }: JsonObject): JsonObject[] =>
+    byId.get(targetWorkId)?.map(({ name, workId }) => ({ targetWorkName: name, targetWorkId: workId })) ??
+    namesOf(targetWorkName).map((name) => ({ targetWorkName: name, targetWorkId: filled(targetWorkId) }));
   const expanded: unknown[] = [];
   for (const relation of relations) {
-    const [sources, targets] = [namesOf(relation?.sourceWorkName), namesOf(relation?.targetWorkName)];
+    const [sources, targets] = [namesOf(relation?.sourceWorkName), targetsOf({ ...relation })];
     if (expanded.length + sources.length * targets.length > MOST_RELATIONS) {
       return { ...batch, relations: `more than ${MOST_RELATIONS} relations` };
     }
     for (const sourceWorkName of sources) {
-      for (const targetWorkName of targets) expanded.push({ ...relation, sourceWorkName, targetWorkName });
+      for (const target of targets) expanded.push({ ...relation, sourceWorkName, ...target });
     }
   }
   return { ...batch, relations: expanded };

@@ -79,7 +79,7 @@ export function statusAt(
   const refusals = moment?.snapshot.refusals();
   return copyJson({
     phase,
-    reason: reason || "The sink failed.",
+    reason,
     virtualTime: timeText(model.script, nowMs),
     virtualElapsedMs: nowMs,
     budgetUsage: {

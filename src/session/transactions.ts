@@ -1,7 +1,7 @@
 import { type RetryConfig, Subject } from "rxjs";
 import type { WriteFunction } from "../../operators/write-to";
 import { known } from "../common/collections";
-import { copyJson } from "../common/json";
+import { copyJson, isObject } from "../common/json";
 import type { FactoryEventSink } from "../events/event";
 import { FactoryEmulatorExecutionPausedError } from "../kernel/limits";
 import { FactoryEmulatorPendingCommandError } from "./errors";
@@ -20,7 +20,9 @@ interface Transaction {
 
 function messageOf(error: unknown): string {
   const { message } = Object(error) as { message?: unknown };
-  return typeof message === "string" ? message : String(error);
+  // An object without a prototype has no string form.
+  const form = (): string => (isObject(error) && !("toString" in error) ? "" : String(error));
+  return (typeof message === "string" && message) || form() || "The sink failed.";
 }
 
 /**

@@ -66,6 +66,37 @@ test("init does not have a station emit the Work that its own came from, which w
   expect(run(printed).status).toBe("finished");
 });
 
+test.each<[object, string]>([
+  [{ guards: [{ type: "MATCHES_FIELDS", matchConfig: { inputKey: '.Tags["size"]' } }] }, "finished"],
+  [
+    {
+      inputs: [
+        ...routes("nut:init"),
+        { ...routes("bolt:init")[0], guards: [{ type: "SAME_NAME", matchInput: "nut" }] },
+      ],
+    },
+    "finished",
+  ],
+  [{ inputs: routes("nut:init"), outputs: routes("nut:init"), behavior: "CRON", cron: { every: "1h" } }, "horizon"],
+])("init gives the partners or the schedule that a station with %j needs", (fields, status) => {
+  const workstations = [station("fit", ["nut:init", "bolt:init"], ["nut:complete"], fields)];
+  const { printed, run } = startFrom({
+    ...queueFactory(1),
+    workTypes: [workType("nut"), workType("bolt")],
+    workstations,
+  });
+  expect(run(printed).status).toBe(status);
+});
+
+test.each([
+  ["job:shelved", /stuck[\s\S]*no workstation takes Work from job:shelved[\s\S]*parked/],
+  ["job:init", /loops for ever/],
+])("init says why a Factory that routes to %s will not end well", (place, why) => {
+  const factory = { ...queueFactory(1), workstations: [station("serve", ["job:init"], [place])] };
+  const { code, stdout, stderr } = workspace({ "factory.json": factory }).command("init", ".");
+  expect([code, stdout, stderr]).toEqual([0, expect.stringMatching(why), expect.stringMatching(why)]);
+});
+
 test.each([shop, planning])("the lines that init comments out for $name run too", (factory) => {
   const { printed, run } = startFrom(factory);
   const uncommented = printed.replace(/^( *)# (?![A-Z])/gm, "$1");

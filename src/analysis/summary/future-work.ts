@@ -1,8 +1,10 @@
 import { isObject, type JsonObject } from "../../common/json";
 import type { Station } from "../../factory/net";
 import type { Place, Places } from "../../factory/places";
+import { scheduledName } from "../../factory/schedule";
 import { spanMs } from "../../scenario/draws";
 import { normaliseBatch } from "../../scenario/spelling";
+import { numbered } from "../../scenario/template";
 import { destinations, emittedBatches, type Plan } from "./plan";
 
 interface Item {
@@ -102,13 +104,11 @@ export class FutureWork {
   }
 
   private addStation(station: Station, plan: Plan): void {
-    for (const prefix of station.schedule ? ["cron", "scheduled"] : []) {
-      this.addLiteral(`${prefix}:${station.name}`, destinations(station));
-    }
+    if (station.schedule) this.addLiteral(scheduledName(station.name, station.schedule), destinations(station));
     const emitted: Item[] = [];
     for (const { batch, isTemplate } of emittedBatches(station, plan)) {
       for (const item of itemsOf(isObject(batch) ? normaliseBatch(batch) : batch, plan.net)) {
-        const name = item.isCounted && !item.name.includes(NUMBER) ? `${item.name}-${NUMBER}` : item.name;
+        const name = item.isCounted ? numbered(item.name) : item.name;
         emitted.push({ ...item, name });
         if (!isTemplate) this.addLiteral(item.name, [item.place]);
         else if (name !== LEAD) this.addTemplate(name, item.place);

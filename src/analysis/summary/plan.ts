@@ -3,6 +3,7 @@ import type { FactoryDefinition } from "../../factory/definition";
 import { compileNet, type Net, type Station } from "../../factory/net";
 import type { Place } from "../../factory/places";
 import type { Route } from "../../factory/routes";
+import { SKIPPED_STATE } from "../../factory/schedule";
 import type { AnyScenario } from "../../scenario/scenario";
 import { compileScript, type Script } from "../../scenario/script";
 
@@ -32,7 +33,7 @@ export function allRoutes({ routes: { labels, ...byOutcome } }: Station): Route[
 /** Where a station's routes or its schedule may put Work. */
 export function destinations(station: Station): Place[] {
   const routed = allRoutes(station).map(({ place }) => place);
-  const skipped = station.schedule ? routed.flatMap(({ workType }) => workType.places.get("skipped") ?? []) : [];
+  const skipped = station.schedule ? routed.flatMap(({ workType }) => workType.places.get(SKIPPED_STATE) ?? []) : [];
   return [...routed, ...skipped];
 }
 

@@ -5,6 +5,7 @@ import { type EmulateOptions, emulate } from "../../kernel/emulate";
 import { FactoryEmulatorExecutionPausedError } from "../../kernel/limits";
 import type { Snapshot, Step } from "../../kernel/step";
 import { normaliseScenario } from "../../scenario/spelling";
+import { type FailureCause, FailureCauses } from "./failure-causes";
 import { compilePlan } from "./plan";
 import { type Ending, type Summary, strandedWork, summarise } from "./summary";
 
@@ -17,6 +18,8 @@ export interface RunReport {
   readonly snapshot: Snapshot;
   /** The ids of the Work that `summary.work.stranded` counts. */
   readonly stranded: ReadonlySet<string>;
+  /** Why dispatches failed, where their responses say. */
+  readonly failures: readonly FailureCause[];
   /** Set if the status is `limit`. */
   readonly limit: FactoryEmulatorExecutionPausedError | undefined;
 }
@@ -32,12 +35,16 @@ export async function summariseRun(options: SummaryOptions): Promise<RunReport> 
   const scenario = { ...normaliseScenario(settings), initialSubmissions };
   const plan = compilePlan(parseFactory(options.factory), scenario);
   const fold = new MetricsFold(plan.net);
+  const failures = new FailureCauses();
   let last: Step | undefined;
   let limit: FactoryEmulatorExecutionPausedError | undefined;
   try {
     await steps$.forEach((step) => {
       last = step;
-      for (const event of step.events) fold.add(event);
+      for (const event of step.events) {
+        fold.add(event);
+        failures.add(event);
+      }
     });
   } catch (error) {
     if (!(error instanceof FactoryEmulatorExecutionPausedError)) throw error;
@@ -46,5 +53,11 @@ export async function summariseRun(options: SummaryOptions): Promise<RunReport> 
   const { status, snapshot } = known(last);
   const end = { status: status as Ending, snapshot };
   const stranded = strandedWork(plan, end);
-  return { summary: summarise(plan, end, fold.read(), stranded.size), snapshot, stranded, limit };
+  return {
+    summary: summarise(plan, end, fold.read(), stranded.size),
+    snapshot,
+    stranded,
+    failures: failures.read(),
+    limit,
+  };
 }

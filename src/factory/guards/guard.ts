@@ -22,6 +22,11 @@ export interface GuardedWork {
   readonly runtimeTags?: Readonly<Record<string, string>> | undefined;
 }
 
+/** A payload as text: JSON unless it is text already, and empty if there is none. */
+export function payloadText({ payload = "" }: GuardedWork): string {
+  return typeof payload === "string" ? payload : JSON.stringify(payload);
+}
+
 /** What a guard may read of a parent's children. Parents are named by slot, places and stations by index. */
 export interface Kin {
   childrenIn(parent: number, place: number): number;

@@ -1,6 +1,6 @@
 import { at, known } from "../../common/collections";
 import { getOwn } from "../../common/json";
-import { type GuardedWork, type GuardType, hasOwnGuard } from "./guard";
+import { type GuardedWork, type GuardType, hasOwnGuard, payloadText } from "./guard";
 
 type Field = (input: GuardedWork, workType: string) => string | undefined;
 
@@ -12,10 +12,15 @@ const FIELDS = new Map<string, Field>([
   [".DataType", () => "work"],
   [".TraceID", ({ work }) => work.traceId],
   [".ParentID", ({ work }) => work.parent?.workId ?? ""],
-  [".Payload", ({ payload = "" }) => (typeof payload === "string" ? payload : JSON.stringify(payload))],
+  [".Payload", payloadText],
 ]);
 const TAG = /^\.Tags\["(.*)"\]$/s;
 const RUNTIME_TAG = /^(_|continue_feedback$)/;
+
+/** The tag that an `inputKey` reads, if it reads one. */
+export function selectedTag(inputKey: string): string | undefined {
+  return TAG.exec(inputKey.trim())?.[1];
+}
 
 /** Holds when a field, such as `.Name` or `.Tags["project"]`, has one value on all inputs. */
 export const matchesFields: GuardType = {
@@ -31,7 +36,7 @@ export const matchesFields: GuardType = {
     if (guarded.length === 0) return [];
     const slots = [...new Set([0, ...guarded.map(site.slotOf)])];
     const workTypes = inputs.filter((_, input) => site.slotOf(input) >= 0).map(({ workType }) => workType);
-    const tag = TAG.exec(field)?.[1];
+    const tag = selectedTag(field);
     const read: Field | undefined =
       tag === undefined
         ? FIELDS.get(field)

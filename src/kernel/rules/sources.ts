@@ -2,7 +2,7 @@ import { at, known } from "../../common/collections";
 import { LATEST_TIME_MS } from "../../common/duration";
 import { mix } from "../../common/hash";
 import { sortKeys } from "../../common/json";
-import type { ControllerSchedule, TimeSchedule } from "../../factory/schedule";
+import { type ControllerSchedule, SKIPPED_STATE, scheduledName, type TimeSchedule } from "../../factory/schedule";
 import type { BatchItem } from "../../scenario/batch";
 import { isOnCalendar } from "../clock";
 import type { Source } from "../ledger/rows";
@@ -83,8 +83,8 @@ function fireTimer(world: World, source: Source): void {
   const now = hostedTimeText(world, source.dueMs);
   const workId = `${controller.work.workId}/scheduled/${String(count).padStart(6, "0")}`;
   const item: BatchItem = {
-    name: `scheduled:${station.name}`,
-    place: isSkipped ? place.workType.places.get("skipped") : place,
+    name: scheduledName(station.name, known(station.schedule)),
+    place: isSkipped ? place.workType.places.get(SKIPPED_STATE) : place,
     payload: controller.payload,
     content: controller.content,
     tags: sortKeys({

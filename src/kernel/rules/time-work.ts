@@ -6,7 +6,7 @@ import { deepFreeze } from "../../common/json";
 import type { FactoryEventWork } from "../../events/event";
 import { TIME_WORK_TYPE } from "../../factory/definition";
 import type { Station } from "../../factory/net";
-import type { TimeSchedule } from "../../factory/schedule";
+import { scheduledName, type TimeSchedule } from "../../factory/schedule";
 import { EMPTY_TALLY } from "../../factory/tally";
 import { timeText } from "../clock";
 import { NO_PLACE, type Token } from "../ledger/rows";
@@ -59,7 +59,7 @@ export function submitTimeWork(world: World, station: Station, schedule: TimeSch
   const jitterNanoseconds = BigInt(`0x${digest.slice(0, 16)}`) % (schedule.jitter.nanoseconds + 1n);
   const dueMs = nowMs + Number((jitterNanoseconds + 999_999n) / 1_000_000n);
   const expiresMs = dueMs + (schedule.expiryWindowMs ?? gapMs);
-  const token = timeToken(world, `cron:${station.name}`, `time-${digest.slice(0, 32)}`);
+  const token = timeToken(world, scheduledName(station.name, schedule), `time-${digest.slice(0, 32)}`);
   world.gates.addFiring({ station: station.index, token, dueMs, expiresMs }, nowMs);
 
   const { name, workId, traceId } = token.work;

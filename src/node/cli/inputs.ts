@@ -3,19 +3,12 @@ import type { Assumption } from "../../analysis/summary/assumptions";
 import { parseSpan } from "../../common/duration";
 import { quote } from "../../common/issue";
 import { suggestion } from "../../common/nearest";
-import type { Limits } from "../../kernel/limits";
+import { LIMIT_OPTIONS, type Limits } from "../../kernel/limits";
 import { defaultWork } from "../../scenario/default-work";
 import { type InputOptions, type LoadedInputs, loadInputs } from "../files/inputs";
 import { addFactoryArgument, printWarnings } from "./factory-argument";
 
-const LIMIT_NAMES = [
-  "maxCompletedDispatches",
-  "maxEvents",
-  "maxVirtualElapsedMs",
-  "maxZeroDurationBatches",
-  "maxSynchronousWorkItems",
-  "maxWorkItems",
-] satisfies (keyof Limits)[];
+const LIMIT_NAMES = [...LIMIT_OPTIONS.values()].sort();
 
 interface InputFlags extends Pick<InputOptions, "scenario" | "work" | "until" | "seed" | "mockWorkers"> {
   arg?: Record<string, string>;
@@ -47,7 +40,7 @@ export function pairs<Value>(example: string, read: (value: string, name: string
 }
 
 function limitValue(value: string, name: string): number {
-  if (!LIMIT_NAMES.some((known) => known === name)) {
+  if (!LIMIT_NAMES.includes(name)) {
     throw new InvalidArgumentError(`There is no limit ${quote(name)}.${suggestion(name, LIMIT_NAMES)}`);
   }
   return (name.endsWith("Ms") && parseSpan(value)) || wholeNumber(value, 1);

@@ -2,7 +2,8 @@ import type { Issue } from "../../common/issue";
 import type { FactoryDefinition } from "../../factory/definition";
 import { checkScenario } from "../../scenario/parse";
 import { SCENARIO_V2, type ScenarioV2 } from "../../scenario/scenario";
-import type { Findings, Problem, Traced } from "./problem";
+import { scenarioWarnings } from "../../scenario/warnings";
+import { type Findings, type Problem, type Traced, traceIssues } from "./problem";
 import type { Settings } from "./settings";
 import { explainRespelling } from "./spellings";
 
@@ -50,6 +51,7 @@ export function checkTogether(
 ): ScenarioV2 | undefined {
   const whole = check(factory, settings, batches);
   findings.refuse(news(whole, settings, findings.problems.length > 0));
+  if (whole.scenario && factory) findings.warn(traceIssues(scenarioWarnings(whole.scenario, factory), settings.locate));
   if (whole.faults.length === 0) return whole.scenario;
 
   // Names are checked only once all shapes are right, so one malformed file would hide the problems of the others.

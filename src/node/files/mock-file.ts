@@ -1,14 +1,18 @@
 import { type Issue, type Path, quote } from "../../common/issue";
-import { camelCase, getOwn, isObject, type JsonObject } from "../../common/json";
+import { camelCase, getOwn, isObject, type JsonObject, plainWord } from "../../common/json";
 import { suggestion } from "../../common/nearest";
 import { readObject } from "./document";
 import { type Findings, InputError, type Traced, traceIssues } from "./problem";
+
+export type MockInput = Partial<
+  Record<"workType" | "state" | "workId" | "traceId" | "inputName" | "channel" | "payloadHash", string>
+>;
 
 /** An entry of the hosted runtime's `--with-mock-workers` file, as far as it can be emulated. */
 export interface MockWorker {
   workerName?: string;
   workstationName?: string;
-  workInputs?: { workType?: string; state?: string }[];
+  workInputs?: MockInput[];
   runType: "accept" | "reject";
   rejectConfig?: { stdout?: string; stderr?: string; exitCode?: number };
 }
@@ -35,18 +39,13 @@ const ignored: Field = () => undefined;
 
 function choice(emulated: readonly string[], refused: string, why: string): Field {
   return (value, path, report) => {
-    const word = typeof value === "string" ? value.toLowerCase() : "";
+    const word = typeof value === "string" ? plainWord(value).toLowerCase() : "";
     if (word === refused) report(UNSUPPORTED, path, `${quote(refused)} ${why}`);
     else if (!emulated.includes(word))
       report(INVALID, path, `${quote(value)} is unknown.${suggestion(value, emulated)}`);
     return word;
   };
 }
-
-const unsupportedSelector: Field = (_, path, report) => {
-  const message = `A scenario rule cannot select by ${quote(path.at(-1))}. Use workType and state, or a rule on the Work's name.`;
-  report(UNSUPPORTED, path, message);
-};
 
 function list(item: Field): Field {
   return (value, path, report) =>
@@ -76,11 +75,11 @@ function object(fields: Readonly<Record<string, Field>>, required?: string): Fie
 const selector = object({
   workType: text,
   state: text,
-  workId: unsupportedSelector,
-  traceId: unsupportedSelector,
-  inputName: unsupportedSelector,
-  channel: unsupportedSelector,
-  payloadHash: unsupportedSelector,
+  workId: text,
+  traceId: text,
+  inputName: text,
+  channel: text,
+  payloadHash: text,
 });
 
 const entry = object(

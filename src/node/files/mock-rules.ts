@@ -6,6 +6,7 @@ import { checkScenario } from "../../scenario/parse";
 import type { ScenarioRule, ScenarioV2 } from "../../scenario/scenario";
 import type { MockWorker } from "./mock-file";
 import { mockOutcome } from "./mock-outcome";
+import { asksOfWork, mockSelectors } from "./mock-selectors";
 import { type Findings, type Locate, type Traced, traceIssues } from "./problem";
 
 /** A station that runs a worker, with the arguments filled in. */
@@ -17,7 +18,7 @@ interface Staffed {
 
 const UNMATCHED: MockWorker = { runType: "accept" };
 
-function unknownNames(mocks: readonly MockWorker[], factory: FactoryDefinition): Issue[] {
+function selectorIssues(mocks: readonly MockWorker[], factory: FactoryDefinition): Issue[] {
   const issues: Issue[] = [];
   function expectAmong(declared: readonly { name: string }[] = [], name: string | undefined, what: string, path: Path) {
     if (name === undefined || declared.some((item) => item.name === name)) return;
@@ -27,6 +28,10 @@ function unknownNames(mocks: readonly MockWorker[], factory: FactoryDefinition):
   for (const [index, { workerName, workstationName, workInputs = [] }] of mocks.entries()) {
     expectAmong(factory.workers, workerName, "worker", [index, "workerName"]);
     expectAmong(factory.workstations, workstationName, "workstation", [index, "workstationName"]);
+    if (workInputs.filter(asksOfWork).length > 1) {
+      const message = "Only one of an entry's workInputs can select by workId, traceId, channel or payloadHash here.";
+      issues.push({ code: "unsupported_mock", path: [index, "workInputs"], message });
+    }
     for (const [position, { workType, state }] of workInputs.entries()) {
       const path = [index, "workInputs", position];
       expectAmong(factory.workTypes, workType, "work type", [...path, "workType"]);
@@ -49,20 +54,10 @@ function staffedStations(factory: FactoryDefinition, scenario: ScenarioV2): Staf
     });
 }
 
-/** A station always takes Work of the same types and states, so whether an entry matches is known beforehand. */
-function matches({ workerName, workstationName, workInputs = [] }: MockWorker, { station, worker }: Staffed): boolean {
-  const allows = (wanted: string | undefined, actual: string | undefined) => wanted === undefined || wanted === actual;
-  return (
-    allows(workerName, worker) &&
-    allows(workstationName, station.name) &&
-    workInputs.every(({ workType, state }) =>
-      station.inputs?.some((input) => allows(workType, input.workType) && allows(state, input.state)),
-    )
-  );
-}
-
-function ruleFor(mock: MockWorker, { station, stopToken }: Staffed): ScenarioRule {
-  return { selector: { workstation: station.name }, outcomes: [mockOutcome(mock, station, stopToken)] };
+/** The rules by which an entry decides dispatches of a station; none if it cannot match there. */
+function rulesFor(mock: MockWorker, { station, worker, stopToken }: Staffed): ScenarioRule[] {
+  const selectors = mockSelectors(mock, station, worker);
+  return selectors.map((selector) => ({ selector, outcomes: [mockOutcome(mock, station, stopToken)] }));
 }
 
 interface TracedRule {
@@ -76,10 +71,13 @@ function rulesInOrder(mocks: Traced<MockWorker[]>, stations: Staffed[], own: Tra
   const first: TracedRule[] = [];
   const last: TracedRule[] = [];
   for (const staffed of stations) {
-    const index = mocks.value.findIndex((mock) => matches(mock, staffed));
-    const mock = mocks.value[index];
-    if (mock) first.push({ rule: ruleFor(mock, staffed), locate: () => mocks.locate([index]) });
-    else if (!own.value.unmatched) last.push({ rule: ruleFor(UNMATCHED, staffed), locate: () => mocks.locate([]) });
+    const decidesAll = mocks.value.some((mock, index) => {
+      const rules = rulesFor(mock, staffed);
+      for (const rule of rules) first.push({ rule, locate: () => mocks.locate([index]) });
+      return rules.some(({ selector }) => !selector?.input);
+    });
+    if (decidesAll || own.value.unmatched) continue;
+    for (const rule of rulesFor(UNMATCHED, staffed)) last.push({ rule, locate: () => mocks.locate([]) });
   }
   const ownRules = (own.value.rules ?? []).map(
     (rule, index): TracedRule => ({ rule, isOwn: true, locate: (path) => own.locate(["rules", index, ...path]) }),
@@ -95,13 +93,13 @@ export function withMockRules(
   locateInScenario: Locate,
   findings: Findings,
 ): ScenarioV2 | undefined {
-  const unknown = unknownNames(mocks.value, factory);
-  findings.refuse(traceIssues(unknown, mocks.locate));
-  if (!scenario || unknown.length > 0) return undefined;
+  const faults = selectorIssues(mocks.value, factory);
+  findings.refuse(traceIssues(faults, mocks.locate));
+  if (!scenario || faults.length > 0) return undefined;
 
   const stations = staffedStations(factory, scenario);
   for (const [index, mock] of mocks.value.entries()) {
-    if (stations.some((staffed) => matches(mock, staffed))) continue;
+    if (stations.some((staffed) => rulesFor(mock, staffed).length > 0)) continue;
     findings.warn([
       { ...mocks.locate([index]), code: "unused_mock", message: "It matches no station that runs a worker." },
     ]);

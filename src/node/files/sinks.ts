@@ -1,5 +1,5 @@
 import type { FactoryEvent, FactoryEventSink } from "../../events/event";
-import type { FactoryDefinition } from "../../factory/definition";
+import { RECORDING_SCHEMA_VERSION, type RecordingHeader } from "../../events/recording";
 import type { BlockedWork, RunStatus } from "../../kernel/step";
 import type { AnyScenario } from "../../scenario/scenario";
 import { Output, type OutputTarget } from "./output";
@@ -11,12 +11,7 @@ export interface FileSink extends FactoryEventSink {
   abort(): void;
 }
 
-export interface RecordingHeader {
-  id: string;
-  title: string;
-  summary?: string;
-  factory?: FactoryDefinition;
-}
+export type RecordingFileHeader = Pick<RecordingHeader, "id" | "title" | "summary" | "factory">;
 
 /** What the events of a run do not say. */
 export interface RecordingEnding {
@@ -61,9 +56,9 @@ export function createEventFileSink(target: OutputTarget): FileSink {
 }
 
 /** Streams a `factory-recording/v1` file. Await each write before the next, as a run does. */
-export function createRecordingFileSink(target: OutputTarget, header: RecordingHeader): RecordingFileSink {
+export function createRecordingFileSink(target: OutputTarget, header: RecordingFileHeader): RecordingFileSink {
   const { id, title, summary, factory } = header;
-  const fields = JSON.stringify({ schemaVersion: "factory-recording/v1", id, title, summary, factory });
+  const fields = JSON.stringify({ schemaVersion: RECORDING_SCHEMA_VERSION, id, title, summary, factory });
   const opening = `${fields.slice(0, -1)},"events":[`;
   const output = new Output(target);
   let hasEvents = false;

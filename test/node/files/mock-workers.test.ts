@@ -1,4 +1,6 @@
+import { createHash } from "node:crypto";
 import { expect, it } from "vitest";
+import { summariseRun } from "../../../src/analysis/summary/summarise-run";
 import { FACTORY, type Files, lines, load, REVIEW, refusal, route, WRITE } from "./support";
 
 const OUTPUT = "mock worker accepted";
@@ -101,12 +103,30 @@ it.each<[object, RegExp]>([
   [{ ...accept, workstationName: "reviw" }, /no workstation "reviw". Did you mean "review"/],
   [{ ...accept, workInputs: [{ workType: "task", state: "writen" }] }, /workInputs\[0\].state: .*"written"/],
   [reject({ exitCode: 0 }), /exitCode: Expected 1 to 255/],
-  ...["workId", "traceId", "inputName", "channel", "payloadHash"].map((key): [object, RegExp] => [
-    { ...accept, workInputs: [{ [key]: "x" }] },
-    new RegExp(`cannot select by "${key}"`),
-  ]),
+  [{ ...accept, workInputs: [{ workId: "x" }, { channel: "y" }] }, /Only one of an entry's workInputs/],
 ])("refuses %j by name", async (entry, message) => {
   expect(await refusal(loadMocks({ mockWorkers: [entry] }))).toEqual([expect.stringMatching(message)]);
+});
+
+it.each<[object, number]>([
+  [{ workId: "batch-r-a" }, 1],
+  [{ traceId: "trace-r" }, 2],
+  [{ channel: "fast", state: "written" }, 1],
+  [{ channel: "slow" }, 0],
+  [{ payloadHash: `sha256:${createHash("sha256").update("text").digest("hex")}` }, 1],
+  [{ inputName: "task:written:to:review" }, 2],
+  [{ inputName: "work" }, 0],
+])("rejecting the input %j fails %i of two Work", async (selector, failed) => {
+  const works = [
+    { name: "a", workTypeName: "task", payload: "text" },
+    { name: "b", workTypeName: "task", tags: { channel: "fast" } },
+  ];
+  const { factory, scenario } = await loadMocks(
+    { mockWorkers: [{ ...reject(), workInputs: [selector] }] },
+    { "s.json": { initialSubmissions: { type: "FACTORY_REQUEST_BATCH", requestId: "r", works } } },
+  );
+  const { summary } = await summariseRun({ factory, scenario });
+  expect(summary).toMatchObject({ virtualElapsedMs: 0, work: { failed, terminal: 2 - failed } });
 });
 
 it("refuses passthrough", async () => {

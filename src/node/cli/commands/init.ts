@@ -3,7 +3,8 @@ import { EXIT, type ExitCode } from "../exit";
 import { addFactoryArgument, readFactoryArgument } from "../factory-argument";
 import { examples } from "../help";
 import { starterScenario } from "../starter/scenario";
-import { print } from "../terminal/streams";
+import { safeText } from "../terminal/safe-text";
+import { print, printNotice } from "../terminal/streams";
 
 export function define(command: Command): void {
   addFactoryArgument(command)
@@ -18,6 +19,8 @@ export function define(command: Command): void {
 }
 
 export async function execute(command: Command): Promise<ExitCode> {
-  await print(starterScenario(await readFactoryArgument(command)));
+  const { text, trouble } = await starterScenario(await readFactoryArgument(command));
+  await print(text);
+  if (trouble.length > 0) printNotice(`warning: The scenario is valid. ${trouble.map(safeText).join("\n")}`);
   return EXIT.ok;
 }

@@ -1,21 +1,39 @@
 import { listNames } from "../../../analysis/summary/list-names";
 import type { RunReport } from "../../../analysis/summary/summarise-run";
+import { known } from "../../../common/collections";
 import { pathText } from "../../../common/issue";
-import { countText, durationText, wrap } from "../terminal/format";
+import { LIMIT_OPTIONS } from "../../../kernel/limits";
+import { counted, countText, durationText, wrap } from "../terminal/format";
 import { safeText } from "../terminal/safe-text";
 
 const MOST_REFUSALS = 5;
+const MOST_FAILURES = 5;
+const LONGEST_ERROR = 300;
 
 /** Which limit stopped the run, and how to raise it. */
 export function limitLines({ limit }: RunReport): string[] {
   if (!limit) return [];
   const { limit: what, configured } = limit.diagnostic;
-  const name = `max${what.charAt(0).toUpperCase()}${what.slice(1)}`;
+  const name = known(LIMIT_OPTIONS.get(what));
   const amount = name.endsWith("Ms") ? durationText(configured) : countText(configured);
   const busy = limit.workstations.length > 0 ? ` Last at work: ${listNames(limit.workstations)}.` : "";
   return [
     ...wrap(safeText(`The run would have passed ${name}, which is ${amount}.${busy}`)),
     `If that is no endless loop, raise the limit: --limit ${name}=${configured * 10}`,
+  ];
+}
+
+/** The most frequent errors of failed dispatches. A bad `spawn`, an unknown label or a deadline shows only here. */
+export function failureLines({ failures }: RunReport): string[] {
+  if (failures.length === 0) return [];
+  const unshown = failures.length - MOST_FAILURES;
+  return [
+    "Why dispatches failed",
+    ...failures.slice(0, MOST_FAILURES).flatMap(({ workstation, error, count }) => {
+      const why = error.length > LONGEST_ERROR ? `${error.slice(0, LONGEST_ERROR)}...` : error;
+      return wrap(safeText(`${countText(count)} at ${workstation}: ${why}`), "    ", "  - ");
+    }),
+    ...(unshown > 0 ? [`  and at least ${counted(unshown, "other error")}`] : []),
   ];
 }
 

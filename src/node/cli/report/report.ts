@@ -4,7 +4,7 @@ import type { Summary } from "../../../analysis/summary/summary";
 import { counted, countText, durationText, wrap } from "../terminal/format";
 import { safeText } from "../terminal/safe-text";
 import { table } from "../terminal/table";
-import { limitLines, refusalLines } from "./notices";
+import { failureLines, limitLines, refusalLines } from "./notices";
 import { poolTable, workstationTable, workTypeTable } from "./tables";
 import { waitingSections } from "./waiting";
 
@@ -69,6 +69,7 @@ export function reportText(factoryName: string, report: RunReport): string {
     workstationTable(summary),
     poolTable(summary),
     workTypeTable(summary),
+    failureLines(report),
     ...waitingSections(report),
     refusalLines(report),
     assumptionLines(summary),

@@ -1,10 +1,13 @@
 import { listNames } from "../../../analysis/summary/list-names";
+import { hasProblem } from "../../../analysis/summary/summary";
 import type { FactoryDefinition } from "../../../factory/definition";
 import { compileNet, type Net } from "../../../factory/net";
 import { defaultWork } from "../../../scenario/default-work";
 import { SCENARIO_V2 } from "../../../scenario/scenario";
 import { safeText } from "../terminal/safe-text";
+import { NO_REMEDIES, type Remedies, remediesFor } from "./remedies";
 import { starterRules } from "./rules";
+import { troubleLines, tryOut } from "./trial";
 import { commentedOut, indented, scalar } from "./yaml-text";
 
 const RULES_GUIDE = [
@@ -16,24 +19,43 @@ function flowMap(entries: readonly (readonly [string, string | number])[]): stri
   return `{ ${entries.map(([key, value]) => `${scalar(key)}: ${value}`).join(", ")} }`;
 }
 
-function settingLines({ factory, stations, pools }: Net): string[] {
+function settingLines({ factory, stations, pools }: Net, { needsSchedules, intervals }: Remedies): string[] {
   const scheduled = stations.filter(({ schedule }) => schedule).map(({ name }) => name);
-  const until =
+  const purpose =
     scheduled.length > 0 ? `ends the run, and turns on the schedule of ${listNames(scheduled)}` : "ends the run";
+  const until = [`until: 8h # ${purpose}`];
   const args = (factory.invocationSignature?.parameters ?? []).flatMap(({ name, defaultValue, required }) =>
     defaultValue !== undefined || required ? [[name, scalar(String(defaultValue ?? ""))] as const] : [],
   );
-  return commentedOut([
-    `until: 8h # ${until}`,
-    ...(pools.length > 0 ? [`capacities: ${flowMap(pools.map(({ name, capacity }) => [name, capacity]))}`] : []),
-    ...(args.length > 0 ? [`args: ${flowMap(args)}`] : []),
-    "expect: { status: finished, stranded: 0 } # decides the exit code of `run`",
-  ]);
+  const intervalArgs = intervals.map((name) => [name, "1h"] as const);
+  const ending = needsSchedules ? "status: horizon" : "status: finished, stranded: 0";
+  return [
+    ...(needsSchedules ? until : commentedOut(until)),
+    ...(intervals.length > 0 ? [`args: ${flowMap(intervalArgs)}`] : []),
+    ...commentedOut([
+      ...(pools.length > 0 ? [`capacities: ${flowMap(pools.map(({ name, capacity }) => [name, capacity]))}`] : []),
+      ...(args.length > 0 && intervals.length === 0 ? [`args: ${flowMap(args)}`] : []),
+      `expect: { ${ending} } # decides the exit code of \`run\``,
+    ]),
+  ];
 }
 
-function workLines({ factory, stations }: Net): string[] {
+/** Each Work has a batch of its own, since names in one batch must differ. */
+function joiningLines({ together, tags }: Remedies): string[] {
+  const tagged = tags.length > 0 ? `, tags: ${flowMap(tags.map((tag) => [tag, "same"]))}` : "";
+  return [
+    "initialSubmissions: # a join needs all of these; one name and one trace let its guards hold",
+    ...together.flatMap(({ workType }) => [
+      "  - type: FACTORY_REQUEST_BATCH",
+      `    works: [{ name: first, workTypeName: ${scalar(workType.name)}, traceId: first${tagged} }]`,
+    ]),
+  ];
+}
+
+function workLines({ factory, stations }: Net, remedies: Remedies): string[] {
   const work = defaultWork(factory);
   if (!work) return [];
+  if (remedies.together.length > 0) return joiningLines(remedies);
   const polled = stations.find(({ definition }) => definition.behavior === "POLLER")?.routes.accepted[0]?.place;
   const arriving = scalar(polled?.workType.name ?? work.workType);
   return commentedOut([
@@ -45,21 +67,34 @@ function workLines({ factory, stations }: Net): string[] {
   ]);
 }
 
-/** A commented YAML scenario that runs as printed. */
-export function starterScenario(factory: FactoryDefinition): string {
-  const net = compileNet(factory);
+function scenarioText(net: Net, remedies: Remedies, trouble: readonly string[] = []): string {
   const rules = starterRules(net);
   const paragraphs = [
     [
-      `# A scenario for ${factory.name}. It runs as it is; uncomment and edit it until it tells the truth.`,
+      `# A scenario for ${net.factory.name}. It runs as it is; uncomment and edit it until it tells the truth.`,
+      ...commentedOut(trouble),
       `schemaVersion: ${SCENARIO_V2}`,
       "seed: first-try",
-      ...settingLines(net),
+      ...settingLines(net, remedies),
     ],
-    workLines(net),
+    workLines(net, remedies),
     rules.length > 0 ? [...commentedOut(RULES_GUIDE), "rules:", ...indented(rules)] : [],
   ];
   // Names also stand in comments, where a line break would start a line of YAML.
   const texts = paragraphs.filter((lines) => lines.length > 0).map((lines) => lines.map(safeText).join("\n"));
   return `${texts.join("\n\n")}\n`;
+}
+
+/** A commented YAML scenario that runs as printed. It is tried first, and `trouble` says why it would not end well. */
+export async function starterScenario(factory: FactoryDefinition): Promise<{ text: string; trouble: string[] }> {
+  const net = compileNet(factory);
+  const start = net.workTypes.get(defaultWork(factory)?.workType ?? "")?.initial;
+  const plain = scenarioText(net, NO_REMEDIES);
+  const summary = await tryOut(factory, plain);
+  if (!hasProblem(summary)) return { text: plain, trouble: [] };
+  const mended =
+    start && summary.status === "stuck" ? scenarioText(net, remediesFor(net, start, summary.blocked)) : plain;
+  if (mended !== plain && !hasProblem(await tryOut(factory, mended))) return { text: mended, trouble: [] };
+  const trouble = troubleLines(summary);
+  return { text: scenarioText(net, NO_REMEDIES, trouble), trouble };
 }

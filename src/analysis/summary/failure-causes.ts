@@ -1,0 +1,29 @@
+import type { FactoryEvent } from "../../events/event";
+
+/** The dispatches of one workstation that failed with one error. */
+export interface FailureCause {
+  readonly workstation: string;
+  readonly error: string;
+  readonly count: number;
+}
+
+/** An error may hold a Work's name, so there can be as many as there are dispatches. */
+const MOST_KEPT = 100;
+
+/** Counts the errors of failed dispatches: the first hundred different ones. */
+export class FailureCauses {
+  readonly #causes = new Map<string, FailureCause>();
+
+  add(event: FactoryEvent): void {
+    if (event.type !== "DISPATCH_RESPONSE" || !event.payload.error) return;
+    const { transitionId: workstation, error } = event.payload;
+    const key = JSON.stringify([workstation, error]);
+    const count = this.#causes.get(key)?.count ?? 0;
+    if (count > 0 || this.#causes.size < MOST_KEPT) this.#causes.set(key, { workstation, error, count: count + 1 });
+  }
+
+  /** The most frequent first. */
+  read(): FailureCause[] {
+    return [...this.#causes.values()].sort((a, b) => b.count - a.count);
+  }
+}
