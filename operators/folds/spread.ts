@@ -1,3 +1,5 @@
+import { at } from "../../src/common/collections";
+
 /** The mean, median and 95th percentile (nearest rank) of some durations. All 0 when there are none. */
 export interface Spread {
   readonly mean: number;
@@ -15,6 +17,19 @@ interface Bucket {
   count: number;
 }
 
+/** Where a percentile was last found. It moves little from one read to the next, so the search starts there. */
+interface Cursor {
+  readonly percent: number;
+  index: number;
+  /** The count of the buckets before `index`. */
+  below: number;
+}
+
+const cursorsAtStart = (): readonly [Cursor, Cursor] => [
+  { percent: 50, index: 0, below: 0 },
+  { percent: 95, index: 0, below: 0 },
+];
+
 /** Three significant digits, so 900 buckets a decade. `Math.log` is avoided because engines disagree about it. */
 function coarsen(value: number): number {
   let unit = 1;
@@ -25,8 +40,9 @@ function coarsen(value: number): number {
 /** Counts durations in bounded memory. Unlike a streaming sketch, it can take a value back. */
 export class SpreadTally {
   private readonly byValue = new Map<number, Bucket>();
+  /** In order of value. */
   private buckets: Bucket[] = [];
-  private isSorted = true;
+  private cursors = cursorsAtStart();
   private isCoarse = false;
   private count = 0;
   private sum = 0;
@@ -44,7 +60,8 @@ export class SpreadTally {
   /** The same object until a value is added or removed. */
   read(): Spread {
     if (this.count === 0) return NO_VALUES;
-    this.spread ??= Object.freeze({ mean: this.sum / this.count, p50: this.percentile(50), p95: this.percentile(95) });
+    const [median, high] = this.cursors;
+    this.spread ??= Object.freeze({ mean: this.sum / this.count, p50: this.seek(median), p95: this.seek(high) });
     return this.spread;
   }
 
@@ -52,7 +69,9 @@ export class SpreadTally {
     this.spread = undefined;
     this.count += times;
     this.sum += value * times;
-    this.bucketOf(value).count += times;
+    const bucket = this.bucketOf(value);
+    bucket.count += times;
+    for (const cursor of this.cursors) if (bucket.value < at(this.buckets, cursor.index).value) cursor.below += times;
     if (!this.isCoarse && this.buckets.length > MAX_EXACT_VALUES) this.mergeBuckets();
   }
 
@@ -62,28 +81,37 @@ export class SpreadTally {
     if (!bucket) {
       bucket = { value, count: 0 };
       this.byValue.set(value, bucket);
-      this.buckets.push(bucket);
-      this.isSorted = false;
+      this.insert(bucket);
     }
     return bucket;
+  }
+
+  private insert(bucket: Bucket): void {
+    let low = 0;
+    for (let high = this.buckets.length; low < high; ) {
+      const middle = (low + high) >> 1;
+      if (at(this.buckets, middle).value < bucket.value) low = middle + 1;
+      else high = middle;
+    }
+    for (const cursor of this.cursors) if (low < cursor.index) cursor.index++;
+    this.buckets.splice(low, 0, bucket);
   }
 
   private mergeBuckets(): void {
     const exact = this.buckets;
     this.isCoarse = true;
     this.buckets = [];
+    this.cursors = cursorsAtStart();
     this.byValue.clear();
     for (const { value, count } of exact) this.bucketOf(value).count += count;
   }
 
-  private percentile(percent: number): number {
-    if (!this.isSorted) this.buckets.sort((a, b) => a.value - b.value);
-    this.isSorted = true;
-    let rank = Math.ceil((this.count * percent) / 100);
-    for (const { value, count } of this.buckets) {
-      rank -= count;
-      if (rank <= 0) return value;
+  private seek(cursor: Cursor): number {
+    const rank = Math.ceil((this.count * cursor.percent) / 100);
+    while (cursor.below >= rank) cursor.below -= at(this.buckets, --cursor.index).count;
+    while (cursor.below + at(this.buckets, cursor.index).count < rank) {
+      cursor.below += at(this.buckets, cursor.index++).count;
     }
-    return 0;
+    return at(this.buckets, cursor.index).value;
   }
 }

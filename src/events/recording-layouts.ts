@@ -118,7 +118,7 @@ export function textLayout(saved: string, warn: OnRecordingIssue): Layout {
   if (firstLine === undefined) throw refusal("empty_recording", "It is empty.");
   const lines = (): string[] => text.split(/\r\n?|\n/);
   if (/^(data|event|id|retry)?:/.test(firstLine)) return serverSentLayout(lines(), warn);
-  if (!/^[{[]/.test(firstLine)) throw unknownVersion(undefined);
+  if (!/^[{[/]/.test(firstLine)) throw unknownVersion(undefined);
   const first = parseJson(firstLine);
   if (isRecord(first.value)) return linesLayout(lines(), warn);
   const { value, fault } = firstLine.trimEnd().length === text.trim().length ? first : parseJson(text);

@@ -29,6 +29,21 @@ test("percentiles are exact, whatever was added, read and taken back meanwhile",
   fc.assert(property, { seed: 1 });
 });
 
+test("each read is exact, when one follows every change", () => {
+  const property = fc.property(fc.array(fc.tuple(fc.nat(40), fc.boolean()), { size: "medium" }), (changes) => {
+    const tally = tallyOf([20]);
+    const values = [20];
+    for (const [value, isAdded] of changes) {
+      if (isAdded || values.length === 1) {
+        tally.add(value);
+        values.push(value);
+      } else tally.remove(values.splice(value % values.length, 1)[0]);
+      expect(tally.read()).toEqual(exactSpread(values));
+    }
+  });
+  fc.assert(property, { seed: 1 });
+});
+
 test("they stay exact up to the bound, and within 0.5% past it", () => {
   const values = Array.from({ length: 30 * MAX_EXACT_VALUES }, (_, index) => 1_001 + ((index * 7_919) % 1_000_003));
   const few = values.slice(0, MAX_EXACT_VALUES);
