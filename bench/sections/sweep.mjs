@@ -9,7 +9,9 @@ import { softwareShop } from "../software-shop.mjs";
 
 const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
 const CAPACITIES = [2, 3, 4, 8];
-const RUNS = 100;
+// Each thread first spends seconds compiling the kernel, for which a single job borrows the second core. A short sweep
+// would time that instead.
+const RUNS = 225;
 const LEAST_SPEED_UP = 1.4;
 
 function timed(cwd, ...args) {

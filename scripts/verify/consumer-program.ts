@@ -10,9 +10,10 @@ import {
   parseFactoryEmulatorScenario,
   scenarioSchema,
 } from "factory-emulator";
+import { sweep } from "factory-emulator/analysis";
 import factory from "factory-emulator/examples/customer-support.factory.json" with { type: "json" };
 import example from "factory-emulator/examples/customer-support.scenario.v1.json" with { type: "json" };
-import { loadFactory } from "factory-emulator/node";
+import { createThreadRunner, loadFactory } from "factory-emulator/node";
 import { InstantScheduler } from "factory-emulator/schedulers";
 import schema from "factory-emulator/schema" with { type: "json" };
 import { lastValueFrom, toArray } from "rxjs";
@@ -38,6 +39,9 @@ strictEqual(steps.at(-1)?.snapshot.counts["ticket:resolved"], 3);
 deepStrictEqual(streamed, sink.snapshot());
 
 ok(await loadFactory(String(process.argv[2])));
+
+const runner = createThreadRunner({ jobs: 2 });
+deepStrictEqual(await sweep({ factory, runs: 4, runner }).finally(runner.close), await sweep({ factory, runs: 4 }));
 
 /** Never called. If the declarations decayed to `any`, the expected error would go and tsc would fail. */
 export function misuse(): void {

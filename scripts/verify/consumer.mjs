@@ -30,6 +30,9 @@ export function exerciseConsumer(folder, specifiers) {
   const summary = JSON.parse(run(folder, ...command, "--scenario", `${EXAMPLE}/scenario.yaml`));
   strictEqual(summary.status, "finished");
   ok(summary.dispatches > 0, "The command dispatched nothing.");
+
+  const swept = run(folder, "npx", "--no", "--", "factory-emulator", "sweep", EXAMPLE, "--vary", "model=1,2", "--json");
+  strictEqual(JSON.parse(swept).points.length, 2);
 }
 
 /** A git URL for the working tree as it stands, so that changes are checked before they are committed. */

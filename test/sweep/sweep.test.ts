@@ -248,6 +248,7 @@ describe("bad input", () => {
 
   test("a duration past the calendar is the error that a single run gives", async () => {
     const scenario = { initialSubmissions: jobs(1), rules: [{ outcomes: [{ duration: "2000000d" }] }] };
-    await expect(sweep({ factory: tailor, scenario })).rejects.toBeInstanceOf(FactoryEmulatorDurationError);
+    const limits = { maxVirtualElapsedMs: Infinity };
+    await expect(sweep({ factory: tailor, scenario, limits })).rejects.toBeInstanceOf(FactoryEmulatorDurationError);
   });
 });

@@ -37,6 +37,13 @@ function Table({ title, columns }: ReportTable): ReactNode {
   );
 }
 
+/** The command's sentences put code between backticks. */
+function withCode(text: string): ReactNode {
+  return [...text.matchAll(/`([^`]+)`|[^`]+|`/g)].map(({ 0: part, 1: code, index }) =>
+    code === undefined ? part : <code key={index}>{code}</code>,
+  );
+}
+
 function Sentences({
   title,
   texts,
@@ -52,7 +59,7 @@ function Sentences({
       <h2>{title}</h2>
       {texts.map((text) => (
         <p key={text} className={className}>
-          {text}
+          {withCode(text)}
         </p>
       ))}
     </section>

@@ -18,12 +18,27 @@ function amountText(amount: number): string {
   return amount >= 100 ? countText(Math.round(amount)) : String(Number(amount.toPrecision(3)));
 }
 
-function meanColumn(heading: string, figureOf: Figure, text: (value: number) => string): Column<SweepPoint> {
+/** How one kind of quantity is written. A margin is rough, and gets fewer digits. */
+interface Notation {
+  mean(value: number): string;
+  margin(value: number): string;
+}
+
+const AMOUNT: Notation = { mean: amountText, margin: (amount) => amountText(Number(amount.toPrecision(2))) };
+const DURATION: Notation = {
+  mean: durationText,
+  margin(ms) {
+    const unitMs = [3_600_000, 60_000, 1_000, 100].find((unitMs) => ms >= 10 * unitMs) ?? 1;
+    return durationText(Math.round(ms / unitMs) * unitMs);
+  },
+};
+
+function meanColumn(heading: string, figureOf: Figure, notation: Notation): Column<SweepPoint> {
   function cell(point: SweepPoint): string {
     const figure = figureOf(point);
     if (!figure) return NONE;
     const margin = Math.max(figure.high - figure.mean, figure.mean - figure.low);
-    return margin > 0 ? `${text(figure.mean)} ±${text(Number(margin.toPrecision(2)))}` : text(figure.mean);
+    return notation.mean(figure.mean) + (margin > 0 ? ` ±${notation.margin(margin)}` : "");
   }
   return { heading, cell };
 }
@@ -47,8 +62,8 @@ function bottleneckText({ bottleneck }: SweepPoint): string {
 export function pointTables(points: readonly SweepPoint[]): PointTable[] {
   const first = at(points, 0);
   const occurs = (figureOf: Figure): boolean => points.some((point) => (figureOf(point)?.mean ?? 0) > 0);
-  const means = (heading: string, figureOf: Figure, text: (value: number) => string): Column<SweepPoint>[] =>
-    occurs(figureOf) ? [meanColumn(heading, figureOf, text)] : [];
+  const means = (heading: string, figureOf: Figure, notation: Notation): Column<SweepPoint>[] =>
+    occurs(figureOf) ? [meanColumn(heading, figureOf, notation)] : [];
   const shares = (heading: string, figureOf: Figure): Column<SweepPoint>[] =>
     occurs(figureOf) ? [shareColumn(heading, figureOf)] : [];
   const ifAny = (heading: string, count: (point: SweepPoint) => number): Column<SweepPoint>[] =>
@@ -64,18 +79,18 @@ export function pointTables(points: readonly SweepPoint[]): PointTable[] {
     ...(leavesOutRuns
       ? [{ heading: "Runs averaged", cell: (point: SweepPoint) => countText(point.averagedRuns) }]
       : []),
-    meanColumn("Total time", ({ virtualElapsedMs }) => virtualElapsedMs, durationText),
-    meanColumn("Lead time", ({ leadTimeMs }) => leadTimeMs, durationText),
-    meanColumn("Finished", ({ finished }) => finished, amountText),
-    ...means("Unfinished", ({ unfinished }) => unfinished, amountText),
+    meanColumn("Total time", ({ virtualElapsedMs }) => virtualElapsedMs, DURATION),
+    meanColumn("Lead time", ({ leadTimeMs }) => leadTimeMs, DURATION),
+    meanColumn("Finished", ({ finished }) => finished, AMOUNT),
+    ...means("Unfinished", ({ unfinished }) => unfinished, AMOUNT),
     ...shares("Failed Work", ({ failedShare }) => failedShare),
-    ...means("Cost", ({ cost }) => cost, amountText),
+    ...means("Cost", ({ cost }) => cost, AMOUNT),
   ];
   const pools = first.resources.flatMap(({ name }, index) =>
     shares(`${name} in use`, ({ resources }) => at(resources, index).utilization),
   );
   const types = first.workTypes.flatMap(({ name }, index) =>
-    means(`${name} lead time`, ({ workTypes }) => at(workTypes, index).leadTimeMs, durationText),
+    means(`${name} lead time`, ({ workTypes }) => at(workTypes, index).leadTimeMs, DURATION),
   );
   const bottleneck: Column<SweepPoint> = { heading: "Bottleneck", align: "left", cell: bottleneckText };
   return [

@@ -4,13 +4,15 @@ import type { SweepResult } from "../../../analysis/sweep/sweep";
 import { at } from "../../../common/collections";
 import { counted, percentText } from "../terminal/format";
 
-const GAINS: readonly [Exclude<keyof SweepGain, "capacity">, (share: string) => string][] = [
-  ["averagedRuns", (share) => `${share} fewer runs get to their end`],
-  ["finishedWork", (share) => `${share} less Work finishes`],
-];
-const SAVINGS: readonly [Exclude<keyof SweepGain, "capacity">, string][] = [
-  ["elapsedTime", "total time"],
-  ["leadTime", "lead time"],
+/** How each gain of the capacity `to` over the capacity `from` is told. */
+const GAIN_SENTENCES: readonly [
+  Exclude<keyof SweepGain, "capacity">,
+  (from: number, to: number, share: string) => string,
+][] = [
+  ["averagedRuns", (from, to, share) => `With ${from}, ${share} fewer runs get to their end than with ${to}.`],
+  ["finishedWork", (from, to, share) => `With ${from}, ${share} less Work finishes than with ${to}.`],
+  ["elapsedTime", (from, to, share) => `Going from ${from} to ${to} cuts total time by ${share}.`],
+  ["leadTime", (from, to, share) => `Going from ${from} to ${to} cuts lead time by ${share}.`],
 ];
 
 function settingsOf({ capacities }: SweepPoint): string[] {
@@ -22,10 +24,10 @@ function placeText(point: SweepPoint): string {
   return settings.length > 0 ? ` at ${settings.join(", ")}` : "";
 }
 
-export function headline(factoryName: string, { points }: SweepResult): string {
+export function headline({ points }: SweepResult): string {
   const runs = counted(at(points, 0).runs, "run");
   const where = points.length > 1 ? ` at each of ${counted(points.length, "point")}, with the same seeds` : "";
-  return `${factoryName}: ${runs}${where}. Figures are means, with their 95% intervals.`;
+  return `${runs}${where}. Figures are means, with their 95% intervals.`;
 }
 
 function bottleneckSentence(point: SweepPoint): string {
@@ -40,19 +42,11 @@ function bottleneckSentence(point: SweepPoint): string {
 
 /** What the greatest gain over a capacity is. Nothing if none is worth having. */
 function shortfallText(gain: SweepGain | undefined, largest: number): string {
-  const shareOf = (measure: keyof Omit<SweepGain, "capacity">): number => gain?.[measure]?.mean ?? 0;
-  const texts = [
-    ...GAINS.map(([measure, text]) => ({
-      share: shareOf(measure),
-      text: `With ${gain?.capacity}, ${text(percentText(shareOf(measure)))} than with ${largest}.`,
-    })),
-    ...SAVINGS.map(([measure, name]) => ({
-      share: shareOf(measure),
-      text: `Going from ${gain?.capacity} to ${largest} cuts ${name} by ${percentText(shareOf(measure))}.`,
-    })),
-  ];
-  const [greatest] = texts.filter(({ share }) => share > LEAST_GAIN).sort((a, b) => b.share - a.share);
-  return greatest?.text ?? "";
+  if (!gain) return "";
+  const [greatest] = GAIN_SENTENCES.map(([measure, sentence]) => ({ share: gain[measure]?.mean ?? 0, sentence }))
+    .filter(({ share }) => share > LEAST_GAIN)
+    .sort((a, b) => b.share - a.share);
+  return greatest?.sentence(gain.capacity, largest, percentText(greatest.share)) ?? "";
 }
 
 function adviceSentences({ resource, enough, isSettled, gains }: SweepAdvice, largestPoint: SweepPoint): string {

@@ -11,7 +11,7 @@ import { conclusions, headline, warnings } from "./conclusions";
 export function sweepText(factoryName: string, result: SweepResult): string {
   const notes = warnings(result).flatMap((warning) => wrap(warning, "    ", "  - "));
   const sections = [
-    wrap(headline(factoryName, result)),
+    wrap(`${factoryName}: ${headline(result)}`),
     ...pointTables(result.points).map(({ columns }) => table(columns, result.points)),
     conclusions(result).flatMap((sentence) => wrap(sentence, "  ", "")),
     notes.length > 0 ? ["Notes", ...notes] : [],
@@ -33,7 +33,7 @@ export function sweepHtml(factoryName: string, result: SweepResult): string {
   }));
   const title = `Sweep of ${factoryName}`;
   const words = {
-    headline: headline(factoryName, result),
+    headline: headline(result),
     conclusions: conclusions(result),
     warnings: warnings(result),
   };
