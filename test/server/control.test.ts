@@ -71,6 +71,16 @@ describe("a run that has ended", () => {
   });
 });
 
+describe("the blocked Work of a large board", () => {
+  it("is cut to a length, and is exact whenever the clock stands", async () => {
+    const { put, post, status } = await start({ speed: 0.001 });
+    await put("r", "running", ...Array.from({ length: 1_200 }, (_, index) => ({ name: `${index}`, state: "held" })));
+    expect(await status()).toMatchObject({ blocked: { length: 1_000 }, blockedCount: 1_200 });
+    await put("s", { name: "one more", state: "held" });
+    expect((await post("/emulator/speed", { speed: 0 })).body.blockedCount).toBe(1_201);
+  });
+});
+
 describe("approvals", () => {
   it("are listed, with the Work that they block, and decided once", async () => {
     const { put, advance, post, get } = await start({ factory: approvalFactory, scenario: pendingReviews });

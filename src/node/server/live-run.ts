@@ -4,13 +4,14 @@ import { known } from "../../common/collections";
 import { LATEST_TIME_MS } from "../../common/duration";
 import type { Checkpoint } from "../../kernel/checkpoint";
 import { emulate } from "../../kernel/emulate";
-import type { Command, Step } from "../../kernel/step";
+import type { BlockedWork, Command, Step } from "../../kernel/step";
 import { HttpError } from "./http-error";
 import type { Inputs } from "./inputs";
 
 /** Playback positions are fractional, so what is due at a whole millisecond may be queued a hair after it. */
 const ROUNDING_MS = 0.25;
 const SLICE_MS = 10;
+const LARGE_BOARD = 1_000;
 /** The kernel refuses it, which changes nothing and gives a Step for the present moment. */
 const LOOK: Command = { type: "move", workId: "", state: "" };
 
@@ -28,6 +29,7 @@ export class LiveRun {
   #resumable: Step | undefined;
   #answer: Step | undefined;
   #failure: Error | undefined;
+  #blocked: { list: readonly BlockedWork[]; keptUntilMs: number } | undefined;
 
   /** Throws if `emulate` refuses the checkpoint. */
   constructor({ factory, scenario, limits, model }: Inputs, from: Checkpoint | undefined) {
@@ -75,6 +77,17 @@ export class LiveRun {
 
   set speed(speed: number) {
     this.#scheduler.speed = speed;
+  }
+
+  /** This takes time in proportion to the board. So for a large one, a list that `mayLag` gets a tenth of the time. */
+  blocked(mayLag: boolean): readonly BlockedWork[] {
+    const startedMs = performance.now();
+    if (mayLag && this.#blocked && startedMs < this.#blocked.keptUntilMs) return this.#blocked.list;
+    const { snapshot } = this.step;
+    const list = snapshot.blocked();
+    const isLarge = Object.values(snapshot.counts).reduce((sum, count) => sum + count, 0) > LARGE_BOARD;
+    this.#blocked = isLarge ? { list, keptUntilMs: startedMs + 10 * (performance.now() - startedMs) } : undefined;
+    return list;
   }
 
   /** Takes every step up to a time, that instant included, and gives a time up to which all is then done. */

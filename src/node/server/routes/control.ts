@@ -13,7 +13,7 @@ const MOST_NESTED_IN_A_CHECKPOINT = 128;
 function statusOf({ generation, speed, isPaused }: Runtime): object {
   const { run } = generation;
   const { status, snapshot } = run.step;
-  const blocked = snapshot.blocked();
+  const blocked = run.blocked(!isPaused && status === "running");
   return {
     generation: generation.id,
     virtualElapsedMs: run.positionMs,
