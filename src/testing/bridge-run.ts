@@ -49,8 +49,9 @@ export class BridgeRun {
   }
 
   get isQuiet(): boolean {
-    const isResting = this.#hasEnded || (this.#latest?.status === "idle" && this.#awaited.size === 0);
-    return isResting && this.#pending === 0;
+    // A player's Steps go on from run to run, so their status must tell of the end too.
+    const isResting = this.#hasEnded || (this.#latest?.status ?? "running") !== "running";
+    return isResting && this.#pending + this.#awaited.size === 0;
   }
 
   start(run: (commands$: Observable<Command>) => Observable<Step>): void {

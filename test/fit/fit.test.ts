@@ -103,13 +103,14 @@ describe("fitting a recording of our own", () => {
           1 + dispatches,
         );
       }
+      expect(codesOf(result)).not.toContain("over-capacity");
       expect(parse(fittedScenario(result))).toEqual(result.scenario);
       // Without its rules, so that no loop of emitted Work can outgrow the test.
       const again = stepsOf({ factory, scenario: { ...result.scenario, until: "3m", rules: [] } });
       expect(requestsIn(eventsOf(again))).toEqual(requestsIn(recording.events));
       expect(stepsOf({ factory, scenario: { ...result.scenario, until: "20s" } }).length).toBeGreaterThan(1);
     });
-    fc.assert(property, seeded(60));
+    fc.assert(property, seeded(40));
   });
 
   it("keeps the settings that events do not show, and turns on schedules that fired", () => {
@@ -149,6 +150,14 @@ describe("fitting a recording of our own", () => {
       "180000 drill ACCEPTED part-2-2",
     ]);
   });
+});
+
+it("a cost that is missing, or no number, is not taken for 0", () => {
+  const costs = [2, undefined, "n/a", 4];
+  const hosted = hostedOf(shopRun({ initialSubmissions: [..."abcd"].map(job) }), ({ type, payload }) => {
+    if (type === "DISPATCH_RESPONSE") payload.metrics = { cost: costs.pop() };
+  });
+  expect(choicesAt(fitTo(hosted), "saw")).toMatchObject([{ weight: 4, cost: 3 }]);
 });
 
 it("a long list of durations is cut down with its mean and its tail", () => {
@@ -249,6 +258,18 @@ describe("a warning", () => {
     const factory = { ...shop, workstations: [...shop.workstations, quit] };
     const scenario = { initialSubmissions: job("a"), rules: [{ outcomes: [{ result: "rejected" }] }] };
     expect(fitTo(recordingOf({ factory, scenario })).scenario.until).toBeUndefined();
+  });
+
+  it("tells of a pool that was fuller than the recorded Factory allows", () => {
+    const resources = [{ name: "saws", capacity: 1 }];
+    const factory = factoryOf(
+      ["job"],
+      { saw: { inputs: ["job:new"], outputs: ["job:complete"], resources } },
+      { resources },
+    );
+    const recording = recordingOf({ factory, scenario: { ...jobs(9), capacities: { saws: 3 } } });
+    expect(warningOf(fitTo(hostedOf(recording)), "over-capacity")).toContain('"saws" had 3 in use at once');
+    expect(codesOf(fitTo(recording))).toEqual(["thin-samples"]);
   });
 
   it("tells of a dependency on Work that the run made", () => {

@@ -2,6 +2,7 @@ import { tap } from "rxjs";
 import { afterEach, expect, it } from "vitest";
 import { PlaybackScheduler } from "../../schedulers";
 import { emulate } from "../../src";
+import { createPlayer } from "../../src/state";
 import { installBridge } from "../../src/testing";
 import { factoryOf } from "../support/build";
 
@@ -88,6 +89,24 @@ it("is quiet once the run has ended, and refuses commands then", async () => {
   const bridge = installBridge({ scenarios, run, initial: "short" });
   expect(await bridge.whenQuiet()).toMatchObject({ status: "horizon", running: 1 });
   expect((await bridge.send(submit("b"))).refused[0].code).toBe("run_ended");
+});
+
+it("follows a player", async () => {
+  const player = createPlayer({ factory, maxGapMs: 0 });
+  const bridge = installBridge({
+    scenarios,
+    run({ scenario }) {
+      player.replace({ scenario });
+      player.play();
+      return player.steps$;
+    },
+  });
+  await bridge.whenQuiet();
+  bridge.track(player.submit(job("b")));
+  expect((await bridge.whenQuiet()).counts["job:complete"]).toBe(2);
+  bridge.reset("short");
+  expect(await bridge.whenQuiet()).toMatchObject({ status: "horizon", events: 6 });
+  player.dispose();
 });
 
 it.each([

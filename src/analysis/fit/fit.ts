@@ -8,6 +8,7 @@ import { checkScenario } from "../../scenario/parse";
 import { type AnyScenario, SCENARIO_V2, type ScenarioV2 } from "../../scenario/scenario";
 import { endlessStations } from "./endless";
 import { type Observation, type ObservedDispatch, observe } from "./observe";
+import { poolWarnings } from "./pools";
 import { recordedFactory } from "./recorded-factory";
 import { readRecordings } from "./recordings";
 import { type FittedWorkstation, fitStations, type StationFit } from "./rules";
@@ -103,6 +104,6 @@ export function fit(given: FactoryRecording | readonly FactoryRecording[]): FitR
     scenario: { schemaVersion: SCENARIO_V2, ...settings, rules: fits.flatMap(({ rule }) => rule ?? []), ...work },
     workstations: fits.map(({ rule: _, ...sample }) => sample),
     submittedWork,
-    warnings: [...warnings, ...sampleWarnings(fits), ...workWarnings],
+    warnings: [...warnings, ...(net ? poolWarnings(observations, net) : []), ...sampleWarnings(fits), ...workWarnings],
   };
 }

@@ -26,7 +26,7 @@ interface Sample {
   /** Without its duration and cost. */
   readonly outcome: ScenarioOutcome;
   readonly durationMs: number;
-  readonly cost: number;
+  readonly cost: number | undefined;
 }
 
 const RESULTS = new Map<DispatchOutcome | undefined, ScenarioOutcome["result"]>([
@@ -54,7 +54,8 @@ function outcomeOf(dispatch: ObservedDispatch, station: Station | undefined, net
 
 function choiceOf(samples: readonly Sample[]): ScenarioOutcome & { weight: number } {
   const { spawn, ...ending } = at(samples, 0).outcome;
-  const cost = Number(sum(samples.map(({ cost }) => cost / samples.length)).toPrecision(COST_DIGITS));
+  const costs = samples.flatMap(({ cost = Number.NaN }) => (Number.isFinite(cost) ? cost : []));
+  const cost = Number(sum(costs.map((one) => one / costs.length)).toPrecision(COST_DIGITS));
   const duration = fitDuration(samples.map(({ durationMs }) => durationMs));
   return { weight: samples.length, ...ending, ...(cost > 0 && { cost }), duration, ...(spawn && { spawn }) };
 }
@@ -64,9 +65,9 @@ function fitStation(name: string, observed: readonly ObservedDispatch[], station
   for (const dispatch of observed) {
     const outcome = outcomeOf(dispatch, station, net);
     const durationMs = parseSpan(dispatch.durationMs);
-    const cost = dispatch.response?.payload.metrics?.cost ?? 0;
+    const cost = dispatch.response?.payload.metrics?.cost;
     if (!outcome || durationMs === undefined) continue;
-    addTo(byEnding, JSON.stringify(outcome), { outcome, durationMs, cost: Number.isFinite(cost) ? cost : 0 });
+    addTo(byEnding, JSON.stringify(outcome), { outcome, durationMs, cost });
   }
   const groups = [...byEnding.values()].sort((a, b) => b.length - a.length);
   const durationsMs = groups.flat().map(({ durationMs }) => durationMs);

@@ -14,6 +14,7 @@ export interface FitWarning {
     | "no-submissions"
     | "left-out-submission"
     | "left-out-relations"
+    | "over-capacity"
     | "endless-loop"
     | "schedules-off";
   readonly message: string;
