@@ -32,6 +32,8 @@ export function suggestion(typed: unknown, known: Iterable<string>): string {
   const names: string[] = [];
   for (const name of known) if (names.push(name) >= MOST_COMPARED) break;
   const nearest = typeof typed === "string" ? (nearestName(typed, names) ?? sameStem(typed, names)) : undefined;
+  const isLookalike = typeof typed === "string" && nearest !== typed && nearest?.normalize() === typed.normalize();
+  if (isLookalike) return ` It looks like ${quote(nearest)}, but its accents are encoded differently. Copy that name.`;
   if (nearest !== undefined) return ` Did you mean ${quote(nearest)}?`;
   return names.length > 0 && names.length <= MOST_LISTED ? ` Use one of: ${names.map(quote).join(", ")}.` : "";
 }

@@ -64,6 +64,17 @@ function parseInterval(text: string): TimeSchedule["next"] {
   return (epochMs) => epochMs + everyMs;
 }
 
+const FEBRUARY = 1;
+
+/** The library takes a 30 or 31 February for early March and searches on from there, past 1 March. */
+function following(date: CronDate, pattern: CronPattern): CronDate | null {
+  const { year, month } = date;
+  const found = date.increment(pattern, {}, false);
+  if (month !== FEBRUARY || !found || (found.month === month && found.year === year)) return found;
+  const justBeforeMarch = { year, month: FEBRUARY + 1, day: 1, hour: 0, minute: 0, second: -1 };
+  return Object.assign(found, justBeforeMarch).increment(pattern, {}, false);
+}
+
 function parseExpression(schedule: string): TimeSchedule["next"] {
   const [, timezone, expression = ""] = /^(?:(?:CRON_)?TZ=(\S+)\s+)?(.*)$/s.exec(schedule.trim()) ?? [];
   if (expression.startsWith("@every ")) return parseInterval(expression.slice(7).trim());
@@ -77,7 +88,7 @@ function parseExpression(schedule: string): TimeSchedule["next"] {
   const next = (epochMs: number): number | undefined => {
     let date: CronDate | null = new CronDate(new Date(epochMs), timezone ?? 0);
     // When clocks go back, a local time stands for its first occurrence, which may be over.
-    do date = date.increment(pattern, {}, false);
+    do date = following(date, pattern);
     while (date && date.getTime() <= epochMs);
     return date?.getTime();
   };

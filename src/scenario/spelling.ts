@@ -5,6 +5,9 @@ type Normalise = (json: JsonObject) => JsonObject;
 
 const LOWER_CASE = ["result", "failure", "exhaustion", "behavior", "scope", "status"];
 
+/** The hosted runtime cannot tell these, if empty, from a key that was left out. */
+const BLANK_IS_ABSENT = /Id$|^(state|requiredState|targetWorkName)$/;
+
 function each(value: unknown, normalise: Normalise): unknown {
   if (Array.isArray(value)) return value.map((item) => (isObject(item) ? normalise(item) : item));
   return isObject(value) ? normalise(value) : value;
@@ -24,12 +27,13 @@ function tidy(json: JsonObject, nested: Readonly<Record<string, Normalise>> = {}
 /** snake_case keys become camelCase. One that would replace another stays, for validation to report. */
 function respell(json: JsonObject): JsonObject {
   const keys = Object.keys(json);
-  const isClean = (key: string): boolean => key !== "type" && json[key] !== null && !key.includes("_");
+  const isClean = (key: string): boolean =>
+    key !== "type" && json[key] !== null && json[key] !== "" && !key.includes("_");
   if (keys.every(isClean)) return json;
   const copy: JsonObject = {};
   for (const key of keys) {
     const value = json[key];
-    if (value === null) continue;
+    if (value === null || (value === "" && BLANK_IS_ABSENT.test(camelCase(key)))) continue;
     const canonical = Object.hasOwn(json, camelCase(key)) ? key : camelCase(key);
     setOwn(copy, canonical, key === "type" && typeof value === "string" ? plainWord(value).toUpperCase() : value);
   }
@@ -56,7 +60,8 @@ export function normaliseScenario(json: JsonObject): JsonObject {
     initialSubmissions: (item) => ("works" in item ? normaliseBatch(item) : respell(item)),
     arrivals: (arrival) => tidy(arrival, { submit: normaliseBatch, work: respell }),
   });
-  if (typeof scenario.until === "string") scenario.until = plainWord(scenario.until).toLowerCase();
+  // Units keep their case: 3M may mean months.
+  if (typeof scenario.until === "string" && /^forever$/i.test(plainWord(scenario.until))) scenario.until = "forever";
   scenario.schemaVersion ??= SCENARIO_V2;
   return scenario;
 }

@@ -15,3 +15,15 @@ test("a scenario given in place of the Factory is refused, and an empty Factory 
   expect(command("run", "s.yaml")).toMatchObject({ code: 2, stderr: expect.stringMatching(/not a Factory/) });
   expect(command("run", "empty.yaml").code).toBe(0);
 });
+
+test.each([
+  ["schemaVersion: 2\nuntil: 8h\n", /^error: s.yaml:1:1 schemaVersion: [^\n]*\n$/],
+  ["capacities: { cafe\u0301: 1 }\n", /accents are encoded differently/],
+])("the scenario %j is refused with its one real cause", (scenario, message) => {
+  const factory = { name: "bar", resources: [{ name: "caf\u00e9", capacity: 1 }] };
+  const { command } = workspace({ "factory.json": factory, "s.yaml": scenario });
+  expect(command("run", ".", "--scenario", "s.yaml")).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(message),
+  });
+});

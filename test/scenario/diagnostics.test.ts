@@ -6,7 +6,7 @@ import {
   safeParseFactoryEmulatorScenario,
 } from "../../src";
 import { scenarioWarnings } from "../../src/scenario/warnings";
-import { batch, coded, factoryOf, MOVE, routes, station, V2 } from "../support/small-factory";
+import { batch, coded, factoryOf, item, MOVE, routes, station, V2 } from "../support/small-factory";
 
 const FACTORY = factoryOf(
   [
@@ -155,6 +155,8 @@ describe("v2", () => {
     [{ startAt: "2030-02-30" }, "invalid_start_at at startAt", /not a real/],
     [{ untill: "1h" }, "unsupported_field at untill", /mean "until"/],
     [{ until: "8 hours" }, "invalid_value at until"],
+    [{ until: "3M" }, "invalid_value at until"],
+    [{ initialSubmissions: { ...batch([item("x@a", { state: "", trace_id: "", workId: "" })]), requestId: "" } }],
     [{ workerResources: "true" }, "invalid_type at workerResources", /Remove the quotes/],
     [{ capacities: { pol: 1 } }, `${REFERENCE} at capacities.pol`, /mean "pool"/],
     [{ parked: ["a:nowhere"] }, `${REFERENCE} at parked.0`],

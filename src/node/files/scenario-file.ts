@@ -4,12 +4,17 @@ import { checkScenario } from "../../scenario/parse";
 import type { Scenario } from "../../scenario/scenario";
 import { normaliseScenario } from "../../scenario/spelling";
 import { readObject } from "./document";
-import { Findings, type Traced, traceIssues } from "./problem";
+import { Findings, InputError, type Traced, traceIssues } from "./problem";
 import { explainRespelling } from "./spellings";
 
 export async function readScenario(file: string): Promise<Traced<JsonObject>> {
   const { value, locate } = await readObject(file, "A scenario");
-  return { value: normaliseScenario(value), locate };
+  const scenario = normaliseScenario(value);
+  // Which other fields are wrong depends on the version that was meant.
+  const { issues } = checkScenario({ schemaVersion: scenario.schemaVersion }, undefined);
+  const unknownVersion = issues.filter(({ code }) => code === "unsupported_schema_version");
+  if (unknownVersion.length > 0) throw new InputError(traceIssues(unknownVersion, locate));
+  return { value: scenario, locate };
 }
 
 /**
