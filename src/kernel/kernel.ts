@@ -91,7 +91,7 @@ export class Kernel {
   }
 
   begin(order: Order): Turn {
-    const { head, board } = this.world;
+    const { head } = this.world;
     const hasMoved = order.atMs > head.nowMs;
     if (hasMoved) {
       head.nowMs = order.atMs;
@@ -99,18 +99,8 @@ export class Kernel {
     }
     if (order.type === "step" && !hasMoved) head.stillSteps += 1;
     const result = this.#carryOut(order);
-    let changes: WorkChange<number>[] | undefined;
-    // Both may touch further cells, which this loop then reaches.
-    for (const cell of board.touched) {
-      tripBreaker(this.world, cell);
-      noteScheduledWork(this.world, cell);
-    }
-    for (const cell of board.touched) {
-      if (!cell.isTarget && cell.token.work.dependsOn === undefined) continue;
-      changes ??= [];
-      changes.push(this.#changeOf(cell));
-    }
-    return { order, result, changes: changes ?? NO_CHANGES };
+    this.#countFailures();
+    return { order, result, changes: this.#dependencyChanges() };
   }
 
   /** Carries out what the operators judged, and lets the indexes catch up with all that the batch changed. */
@@ -194,6 +184,25 @@ export class Kernel {
       // Checked as it goes: one batch of emitted Work could otherwise fill the memory.
       this.#enforce(this.#limits.board, world.board.size);
     }
+  }
+
+  #countFailures(): void {
+    // Both may touch further cells, which this loop then reaches.
+    for (const cell of this.world.board.touched) {
+      tripBreaker(this.world, cell);
+      noteScheduledWork(this.world, cell);
+    }
+  }
+
+  /** What the dependency operators must hear of: the touched Work that has a dependency, or is the target of one. */
+  #dependencyChanges(): readonly WorkChange<number>[] {
+    let changes: WorkChange<number>[] | undefined;
+    for (const cell of this.world.board.touched) {
+      if (!cell.isTarget && cell.token.work.dependsOn === undefined) continue;
+      changes ??= [];
+      changes.push(this.#changeOf(cell));
+    }
+    return changes ?? NO_CHANGES;
   }
 
   #changeOf(cell: Cell): WorkChange<number> {

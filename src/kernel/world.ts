@@ -1,5 +1,6 @@
 import { at } from "../common/collections";
 import type { Station } from "../factory/net";
+import { VisitCounter } from "../factory/tally";
 import { Binder } from "./binding/binder";
 import { Board, type Cell } from "./board";
 import { BoardDirectory } from "./directory";
@@ -52,6 +53,7 @@ export class World {
   readonly gates: Gates;
   readonly timetable: Timetable;
   readonly events: EventWriter;
+  readonly visitCounter: VisitCounter;
   readonly due = new Queue<Running>(byDueTime);
   /** By dispatch number. */
   readonly approvals = new Map<number, Running>();
@@ -78,6 +80,7 @@ export class World {
     this.gates = new Gates(net, this.journal);
     this.timetable = new Timetable(facts.sources);
     this.events = new EventWriter(model, this.head);
+    this.visitCounter = new VisitCounter(net.stations.length);
     this.keepsRuntimeTags = net.stations.some(({ constraints }) =>
       constraints.some(({ reads }) => reads === "runtime-tags"),
     );

@@ -13,6 +13,7 @@ export function routesFor({ routes }: Station, { result, label, failure }: Verdi
 
 /** The first input's history and that of its consumed children, with this visit added. */
 function historyAfter(
+  { visitCounter }: World,
   station: Station,
   inputs: readonly Token[],
   verdict: Verdict,
@@ -28,7 +29,7 @@ function historyAfter(
   // Without an authored maxRetries only classified failures count, and a plain one breaks the row.
   const counts = verdict.result === "failed" && (station.maxRetries !== undefined || verdict.failure !== undefined);
   return {
-    visits: withCount(visits, station.index, countOf(visits, station.index) + 1),
+    visits: visitCounter.after(visits, station.index),
     failures: withCount(failures, station.index, counts ? countOf(failures, station.index) + 1 : 0),
   };
 }
@@ -82,7 +83,7 @@ export function route(world: World, station: Station, inputs: readonly Token[], 
   const { board, head } = world;
   const routes = routesFor(station, verdict);
   const lead = at(inputs, 0);
-  const { visits, failures } = historyAfter(station, inputs, verdict);
+  const { visits, failures } = historyAfter(world, station, inputs, verdict);
   const outputs = routes.map((route, index): Token => {
     const isNew = route.continues === undefined;
     const source = at(inputs, route.continues ?? 0);
