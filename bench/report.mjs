@@ -56,10 +56,19 @@ try {
   const [writeMs, { events }] = await timed(() => run("--report", report));
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   page.setDefaultTimeout(0);
+  const devTools = await page.context().newCDPSession(page);
+  await devTools.send("Performance.enable", { timeDomain: "threadTicks" });
+  // Unlike the times on the clock, this hardly changes with the machine's load.
+  async function pageCpuMs() {
+    const { metrics } = await devTools.send("Performance.getMetrics");
+    return Math.round(1_000 * metrics.find(({ name }) => name === "TaskDuration").value);
+  }
   await page.addInitScript(watchLongTasks);
   const [openMs] = await timed(() => page.goto(pathToFileURL(report).href).then(() => page.waitForSelector("canvas")));
   const longestTaskMs = await page.evaluate(() => window.longestTaskMs);
+  const openCpuMs = await pageCpuMs();
   const scrubsMs = await page.evaluate(scrub, SCRUBS);
+  const scrubCpuMs = Math.round(((await pageCpuMs()) - openCpuMs) / SCRUBS);
   await page.keyboard.press("]");
   const name = `story-${Math.ceil(stories / 4)}`;
   const [searchMs] = await timed(() =>
@@ -69,6 +78,7 @@ try {
   console.log(`${events} events, ${(statSync(report).size / 1e6).toFixed(1)} MB`);
   console.log(`run: ${plainMs} ms; with --report: ${writeMs} ms (${(writeMs / plainMs).toFixed(1)} times)`);
   console.log(`open: ${openMs} ms, the longest task ${longestTaskMs} ms`);
+  console.log(`the page's CPU time: ${openCpuMs} ms to open, ${scrubCpuMs} ms a scrub`);
   console.log(`scrub: median ${scrubsMs[SCRUBS / 2]} ms, worst ${scrubsMs.at(-1)} ms; search: ${searchMs} ms`);
 } finally {
   await browser.close();

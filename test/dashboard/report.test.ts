@@ -194,6 +194,15 @@ describeInChromium("a report", () => {
     expect(await page.locator("img").count()).toBe(0);
   });
 
+  test("of a stuck run shows the scenario's capacity, and what stops the Work", async () => {
+    const { cwd, command } = workspace();
+    expect(command("run", NEWSROOM, "--capacity", "model=0", "--report", "r.html").code).toBe(1);
+    const { page, tiles } = await open(join(cwd, "r.html"));
+    expect(await tiles()).toMatchObject({ Unfinished: "1", Stranded: "1" });
+    expect(await page.locator(".pool").innerText()).toMatch(/^model\s+0\/0$/);
+    expect(await page.getByRole("region", { name: "Summary" }).innerText()).toContain("which holds only 0");
+  });
+
   test("of bare events admits that it cannot say why Work waits, and one of a recording can", async () => {
     const { cwd, command } = workspace();
     for (const [path, reason, admissions] of [

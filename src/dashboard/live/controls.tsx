@@ -84,6 +84,7 @@ function Approval({ server, dispatch }: ServerProps & { dispatch: RunningDispatc
       </span>
       <input
         className="push"
+        size={10}
         aria-label="Feedback"
         placeholder="Feedback (optional)"
         value={feedback}

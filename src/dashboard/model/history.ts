@@ -72,7 +72,6 @@ export class History {
   /** Only the places that have held Work. */
   readonly stateTypes = new Map<string, WorkStateType | undefined>();
   readonly pools = new Map<string, Series>();
-  readonly capacities = new Map<string, number>();
   readonly finished = { TERMINAL: new Series(), FAILED: new Series() };
   eventCount = 0;
 
@@ -150,9 +149,8 @@ export class History {
     }
     this.finished.TERMINAL.record(frame, atMs, finished.TERMINAL);
     this.finished.FAILED.record(frame, atMs, finished.FAILED);
-    for (const [pool, { used, capacity }] of Object.entries(pools)) {
+    for (const [pool, { used }] of Object.entries(pools)) {
       entryOf(this.pools, pool, () => new Series()).record(frame, atMs, used);
-      this.capacities.set(pool, capacity);
     }
   }
 }

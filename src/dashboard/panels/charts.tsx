@@ -25,7 +25,8 @@ function timesOf({ history, endMs }: Run): { timesMs: number[]; intervalMs?: num
     const intervalMs = endMs / MAX_POINTS;
     return { timesMs: Array.from({ length: MAX_POINTS + 1 }, (_, index) => index * intervalMs), intervalMs };
   }
-  return { timesMs: [...instants.add(endMs)] };
+  // A line needs two points, also in a run that took no time.
+  return { timesMs: [...instants.add(Math.max(1, endMs))] };
 }
 
 /** The highest lines, in their given order, and a note on the others. */
@@ -37,7 +38,7 @@ function highest(lines: readonly { name: string; values: number[] }[]): { series
 }
 
 function plotsOf(run: Run): { timesMs: number[]; plots: Plot[] } {
-  const { places, stateTypes, pools, capacities, finished } = run.history;
+  const { places, stateTypes, pools, finished } = run.history;
   const { timesMs, intervalMs } = timesOf(run);
   const grain = intervalMs ? `, peak of each ${durationText(intervalMs)}` : "";
   const queues = highest(
@@ -46,9 +47,9 @@ function plotsOf(run: Run): { timesMs: number[]; plots: Plot[] } {
       .map(([name, series]) => ({ name, values: series.peaks(timesMs) })),
   );
   const use = highest(
-    [...pools].map(([pool, series]) => ({
-      name: `${pool} (of ${capacities.get(pool)})`,
-      values: series.peaks(timesMs),
+    run.totals.resources.map(({ name, capacity }) => ({
+      name: `${name} (of ${capacity})`,
+      values: pools.get(name)?.peaks(timesMs) ?? [],
     })),
   );
   const ended = [

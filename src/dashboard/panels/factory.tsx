@@ -15,7 +15,7 @@ function byWorkstation(dispatches: readonly ProjectedDispatch[]): Map<string, Pr
 }
 
 function Now({ moment: { run, frame }, running }: { moment: Moment; running: number }): ReactNode {
-  const { places, finished, pools, capacities } = run.history;
+  const { places, finished, pools } = run.history;
   const [done, failed] = [finished.TERMINAL.at(frame), finished.FAILED.at(frame)];
   const waiting = [...places.values()].reduce((sum, series) => sum + series.at(frame), 0) - done - failed;
   const counts = [
@@ -31,8 +31,8 @@ function Now({ moment: { run, frame }, running }: { moment: Moment; running: num
           {numberText(count)} {name}
         </span>
       ))}
-      {[...pools].map(([pool, series]) => {
-        const [used, capacity] = [series.at(frame), capacities.get(pool) ?? 0];
+      {run.totals.resources.map(({ name: pool, capacity }) => {
+        const used = pools.get(pool)?.at(frame) ?? 0;
         return (
           <span key={pool} className="pool">
             {pool} <progress value={used} max={capacity || 1} aria-hidden="true" /> {used}/{capacity}
