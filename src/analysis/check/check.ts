@@ -1,10 +1,11 @@
-import { at, known } from "../../common/collections";
+import { known } from "../../common/collections";
 import { FactoryEmulatorConfigurationError } from "../../common/configuration-error";
 import type { Issue } from "../../common/issue";
 import { copyJson } from "../../common/json";
 import { checkFactory } from "../../factory/parse";
 import type { Place } from "../../factory/places";
 import { type EmulateOptions, emulate } from "../../kernel/emulate";
+import { planInitialBatches } from "../../scenario/initial-batches";
 import { checkScenario } from "../../scenario/parse";
 import { SCENARIO_V2, type ScenarioV2 } from "../../scenario/scenario";
 import { compilePlan } from "../summary/plan";
@@ -57,11 +58,10 @@ function checkRuns(runs: unknown): void {
 
 /** Where Work may be submitted: by the Factory's own shape, and by the scenario. */
 function startingPlaces(kits: readonly Kit[], submitted: ScenarioV2["initialSubmissions"], flow: Flow): Place[] {
-  const { factory, places } = flow.net;
-  const { initialBatches = [] } = checkScenario({ schemaVersion: SCENARIO_V2, initialSubmissions: submitted }, factory);
+  const batches = planInitialBatches({ initialSubmissions: submitted }, flow.net, () => {});
   return [
     ...kits.flatMap((kit) => [...kit.places, ...kit.broods.map(({ child }) => child)]),
-    ...initialBatches.flatMap(({ items }) => items.flatMap(({ place }) => (place ? at(places, place.index) : []))),
+    ...batches.flatMap(({ items }) => items.flatMap(({ place }) => place ?? [])),
     ...flow.future.arriving,
   ];
 }

@@ -17,10 +17,9 @@ import { sizeOf, type Trial } from "./trial";
 export const DEFAULT_RUNS = 200;
 
 /** Effort is counted in events, never in time, so that the result is the same on any machine. */
-const EFFORT = { directed: 600_000, random: 300_000, shrinking: 300_000 };
+const EFFORT = { directed: 400_000, random: 120_000, shrinking: 200_000 };
 /** What it takes to set up a run, for each station and place. */
 const SETUP_EFFORT = 3;
-const MOST_EVENTS_OF_GIVEN_WORK = 1_000_000;
 const MOST_EVENTS_IN_LOOPS = 30_000;
 const DRAWN_AT_ONCE = 20;
 
@@ -126,12 +125,9 @@ export class Search {
     }
   }
 
-  private run({ stage, plainEvents }: StageSearch, scenario: ScenarioV2): TracedRun {
+  private run(search: StageSearch, scenario: ScenarioV2): TracedRun {
     const { net } = this.flow;
-    const isOpenEnded = !stage.kits || stage.scenario.until !== undefined || stage.scenario.rules?.length;
-    const firstEvents = isOpenEnded ? MOST_EVENTS_OF_GIVEN_WORK : 0;
-    const maxEvents = this.loopEvents + (plainEvents === undefined ? firstEvents : (stage.kits ? 10 : 3) * plainEvents);
-    const run = tracedRun(net, scenario, { maxEvents, ...this.options.limits });
+    const run = tracedRun(net, scenario, { maxEvents: this.loopEvents + search.honestEvents, ...this.options.limits });
     this.effort += run.trace.events + SETUP_EFFORT * (net.stations.length + net.places.length);
     return run;
   }
@@ -169,13 +165,14 @@ export class Search {
       smallest = shown ?? smallest;
       return !shown;
     };
-    // Twists that name the same later Work can move to the first only all at once.
-    if (trial.copies > 1) passes({ ...trial, copies: 1, twists: trial.twists.map((twist) => ({ ...twist, who: 0 })) });
     const property = fc.property(search.arbitrary(trial.twists.length), passes);
     // A pass never returns to a field that it has left, though a later change may have freed it.
     for (let before = Infinity; sizeOf(smallest.trial) < before; ) {
       before = sizeOf(smallest.trial);
       fc.check(property, { examples: [[smallest.trial]], numRuns: 1, seed: 0, endOnFailure: false });
+      // Twists that name the same later Work can move to the first only all at once.
+      const { copies, twists } = smallest.trial;
+      if (copies > 1) passes({ ...smallest.trial, copies: 1, twists: twists.map((twist) => ({ ...twist, who: 0 })) });
     }
     const scenario = tidy(smallest.run, this.flow, (plainer) =>
       this.effort > mostEffort ? undefined : this.run(search, plainer),

@@ -1,7 +1,6 @@
 import { at } from "../../../common/collections";
 import type { Station } from "../../../factory/net";
 import type { Place } from "../../../factory/places";
-import type { BlockedWork } from "../../../kernel/step";
 import { listNames } from "../../summary/list-names";
 import { emittedBatches, nameTies } from "../../summary/plan";
 import type { Fault } from "../finding";
@@ -109,11 +108,11 @@ function awaitsOutsider({ place, lineage }: Item, flow: Flow): boolean {
   const wanted = wantedBy(place, flow);
   const own = flow.reach([lineage.origin]).places;
   const isSubmitted = [...flow.upstream(wanted)].some(({ type }) => type === "INITIAL");
-  return isSubmitted && wanted.some((other) => other === place || !own.has(other));
+  return isSubmitted && wanted.some((other) => other.workType === place.workType || !own.has(other));
 }
 
 /** Undefined if all that the run shows is a flaw in the Work that the search made up. */
-export function strandedFault(item: Item, loss: Loss, blocked: BlockedWork, scene: Scene): Fault | undefined {
+export function strandedFault(item: Item, loss: Loss, scene: Scene): Fault | undefined {
   const { run, stage, flow } = scene;
   const { other } = loss;
   const { place, lastTurn } = item;
@@ -130,8 +129,9 @@ export function strandedFault(item: Item, loss: Loss, blocked: BlockedWork, scen
   const cause = other && (other.isOnBoard ? other.place.id : other.lastTurn?.station?.name);
   const fault: Fault = {
     code: "stranded-work",
-    at: place.id,
-    cause: cause ?? lastTurn?.station?.name ?? (blocked.reason === "guard" ? "guard" : "submission"),
+    // A dependency holds Work up wherever it is, so its one finding stands where that Work came in.
+    at: (loss.requiredState === undefined ? place : item.lineage.origin).id,
+    cause: cause ?? lastTurn?.station?.name ?? "submission",
     message:
       storyOf(run.trace, involved, [lastTurn, loss.turn ?? other?.lastTurn], waits) +
       (other ? whereabouts(other, item, flow) : ""),

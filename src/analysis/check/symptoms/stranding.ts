@@ -91,7 +91,7 @@ export function strandings(run: TracedRun, stage: Stage, flow: Flow): Fault[] {
       if (!("kind" in found)) return found;
       if (found.kind === "lost") {
         if (found.requiredState === undefined && isSecond(item, found.other)) return [];
-        return strandedFault(item, found, known(stranded.get(item.id)), { run, stage, flow }) ?? [];
+        return strandedFault(item, found, { run, stage, flow }) ?? [];
       }
       const ring = ringThrough(item, waitOf);
       return ring?.every(({ place }) => place.index >= item.place.index) ? deadlock(ring) : [];

@@ -43,7 +43,9 @@ function coverageLines({ coverage, search }: CheckResult): string[] {
   const exercised = [...share("route"), ...share("guard")].join(" and ") || "nothing";
   const notes = [
     `${counted(search.runs, "run")}${work} exercised ${exercised}.`,
-    ...(search.cutShort > 0 ? [`${countText(search.cutShort)} met a limit, as a run in a loop does.`] : []),
+    ...(search.cutShort > 0
+      ? [`${countText(search.cutShort)} of them met a limit, as a run in a loop does, and show nothing else.`]
+      : []),
     ...(search.isAbridged ? ["The runs were long, so some were left out; less Work would allow more."] : []),
     "This is a search, not a proof: other Work or other timing may still go wrong.",
   ];

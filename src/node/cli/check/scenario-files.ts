@@ -1,6 +1,6 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
-import { Document, isCollection, visit } from "yaml";
+import { Document, isCollection, type Pair, visit } from "yaml";
 import type { Finding } from "../../../analysis/check/finding";
 import type { InputOptions } from "../../files/inputs";
 import { OutputError, writeFileWhole } from "../../files/output";
@@ -11,6 +11,12 @@ import { safeJson, safeText } from "../terminal/safe-text";
 import { heading } from "./report";
 
 const LONGEST_STEM = 100;
+/** A checked scenario has its keys sorted, and these read better ahead of the rest. */
+const FIRST_KEYS = ["schemaVersion", "selector", "workstation", "name", "weight", "result", "min"];
+
+function keyRank({ key }: Pair): number {
+  return Number(!FIRST_KEYS.includes(String(key)));
+}
 
 /** Users' names become letters, digits and dashes, so that no name can lead out of the folder. */
 function stemOf({ code, at, cause }: Finding): string {
@@ -19,7 +25,10 @@ function stemOf({ code, at, cause }: Finding): string {
 }
 
 function yamlOf(finding: Finding): string {
-  const document = new Document(finding.scenario, { aliasDuplicateObjects: false });
+  const document = new Document(finding.scenario, {
+    aliasDuplicateObjects: false,
+    sortMapEntries: (a, b) => keyRank(a) - keyRank(b),
+  });
   visit(document, {
     Map(_, map) {
       map.flow = map !== document.contents && !map.items.some(({ value }) => isCollection(value));
