@@ -1,4 +1,4 @@
-import { isHousekeeping } from "../../src/events/echoed-factory";
+import { carriesFactory, isHousekeeping } from "../../src/events/echoed-factory";
 import type { FactoryEvent, FactoryEventWork } from "../../src/events/event";
 import { isFinishedType, TIME_WORK_TYPE, type WorkStateType } from "../../src/factory/definition";
 import type { Place } from "../../src/factory/places";
@@ -74,7 +74,7 @@ export class WorkTracker {
     else if (event.type === "DISPATCH_RESPONSE") this.route(event);
     else if (event.type === "WORK_REQUEST") this.admit(event);
     else if (event.type === "WORK_STATE_CHANGE") this.move(event.payload.workId, event.payload);
-    else if ("factory" in event.payload) this.announce(event.type, event.payload.factory);
+    else if (carriesFactory(event.type) && "factory" in event.payload) this.announce(event.type, event.payload.factory);
     if (!this.silentCascade) return;
     for (const { id, state } of this.silentCascade.settle()) {
       this.move(id, { workTypeName: this.board.get(id)?.workType ?? "", toState: state });

@@ -33,6 +33,11 @@ const outline = objectWith(
   },
 );
 
+/** Whether events of this type say which Factory ran. */
+export function carriesFactory(type: unknown): boolean {
+  return type === "RUN_REQUEST" || type === "INITIAL_STRUCTURE_REQUEST" || type === "FACTORY_CHANGE";
+}
+
 /** Hosted adds a station of its own, which drops the time Work that has expired. */
 export function isHousekeeping(workstation: string): boolean {
   return workstation.startsWith(`${TIME_WORK_TYPE}:`);

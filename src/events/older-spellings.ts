@@ -1,7 +1,6 @@
 import { camelCase, isObject, type JsonObject, setOwn } from "../common/json";
 import { normaliseFactory } from "../factory/normalise";
-import { readEchoedFactory } from "./echoed-factory";
-import { carriesFactory } from "./recording-format";
+import { carriesFactory, readEchoedFactory } from "./echoed-factory";
 
 const NANOS_IN_A_MILLISECOND = 1e6;
 

@@ -1,11 +1,12 @@
 import { quote, underPath } from "../common/issue";
 import { isObject, type JsonObject, MAX_NESTING } from "../common/json";
 import type { FactoryDefinition } from "../factory/definition";
+import { carriesFactory } from "./echoed-factory";
 import type { FactoryEvent } from "./event";
 import { upgradeEvent, upgradeFactory } from "./older-spellings";
 import { type FactoryRecording, RECORDING_SCHEMA_VERSION, type RecordingHeader } from "./recording";
 import { FactoryRecordingError, type OnRecordingIssue, type RecordingIssue, refusal } from "./recording-error";
-import { carriesFactory, endingIssues, eventIssues, headerIssues } from "./recording-format";
+import { endingIssues, eventIssues, headerIssues } from "./recording-format";
 import { documentLayout, type Entry, type Layout, textLayout } from "./recording-layouts";
 import { inRunOrder } from "./run-order";
 

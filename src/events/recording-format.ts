@@ -58,6 +58,9 @@ const PAYLOADS = new Map<unknown, Shape>(
         output: text,
         feedback: text,
         error: text,
+        selectedClassificationLabel: text,
+        providerFailure: objectWith({}, { family: text }),
+        metrics: objectWith({}, { cost: satisfying("a number", Number.isFinite) }),
         outputWork: listOf(work),
       },
     ),
@@ -122,9 +125,4 @@ export function eventIssues(event: unknown): readonly FormatIssue[] {
   const issues = envelope(event);
   if (!isObject(event) || !isObject(event.payload)) return issues;
   return issues.concat(underPath(["payload"], PAYLOADS.get(event.type)?.(event.payload) ?? []));
-}
-
-/** Whether events of this type say which Factory ran. */
-export function carriesFactory(type: unknown): boolean {
-  return type === "RUN_REQUEST" || type === "INITIAL_STRUCTURE_REQUEST" || type === "FACTORY_CHANGE";
 }

@@ -61,8 +61,9 @@ function serverSentLayout(lines: readonly string[], warn: OnRecordingIssue): Lay
   for (const text of [...lines, ""]) {
     line++;
     if (text.startsWith("data")) blockLine ??= line;
-    parser.feed(`${text}\n`);
-    if (text === "") blockLine = undefined;
+    const isBlank = text.trim() === "";
+    parser.feed(isBlank ? "\n" : `${text}\n`);
+    if (isBlank) blockLine = undefined;
   }
   if (events.length === 0) throw refusal("empty_recording", "The stream holds no events.");
   return { kind: "stream", header: {}, events };

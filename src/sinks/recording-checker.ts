@@ -1,7 +1,8 @@
 import { describeIssues, type Issue, quote, underPath } from "../common/issue";
 import { isObject } from "../common/json";
+import { carriesFactory } from "../events/echoed-factory";
 import type { FactoryEvent } from "../events/event";
-import { carriesFactory, eventIssues, headerIssues } from "../events/recording-format";
+import { eventIssues, headerIssues } from "../events/recording-format";
 import { FactoryEventSinkError } from "./sink-error";
 
 function compareEvents({ context: a, id: aId }: FactoryEvent, { context: b, id: bId }: FactoryEvent): number {

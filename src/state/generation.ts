@@ -94,6 +94,7 @@ export class Generation {
   }
 
   step(): void {
+    if (!this.isOpen) return;
     this.scheduler.pause();
     this.#stepsOwed++;
     if (!this.#isEmitting) this.#takeOwedSteps();

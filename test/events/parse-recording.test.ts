@@ -55,7 +55,7 @@ describe.each([
     ["as written", text],
     ["with a BOM and CRLF", `\ufeff${text.replaceAll("\n", "\r\n")}`],
     ["without its last line ending", text.trimEnd()],
-    ["with blank lines at the end", `${text}\n\n`],
+    ["with blank lines at the end", `${text}\n  \n\n`],
   ])("reads %s", (_, saved) => {
     expect(read(saved)).toMatchObject({ schemaVersion: "factory-recording/v1", events, factory, warnings: [] });
   });
@@ -176,6 +176,11 @@ describe("refusals", () => {
         "a wrong field",
         linesOf(changed(2, { payload: { startedAt: 3 } })),
         { line: 3, path: ["payload", "startedAt"] },
+      ],
+      [
+        "a cost in text",
+        sample.replace('"cost":0.6', '"cost":"0.6"'),
+        { message: expect.stringContaining("a number") },
       ],
       ["two runs", linesOf([events[0], { ...events[0], id: "other" }]), { code: "duplicate_event", line: 2 }],
       [

@@ -200,6 +200,8 @@ describe("commands", () => {
   test("a limit shows in the status, with its cause", () => {
     const { player } = setUp({ limits: { maxEvents: 5 } });
     const statuses = watch(player.status$);
+    // A step that is asked for as the limit is told must find the run over, and not the clock in mid-move.
+    player.status$.subscribe(({ phase }) => phase === "limit" && player.step());
     player.step();
     expect(statuses.filter(({ phase }) => phase === "limit")).toMatchObject([{ error: { code: "execution_paused" } }]);
   });
