@@ -84,7 +84,7 @@ export interface BoardWork {
   readonly payload?: unknown;
   readonly tags?: Readonly<Record<string, string>>;
   readonly visits: Readonly<Record<string, number>>;
-  /** When it entered its place. */
+  /** When it entered its place. A move by the cascade or the breaker leaves this as it was. */
   readonly queuedElapsedMs: number;
 }
 
