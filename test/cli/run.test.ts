@@ -165,7 +165,10 @@ describe("flags", () => {
   test("--version and --help go to standard output", () => {
     const { command } = workspace();
     expect(command("--version")).toEqual({ code: 0, stdout: `${version}\n`, stderr: "" });
-    expect(command("--help").stdout).toMatch(/run .*\n +init .*\n +flatten [^$]*Examples:/);
+    const help = command("--help").stdout;
+    const listed = [...help.matchAll(/^ {2}(\w+) [[<]/gm)].map(([, name]) => name);
+    expect(listed).toEqual(["run", "check", "sweep", "serve", "fit", "init", "flatten", "view", "help"]);
+    expect(help).toContain("Examples:");
     expect(command("run", "--help").stdout).toMatch(/--scenario[^$]*Examples:[^$]*Exit codes:/);
   });
 });
