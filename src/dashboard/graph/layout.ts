@@ -25,9 +25,9 @@ export interface Drawing {
 
 export type Direction = "LR" | "TB";
 
-/** Past these, laying a diagram out would freeze the page. */
+/** Past these, laying a diagram out would freeze the page: dagre adds a node wherever an edge passes a rank. */
 const MAX_NODES = 200;
-const MAX_EDGES = 400;
+const MAX_NODES_TIMES_EDGES = 20_000;
 const MAX_TEXT_WIDTH_PX = 280;
 const MARGIN_PX = 6;
 const NAME_FONT = `600 13px ${FONT_FAMILY}`;
@@ -67,7 +67,7 @@ function extentOf(positions: readonly number[], laidOut = 0): [start: number, le
 }
 
 export function canBeDrawn({ nodes, edges }: Diagram): boolean {
-  return nodes.length <= MAX_NODES && edges.length <= MAX_EDGES;
+  return nodes.length <= MAX_NODES && nodes.length * edges.length <= MAX_NODES_TIMES_EDGES;
 }
 
 export function draw({ title, nodes, edges }: Diagram, direction: Direction): Drawing {
