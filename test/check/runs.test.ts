@@ -1,6 +1,9 @@
+import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { check } from "../../src/analysis";
+import { summariseRun } from "../../src/analysis/summary/summarise-run";
 import { factoryOf, place } from "../support/build";
+import { randomRun, seeded } from "../support/random-run";
 import { expectReproduced, findingsOf, headingOf, headingsOf, logical } from "./support";
 
 const named = (id, matchInput) => place(id, { type: "SAME_NAME", matchInput });
@@ -216,6 +219,14 @@ describe("cross-matched-join", () => {
     await expectReproduced(factory, finding);
   });
 
+  it("takes given Work of one name for partners", () => {
+    const factory = shop({ fit: logical(["job:new", "part:new"], ["job:complete"]) });
+    const batch = (workType, names) => ({ works: names.map((name) => ({ name, workType })) });
+    const withParts = (...names) => ({ initialSubmissions: [batch("job", ["a", "b"]), batch("part", names)] });
+    expect(headingsOf(factory, withParts("b", "a"))).toEqual(["warning cross-matched-join fit"]);
+    expect(headingsOf(factory, withParts("y", "x"))).toEqual([]);
+  });
+
   it("spares a join of Work that has no partner of its own", () => {
     const factory = shop({
       cut: step("part:new", "part:mid"),
@@ -223,6 +234,31 @@ describe("cross-matched-join", () => {
     });
     expect(headingsOf(factory).filter((heading) => heading.includes("cross"))).toEqual([]);
     expect(headingsOf(factory).filter((heading) => heading.startsWith("error"))).toEqual([]);
+  });
+});
+
+describe("a fan-in that counts its planner's Work", () => {
+  const children = (state, type) => place(`part:${state}`, { type, parentInput: "job", spawnedBy: "split" });
+  const sound = {
+    split: step("job:new", "job:mid"),
+    cut: step("part:new", "part:complete"),
+    close: { inputs: ["job:mid", children("complete", "ALL_CHILDREN_COMPLETE")], outputs: ["job:complete"] },
+    abandon: logical(["job:mid", children("failed", "ANY_CHILD_FAILED")], ["job:failed"]),
+  };
+  const spawn = { works: [{ name: "part-{n}", workTypeName: "part", count: 3 }] };
+  const scenario = { rules: [{ selector: { workstation: "split" }, outcomes: [{ spawn }] }] };
+
+  it("needs a way out for a failed child", () => {
+    const { abandon, ...unsound } = sound;
+    expect(headingsOf(shop(sound), scenario)).toEqual([]);
+    expect(findingsOf(shop(unsound), scenario)).toMatchObject([
+      { severity: "error", cause: "part:failed", mend: expect.stringContaining("ANY_CHILD_FAILED") },
+    ]);
+  });
+
+  it("cannot go round again, so its rejection strands the parent and is no loop", () => {
+    const factory = shop({ ...sound, close: { ...sound.close, behavior: "REPEATER" } });
+    expect(headingsOf(factory, scenario)).toEqual(["error stranded-work job:mid close"]);
   });
 });
 
@@ -248,6 +284,16 @@ describe("waivers", () => {
 });
 
 describe("the result", () => {
+  it("comes for any valid Factory and scenario, and what it says is stranded is so", async () => {
+    const property = fc.asyncProperty(randomRun, async ({ factory, scenario }) => {
+      const { findings } = check({ factory, scenario, runs: 5, limits: { maxEvents: 300 } });
+      for (const { code, scenario } of findings) {
+        if (code !== "stranded-work") continue;
+        expect((await summariseRun({ factory, scenario })).summary.work.stranded).toBeGreaterThan(0);
+      }
+    });
+    await fc.assert(property, seeded(6));
+  });
   it("lists the routes and guards that no run used", () => {
     const scenario = { initialSubmissions: [{ name: "a", workType: "part" }], parked: ["part:late"] };
     const { coverage } = check({ factory: shop(forked), scenario, runs: 0 });

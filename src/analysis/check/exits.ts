@@ -48,6 +48,11 @@ function mayReject({ definition }: Station, worker: FactoryWorker | undefined): 
   );
 }
 
+/** The indexes of the planners whose count markers a station spends. */
+export function markerSources({ constraints }: Station): number[] {
+  return constraints.flatMap((constraint) => (constraint.kind === "filter" ? (constraint.marker?.station ?? []) : []));
+}
+
 function leadAlike(a: readonly Route[], b: readonly Route[]): boolean {
   return a.length === b.length && a.every(({ place }, index) => place === b[index]?.place);
 }
@@ -68,7 +73,7 @@ export function exitsOf(station: Station, net: Net): Exit[] {
   const isOwnRejection = !leadAlike(routes.rejected, routes.failed) || definition.onRejection?.length;
   const isUncounted = station.maxRetries !== undefined && routes.failed.some(({ place }) => !place.isFinished);
   // Whether the hosted runtime gives a count marker back with the inputs is not known, so no finding may rest on it.
-  const spendsMarker = station.constraints.some((constraint) => constraint.kind === "filter" && constraint.marker);
+  const spendsMarker = markerSources(station).length > 0;
   const when = (isPossible: unknown, way: Exit): Exit[] => (isPossible ? [way] : []);
   return [
     ...successes,

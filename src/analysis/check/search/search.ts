@@ -24,7 +24,7 @@ const MOST_EVENTS_IN_LOOPS = 30_000;
 const DRAWN_AT_ONCE = 20;
 
 export interface SearchOptions {
-  /** Random runs. Without it there are `DEFAULT_RUNS`, or fewer if they are long. */
+  /** Random runs, and the least that long directed runs are cut down to. Default: `DEFAULT_RUNS`, or fewer. */
   readonly runs: number | undefined;
   readonly limits: Limits | undefined;
   readonly onRun: ((runs: number) => void) | undefined;
@@ -95,7 +95,7 @@ export class Search {
   /** The stages take turns, so that none goes without if the effort runs out. */
   private runDirected(): void {
     for (let turn = 0; this.searches.some(({ directed }) => turn < directed.length); turn++) {
-      this.isAbridged = this.effort > EFFORT.directed;
+      this.isAbridged = this.effort > EFFORT.directed && this.runs >= (this.options.runs ?? 0);
       if (this.isAbridged) return;
       for (const search of this.searches) {
         const trial = search.directed[turn];

@@ -3,7 +3,7 @@ import { strongComponents } from "../../../common/graph";
 import type { Station } from "../../../factory/net";
 import type { Place } from "../../../factory/places";
 import type { Breaker } from "../breakers";
-import type { Exit } from "../exits";
+import { type Exit, markerSources } from "../exits";
 import type { Flow, Reach } from "../flow";
 
 /** One step of a Work, or from a Work to one that is made of it. */
@@ -72,8 +72,12 @@ function fedBy({ hops, avoided }: Suspect, flow: Flow): Reach {
 function narrow(suspect: Suspect, breakers: readonly Breaker[], flow: Flow): Suspect[] | undefined {
   const { hops, avoided } = suspect;
   const fed = fedBy(suspect, flow);
-  // A join goes round only as long as its partners last.
-  const supplied = hops.filter(({ station }) => station.inputs.every((input) => fed.places.has(input)));
+  // A join goes round only as long as its partners last, and the count markers that it spends.
+  const supplied = hops.filter(
+    ({ station }) =>
+      station.inputs.every((input) => fed.places.has(input)) &&
+      markerSources(station).every((index) => fed.stations.has(at(flow.net.stations, index))),
+  );
   if (supplied.length < hops.length) return [{ hops: supplied, avoided }];
   const avoiding = (stations: readonly Station[]): Suspect => ({
     hops: hops.filter(({ station }) => !stations.includes(station)),

@@ -7,28 +7,44 @@ import type { Fault } from "../finding";
 import { ancestry, type Item, type Lineage, type Trace, type Turn } from "../search/trace";
 import { tell } from "./story";
 
-/** By place and lineage: the stays of that lineage's Work and of its descendants. */
-type Visitors = Map<Place, Map<Lineage, { item: Item; leftAt: number }[]>>;
+/** What makes Work kin: a lineage that it is of or descends from, or a name. */
+type Bond = Lineage | string;
 
-function visitorsOf(trace: Trace, places: ReadonlySet<Place>): Visitors {
-  const visitors: Visitors = new Map([...places].map((place) => [place, new Map()]));
-  for (const item of trace.items.values()) {
-    for (const { place, endedBy } of item.stays) {
-      const leftAt = endedBy?.startedAt ?? Infinity;
-      const byLineage = visitors.get(place);
-      if (byLineage) for (const lineage of ancestry(item.lineage)) addTo(byLineage, lineage, { item, leftAt });
+/** Who has been in the input places of joins. */
+class Visitors {
+  private readonly stays: ReadonlyMap<Place, Map<Bond, { item: Item; leftAt: number }[]>>;
+
+  constructor(
+    trace: Trace,
+    places: readonly Place[],
+    private readonly areNamesakesKin: boolean,
+  ) {
+    this.stays = new Map(places.map((place) => [place, new Map()]));
+    for (const item of trace.items.values()) {
+      for (const { place, endedBy } of item.stays) {
+        const byBond = this.stays.get(place);
+        const leftAt = endedBy?.startedAt ?? Infinity;
+        if (byBond) for (const bond of this.bondsOf(item)) addTo(byBond, bond, { item, leftAt });
+      }
     }
   }
-  return visitors;
-}
 
-/** Whether nearer kin of `item` than `stranger` was in `place` at the join, or came there later. */
-function hasOwnPartner(item: Item, stranger: Item, place: Place, turn: Turn, visitors: Visitors): boolean {
-  const shared = ancestry(stranger.lineage);
-  return ancestry(item.lineage)
-    .filter((lineage) => !shared.includes(lineage))
-    .flatMap((lineage) => visitors.get(place)?.get(lineage) ?? [])
-    .some((stay) => stay.leftAt >= turn.startedAt && !turn.inputs.includes(stay.item));
+  /** Whether nearer kin of `item` than `stranger` was in `place` at the join, or came there later. */
+  hasOwnPartner(item: Item, stranger: Item, place: Place, join: Turn): boolean {
+    const shared = this.bondsOf(stranger);
+    return this.bondsOf(item)
+      .filter((bond) => !shared.includes(bond))
+      .some((bond) =>
+        this.stays
+          .get(place)
+          ?.get(bond)
+          ?.some((stay) => stay.leftAt >= join.startedAt && !join.inputs.includes(stay.item)),
+      );
+  }
+
+  private bondsOf({ lineage, name }: Item): Bond[] {
+    return this.areNamesakesKin ? [...ancestry(lineage), name] : ancestry(lineage);
+  }
 }
 
 /** What let one lineage overtake the other: its setbacks, or else its longest dispatch. */
@@ -59,11 +75,18 @@ function crossMatch(trace: Trace, turn: Turn, station: Station, pair: readonly [
   };
 }
 
-/** The first dispatch of each join that pairs strangers although each has a partner of its own. */
-export function crossMatches(trace: Trace): Fault[] {
+/**
+ * The first dispatch of each join that pairs strangers although each has a partner of its own. Names that an author
+ * gave show what belongs together, and made-up ones do not.
+ */
+export function crossMatches(trace: Trace, areNamesGiven: boolean): Fault[] {
   const mixed = trace.turns.filter(({ inputs }) => inputs.some(({ lineage }) => lineage !== inputs[0]?.lineage));
   if (mixed.length === 0) return [];
-  const visitors = visitorsOf(trace, new Set(mixed.flatMap(({ station }) => station?.inputs ?? [])));
+  const visitors = new Visitors(
+    trace,
+    mixed.flatMap(({ station }) => station?.inputs ?? []),
+    areNamesGiven,
+  );
   const faults = new Map<Station, Fault>();
   for (const turn of mixed) {
     const { station, inputs } = turn;
@@ -71,8 +94,8 @@ export function crossMatches(trace: Trace): Fault[] {
       for (const [slotA, a] of inputs.slice(0, slotB).entries()) {
         if (!station || faults.has(station)) continue;
         const isCrossed =
-          hasOwnPartner(a, b, at(station.inputs, slotB), turn, visitors) &&
-          hasOwnPartner(b, a, at(station.inputs, slotA), turn, visitors);
+          visitors.hasOwnPartner(a, b, at(station.inputs, slotB), turn) &&
+          visitors.hasOwnPartner(b, a, at(station.inputs, slotA), turn);
         if (isCrossed) faults.set(station, crossMatch(trace, turn, station, [a, b]));
       }
     }

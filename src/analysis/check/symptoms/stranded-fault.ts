@@ -3,6 +3,7 @@ import type { Station } from "../../../factory/net";
 import type { Place } from "../../../factory/places";
 import { listNames } from "../../summary/list-names";
 import { emittedBatches, nameTies } from "../../summary/plan";
+import { markerSources } from "../exits";
 import type { Fault } from "../finding";
 import { type Flow, observedBy } from "../flow";
 import { isPoller } from "../kits";
@@ -67,6 +68,9 @@ function mendOf({ name, place, lastTurn }: Item, { other, requiredState }: Loss,
   const station = mainConsumer(place, flow);
   if (!other) {
     const mover = lastTurn?.station?.name;
+    if (lastTurn?.station && markerSources(lastTurn.station).length > 0) {
+      return `A spawnedBy guard holds once for each accepted dispatch of its planner. Send the ${workType.name} back to that, or drop spawnedBy.`;
+    }
     return mover === undefined
       ? `Submit it with what ${station.name} needs, or in another state.`
       : `Have ${mover} also make what ${station.name} needs, or send the ${workType.name} elsewhere.`;
@@ -82,20 +86,26 @@ function mendOf({ name, place, lastTurn }: Item, { other, requiredState }: Loss,
   return `Add a LOGICAL_MOVE that takes ${place.id} with ${other.place.id}${guard}, and sends the ${workType.name} to ${exit}.`;
 }
 
+/** For a parent that has no children: the last worker that had it, if the scenario has that one emit nothing. */
+function childlessFrom({ place, lineage, stays }: Item, { run, flow }: Scene): Station | undefined {
+  const awaitsChildren = flow.consumersOf(place).some((station) => observedBy(station, flow.net).length > 0);
+  if (!awaitsChildren || [...run.trace.items.values()].some((item) => item.lineage.parent === lineage))
+    return undefined;
+  const worker = stays.findLast(({ endedBy }) => endedBy?.station?.kind === "worker")?.endedBy;
+  const station = worker?.isSuccess ? worker.station : undefined;
+  return station && emittedBatches(station, flow.plan).length === 0 ? station : undefined;
+}
+
 /** A station that could have supplied the missing Work, had the scenario said what it emits or polls. */
-function silentSource({ place, lastTurn }: Item, { run, flow }: Scene): Station | undefined {
-  const sources = flow.upstream(wantedBy(place, flow));
+function silentSource(item: Item, scene: Scene): Station | undefined {
+  const { run, flow } = scene;
+  const sources = flow.upstream(wantedBy(item.place, flow));
   const supplies = (station: Station): boolean => flow.emittedBy(station).some((output) => sources.has(output));
   const polls = (station: Station): boolean =>
     isPoller(station) &&
     !run.scenario.arrivals?.length &&
     flow.outputsOf(station).some((output) => sources.has(output));
-  const mover = lastTurn?.station;
-  const awaitsChildren = flow.consumersOf(place).some((station) => observedBy(station, flow.net).length > 0);
-  const isChildless = awaitsChildren && mover?.kind === "worker" && emittedBatches(mover, flow.plan).length === 0;
-  return (
-    [...flow.silentPlanners.keys()].find(supplies) ?? flow.net.stations.find(polls) ?? (isChildless ? mover : undefined)
-  );
+  return [...flow.silentPlanners.keys()].find(supplies) ?? flow.net.stations.find(polls) ?? childlessFrom(item, scene);
 }
 
 function guessAbout(items: readonly Item[], { stage }: Scene): string | undefined {

@@ -62,5 +62,5 @@ function outrunBreakers({ trace }: TracedRun, flow: Flow): Fault[] {
 /** The faults that one run shows. A run that met a limit would take `run` long to repeat, so it shows only loops. */
 export function symptomsOf(run: TracedRun, stage: Stage, flow: Flow): Fault[] {
   if (run.status === "limit") return outrunBreakers(run, flow);
-  return [...unroutables(run), ...strandings(run, stage, flow), ...crossMatches(run.trace)];
+  return [...unroutables(run), ...strandings(run, stage, flow), ...crossMatches(run.trace, !stage.kits)];
 }

@@ -104,12 +104,19 @@ export class Waits {
     // A station that waits for a failure only mends it, so Work that does not fail has not strayed.
     const hoped = wanted.filter(({ type }) => type !== "FAILED");
     const way = new Way(hoped.length > 0 ? hoped : wanted, item.place, this.flow);
-    let stray = way.lastStray(item, this.kinOf(item));
+    const kin = this.kinOf(item);
+    const gated = kin.find(({ id, place }) => wanted.includes(place) && this.stranded.get(id)?.reason === "dependency");
+    if (gated) return { kind: "behind", other: gated };
+    let stray = way.lastStray(item, kin);
     // If a stranger took its partner, the fault lies with what the stranger lost.
     const takers = new Set([item]);
     for (let taker = takerOf(stray, item); taker && !takers.has(taker); taker = takerOf(stray, item)) {
       takers.add(taker);
-      stray = way.lastStray(taker, this.kinOf(taker)) ?? stray;
+      stray =
+        way.lastStray(
+          taker,
+          this.kinOf(taker).filter((other) => other !== item),
+        ) ?? stray;
     }
     if (!stray) return { kind: "lost", other: undefined };
     const wait = this.judge(stray.item);

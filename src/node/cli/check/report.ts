@@ -46,7 +46,7 @@ function coverageLines({ coverage, search }: CheckResult): string[] {
     ...(search.cutShort > 0
       ? [`${countText(search.cutShort)} of them met a limit, as a run in a loop does, and show nothing else.`]
       : []),
-    ...(search.isAbridged ? ["The runs were long, so some were left out; less Work would allow more."] : []),
+    ...(search.isAbridged ? ["The runs were long, so some were left out; --runs asks for more."] : []),
     "This is a search, not a proof: other Work or other timing may still go wrong.",
   ];
   const lines = [...missed]
