@@ -16,7 +16,16 @@ export function isOnCalendar({ startEpochMs }: Script, elapsedMs: number): boole
   return startEpochMs + elapsedMs <= LATEST_TIME_MS;
 }
 
-/** The RFC 3339 text of an elapsed time. */
+const DAY_MS = 86_400_000;
+const TWO_DIGITS = Array.from({ length: 100 }, (_, value) => `${value}`.padStart(2, "0"));
+let latestDay = { number: Number.NaN, text: "" };
+
+/** The RFC 3339 text of an elapsed time. `toISOString` costs as much as a whole event, so it gives only the day. */
 export function timeText({ startEpochMs }: Script, elapsedMs: number): string {
-  return new Date(startEpochMs + elapsedMs).toISOString();
+  const epochMs = startEpochMs + elapsedMs;
+  const number = Math.floor(epochMs / DAY_MS);
+  if (number !== latestDay.number) latestDay = { number, text: new Date(epochMs).toISOString().slice(0, -13) };
+  const ms = epochMs - number * DAY_MS;
+  const part = (unitMs: number, count: number): string => TWO_DIGITS[Math.floor(ms / unitMs) % count] as string;
+  return `${latestDay.text}${part(3_600_000, 24)}:${part(60_000, 60)}:${part(1_000, 60)}.${part(10, 100)}${ms % 10}Z`;
 }
