@@ -142,6 +142,28 @@ describe("unbounded-loop", () => {
     expect(loops(["job:new"])).toEqual(["unbounded-loop"]);
   });
 
+  it("takes a lock that goes round with the Work for part of the Work's loop", () => {
+    const locked = {
+      lock: logical(["job:new", "key:new"], ["job:mid", "key:mid"]),
+      unlock: logical(["job:mid", "key:mid"], ["job:late", "key:new"]),
+      review: step("job:late", "job:complete", { onRejection: ["job:new"] }),
+    };
+    expect(headingsOf(factoryOf(["job", "key"], locked))).toEqual([loop]);
+    expect(headingsOf(factoryOf(["job", "key"], { ...locked, stop: breaker("job:late", "review") }))).toEqual([]);
+  });
+
+  it("is found around a planner whose children have a breaker of their own", () => {
+    const factory = factoryOf(["job", "part"], {
+      split: logical(["job:new"], ["job:mid", "part:new"]),
+      cut: step("part:new", "part:mid", { behavior: "REPEATER" }),
+      stop: breaker("part:new", "cut"),
+      again: logical([place("job:mid", { type: "SAME_NAME", matchInput: "part" }), "part:complete"], ["job:new"]),
+      ship: logical(["part:mid"], ["part:complete"]),
+    });
+    const loops = headingsOf(factory, { parked: ["job:mid"] });
+    expect(loops).toEqual(["warning unbounded-loop job:new again"]);
+  });
+
   it("shows by a run that a breaker with a worker loses the Work to its rival", async () => {
     const factory = jobs({ ...reviewed, "zz-stop": { ...breaker("job:new", "review"), type: undefined } });
     const findings = findingsOf(factory);

@@ -101,7 +101,7 @@ function madeUpStages(scenario: ScenarioV2, kits: readonly Kit[], flow: Flow): S
 }
 
 export function hasWork({ initialSubmissions, arrivals = [] }: ScenarioV2): boolean {
-  return initialSubmissions !== undefined || arrivals.length > 0;
+  return [initialSubmissions ?? []].flat().length > 0 || arrivals.length > 0;
 }
 
 /** The plainest come first. `seeds` is Work to try beside the made-up Work. */

@@ -1,7 +1,8 @@
 import { addTo, at } from "../../../common/collections";
 import { strongComponents } from "../../../common/graph";
 import type { Station } from "../../../factory/net";
-import type { Place } from "../../../factory/places";
+import type { Place, WorkType } from "../../../factory/places";
+import { allRoutes } from "../../summary/plan";
 import type { Breaker } from "../breakers";
 import { type Exit, markerSources } from "../exits";
 import type { Flow, Reach } from "../flow";
@@ -68,6 +69,11 @@ function fedBy({ hops, avoided }: Suspect, flow: Flow): Reach {
   };
 }
 
+function makes(station: Station, type: WorkType, flow: Flow): boolean {
+  const routed = allRoutes(station).flatMap(({ place, continues }) => (continues === undefined ? place : []));
+  return [...routed, ...flow.emittedBy(station)].some(({ workType, isFinished }) => workType === type && !isFinished);
+}
+
 /** The parts of a cycle that might still be endless; undefined if nothing bounds it. */
 function narrow(suspect: Suspect, breakers: readonly Breaker[], flow: Flow): Suspect[] | undefined {
   const { hops, avoided } = suspect;
@@ -86,7 +92,9 @@ function narrow(suspect: Suspect, breakers: readonly Breaker[], flow: Flow): Sus
   for (const { place, counted } of breakers) {
     const isRival = (station: Station): boolean =>
       station.inputs.includes(place) && !breakers.some((other) => other.station === station && other.place === place);
-    const rivals = hops.map(({ station }) => station).filter(isRival);
+    // A partner that is used again wears out at its own breaker too. One that is made anew each round does not.
+    const isRenewed = [...fed.stations].some((station) => makes(station, place.workType, flow));
+    const rivals = (isRenewed ? hops.map(({ station }) => station) : [...fed.stations]).filter(isRival);
     // To go on for ever, Work must keep clear of the breaker's place, or of what the breaker counts.
     if (rivals.length > 0 && counted.some((station) => fed.stations.has(station))) {
       return [avoiding(rivals), avoiding(counted)];

@@ -1,4 +1,5 @@
 import { addTo, at, known } from "../../../common/collections";
+import type { Station } from "../../../factory/net";
 import type { Place } from "../../../factory/places";
 import { listNames } from "../../summary/list-names";
 import { type Breaker, breakersOf } from "../breakers";
@@ -54,15 +55,15 @@ function loopFault(hops: readonly Hop[], reach: Reach, breakers: readonly Breake
   };
 }
 
-/** Cycles that share a place are one loop. */
+/** Cycles that share a place are one loop, and so is a partner that goes round with one. */
 export function unboundedLoops(reach: Reach, flow: Flow): Fault[] {
   const breakers = breakersOf(flow.net);
-  const told = new Set<Place>();
+  const told = new Set<Place | Station>();
   return endlessCycles(reach, breakers, flow)
     .sort((a, b) => b.length - a.length)
     .filter((hops) => {
-      if (hops.some(({ to }) => told.has(to))) return false;
-      for (const { to } of hops) told.add(to);
+      if (hops.some(({ to }) => told.has(to)) || hops.every(({ station }) => told.has(station))) return false;
+      for (const { to, station } of hops) told.add(to).add(station);
       return true;
     })
     .map((hops) => loopFault(hops, reach, breakers));

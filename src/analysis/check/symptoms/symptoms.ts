@@ -5,7 +5,7 @@ import type { Fault } from "../finding";
 import type { Flow } from "../flow";
 import type { TracedRun } from "../search/run";
 import type { Stage } from "../search/stages";
-import type { Lineage, Trace } from "../search/trace";
+import type { Item, Lineage, Trace } from "../search/trace";
 import { crossMatches } from "./cross-match";
 import { storyOf } from "./story";
 import { strandings } from "./stranding";
@@ -27,20 +27,17 @@ function unroutables({ snapshot, trace }: TracedRun): Fault[] {
   });
 }
 
-/** Whether one lineage still goes past a breaker long after that should have taken it. */
+/** Whether one Work still goes past a breaker long after that should have taken it. */
 function isOutrun({ station: breaker, place, counted, mostVisits }: Breaker, { turns }: Trace): boolean {
-  const tallies = new Map<Lineage | undefined, { visits: number; escapes: number }>();
+  const visits = new Map<Lineage, number>();
+  const escapes = new Map<Item, number>();
   for (const { station, inputs } of turns) {
-    const slot = station && station !== breaker ? station.inputs.indexOf(place) : -1;
-    const isCounted = station !== undefined && counted.includes(station);
-    if (!isCounted && slot < 0) continue;
-    const lineage = inputs[Math.max(0, slot)]?.lineage;
-    const { visits, escapes } = tallies.get(lineage) ?? { visits: 0, escapes: 0 };
-    const isLate = slot >= 0 && visits >= mostVisits;
-    tallies.set(lineage, { visits: visits + Number(isCounted), escapes: escapes + Number(isLate) });
+    const taken = station && station !== breaker ? inputs[station.inputs.indexOf(place)] : undefined;
+    if (taken && (visits.get(taken.lineage) ?? 0) >= mostVisits) escapes.set(taken, (escapes.get(taken) ?? 0) + 1);
+    if (!station || !counted.includes(station)) continue;
+    for (const { lineage } of inputs) visits.set(lineage, (visits.get(lineage) ?? 0) + 1);
   }
-  const fired = turns.slice(turns.length / 2).some(({ station }) => station === breaker);
-  return !fired && [...tallies.values()].some(({ escapes }) => escapes > 2 * mostVisits + 10);
+  return [...escapes.values()].some((count) => count > 2 * mostVisits + 10);
 }
 
 /** The structure takes every breaker at its word. One may still lose the Work to a rival, or count the wrong Work. */
