@@ -56,7 +56,7 @@ export interface EmulateOptions {
 
 const NO_EVENTS: readonly never[] = Object.freeze([]);
 
-function scenarioOf({ factory, scenario, commands$ }: EmulateOptions): unknown {
+export function scenarioOf({ factory, scenario, commands$ }: EmulateOptions): unknown {
   if (isObject(scenario)) return { ...scenario, schemaVersion: scenario.schemaVersion ?? SCENARIO_V2 };
   if (scenario !== undefined) return scenario;
   const { shaped } = readFactory(factory);
@@ -86,7 +86,7 @@ function optionIssues({
   return issues;
 }
 
-function finalStatus(kernel: Kernel, snapshot: Snapshot): RunStatus {
+export function finalStatus(kernel: Kernel, snapshot: Snapshot): RunStatus {
   const { model, approvals } = kernel.world;
   if (kernel.nextStepMs !== Infinity) return "horizon";
   const { counts } = snapshot;

@@ -5,7 +5,7 @@ import { FactoryEmulatorExecutionPausedError } from "../kernel/limits";
 import type { Command, CommandResult, Snapshot, Step } from "../kernel/step";
 import type { FactoryEmulatorScenarioIssue } from "../scenario/issues";
 import { FactoryEmulatorCommandError, FactoryEmulatorSubmissionError } from "../session/errors";
-import { openingSnapshot } from "./opening-snapshot";
+import { openingOf } from "./opening";
 import type { PlayerInputs, PlayerStatus } from "./types";
 
 export interface Pace {
@@ -40,7 +40,7 @@ export class Generation {
   /** It falls silent when the run is stopped, even for a subscriber whose turn at a Step had yet to come. */
   readonly steps$: Observable<Step>;
   snapshot: Snapshot;
-  phase: PlayerStatus["phase"] = "starting";
+  phase: PlayerStatus["phase"];
   error: unknown;
 
   readonly #steps = new Subject<Step>();
@@ -49,8 +49,9 @@ export class Generation {
   readonly #subscription = new Subscription();
   #run$: Observable<Step> | undefined;
   #commandCount = 0;
+  readonly #startMs: number;
   /** Where the clock stands once the run is over. */
-  #endMs = 0;
+  #endMs: number;
   /** Calls of `step` that wait for a write, or for the Step in hand. */
   #stepsOwed = 0;
   #isEmitting = false;
@@ -63,7 +64,11 @@ export class Generation {
   ) {
     this.scheduler = new PlaybackScheduler({ ...pace, paused: true });
     this.#run$ = emulate({ ...inputs, scheduler: this.scheduler, commands$: this.#commands });
-    this.snapshot = openingSnapshot(inputs);
+    const { snapshot, phase } = openingOf(inputs);
+    this.snapshot = snapshot;
+    this.phase = phase;
+    this.#startMs = snapshot.virtualElapsedMs;
+    this.#endMs = snapshot.virtualElapsedMs;
     this.steps$ = this.#steps.pipe(takeWhile(() => !this.#subscription.closed));
   }
 
@@ -72,7 +77,7 @@ export class Generation {
   }
 
   get positionMs(): number {
-    return this.isOpen ? Math.floor(this.scheduler.now()) : this.#endMs;
+    return this.isOpen ? this.#startMs + Math.floor(this.scheduler.now()) : this.#endMs;
   }
 
   /** Only the first call does anything. The opening batch follows on the real clock, never within this call. */

@@ -45,7 +45,7 @@ export function createPlayer(options: PlayerOptions): Player {
   let generation = 0;
   let isStarted = false;
   // Kept, not read afresh: React asks twice for a value, and must get the same one.
-  let positionMs = 0;
+  let { positionMs } = run;
 
   function readClock(): void {
     positionMs = run.positionMs;
@@ -83,7 +83,9 @@ export function createPlayer(options: PlayerOptions): Player {
   function replace(inputs: Partial<PlayerInputs>): void {
     if (run.phase === "disposed") return;
     const old = run;
-    run = new Generation({ ...old.inputs, ...inputs }, { speed: old.scheduler.speed, maxGapMs, clock }, publish);
+    // A checkpoint belongs to its Factory and scenario.
+    const from = "factory" in inputs || "scenario" in inputs ? undefined : old.inputs.from;
+    run = new Generation({ ...old.inputs, from, ...inputs }, { speed: old.scheduler.speed, maxGapMs, clock }, publish);
     generation++;
     runs.next(run);
     old.stop();

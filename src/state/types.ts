@@ -14,7 +14,7 @@ import type {
 import type { Submission } from "../scenario/submission";
 
 /** What makes a run, as `emulate` takes it. */
-export type PlayerInputs = Pick<EmulateOptions, "factory" | "scenario" | "sink" | "retry" | "limits">;
+export type PlayerInputs = Pick<EmulateOptions, "factory" | "scenario" | "sink" | "retry" | "limits" | "from">;
 
 export interface PlayerOptions extends PlayerInputs {
   /** Virtual milliseconds per real one. Default 1. */
@@ -78,7 +78,10 @@ export interface Player {
   decide(decision: Decision): Promise<CommandResult>;
   /** Starts the next generation, paused. Nothing of the old one arrives afterwards. */
   reset(): void;
-  /** `reset`, with these inputs in place of the present ones. Bad input throws, and the present run goes on. */
+  /**
+   * `reset`, with these inputs in place of the present ones. A Factory or a scenario drops the present `from`.
+   * Bad input throws, and the present run goes on.
+   */
   replace(inputs: Partial<PlayerInputs>): void;
   /** Stops the run and its timers for good. States keep their last values, and controls do nothing. */
   dispose(): void;

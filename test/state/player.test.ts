@@ -279,3 +279,46 @@ describe("generations", () => {
     expect([isComplete, written.length, player.clock$.getValue()]).toEqual([true, batches, 450]);
   });
 });
+
+describe("from a checkpoint", () => {
+  function playedThrough(options = {}) {
+    const { player, pass } = setUp(options);
+    const steps = watch(player.steps$);
+    player.play();
+    pass(10_000);
+    return steps;
+  }
+
+  test("shows its board, time and phase at once, and goes on with the same bytes, whichever Step it is of", () => {
+    const options = { scenario: { ...scenario, until: "5s" } };
+    const steps = playedThrough(options);
+    expect(new Set(steps.map(({ status }) => status))).toEqual(new Set(["running", "idle", "finished"]));
+    steps.forEach((step, index) => {
+      const { player, pass, written } = setUp({ ...options, from: step.checkpoint() });
+      expect(player.snapshot$.getValue().works()).toEqual(step.snapshot.works());
+      expect(player.dispatches$.getValue()).toEqual(step.snapshot.dispatches());
+      expect([player.clock$.getValue(), statusOf(player).phase]).toEqual([step.virtualElapsedMs, step.status]);
+      player.play();
+      pass(10_000);
+      expect(written).toEqual(steps.slice(index + 1).map(({ events }) => events));
+      expect([player.clock$.getValue(), statusOf(player).phase]).toEqual([5000, "finished"]);
+    });
+  });
+
+  test("steps and stamps commands from its time; a reset comes back to it, and another scenario drops it", async () => {
+    const from = playedThrough()
+      .findLast(({ virtualElapsedMs }) => virtualElapsedMs === 1000)
+      .checkpoint();
+    const { player, pass } = setUp({ from });
+    const submitted = player.submit(plank);
+    pass();
+    expect((await submitted).atMs).toBe(1000);
+    player.step();
+    expect([player.clock$.getValue(), player.count$("job:complete").getValue()]).toEqual([2000, 1]);
+    player.reset();
+    expect([player.clock$.getValue(), player.snapshot$.getValue().works().length]).toEqual([1000, 1]);
+    expect(() => player.replace({ scenario: {}, from })).toThrow(/another scenario/);
+    player.replace({ scenario: {} });
+    expect([player.clock$.getValue(), statusOf(player).phase]).toEqual([0, "starting"]);
+  });
+});

@@ -48,18 +48,22 @@ export function checkpointOf({ hashes }: Model, commit: Commit): Checkpoint {
 
 export interface CheckpointReading {
   readonly state?: StoredState;
+  /** Rebuilt from the state, with the board committed. */
+  readonly kernel?: Kernel;
   readonly issues: FactoryEmulatorConfigurationDiagnostic[];
 }
 
 /** A failure's cascade and the breaker act within its own batch, so a true checkpoint leaves them nothing to do. */
-function checkSettled(model: Model, state: StoredState): void {
+function settledKernel(model: Model, state: StoredState): Kernel {
+  const kernel = new Kernel(model, {}, state);
   let isSettled = false;
   of({ type: "resume", atMs: state.head.nowMs } as const)
-    .pipe(pipeline(new Kernel(model, {}, state)))
+    .pipe(pipeline(kernel))
     .subscribe(({ events }) => {
       isSettled = events.length === 0;
     });
   need(isSettled, "not hold Work that should have failed");
+  return kernel;
 }
 
 export function readCheckpoint(input: unknown, model: Model): CheckpointReading {
@@ -95,8 +99,7 @@ export function readCheckpoint(input: unknown, model: Model): CheckpointReading 
   try {
     validateBody(body, model);
     const state = deepFreeze(decodeState(body.state as StateV1, body.virtualElapsedMs as number));
-    checkSettled(model, state);
-    return { state, issues };
+    return { state, kernel: settledKernel(model, state), issues };
   } catch (error) {
     if (!(error instanceof Flaw)) throw error;
     return refuse("damaged_checkpoint", error.path, `The checkpoint is damaged. ${error.message}`);
