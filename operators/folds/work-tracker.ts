@@ -1,5 +1,6 @@
 import { carriesFactory, isHousekeeping } from "../../src/events/echoed-factory";
 import type { FactoryEvent, FactoryEventWork } from "../../src/events/event";
+import { inTodaysSpelling } from "../../src/events/older-spellings";
 import { isFinishedType, TIME_WORK_TYPE, type WorkStateType } from "../../src/factory/definition";
 import type { Place } from "../../src/factory/places";
 import { type EventCarrier, eventsOf } from "./event-carrier";
@@ -64,7 +65,7 @@ export class WorkTracker {
 
   addAll(carrier: EventCarrier): void {
     if (this.structure === NO_STRUCTURE && "factory" in carrier) this.learn(Structure.of(carrier.factory));
-    for (const event of eventsOf(carrier)) this.add(event);
+    for (const event of eventsOf(carrier)) this.add(inTodaysSpelling(event));
   }
 
   add(event: FactoryEvent): void {

@@ -1,6 +1,7 @@
 import { camelCase, isObject, type JsonObject, setOwn } from "../common/json";
 import { normaliseFactory } from "../factory/normalise";
 import { carriesFactory, readEchoedFactory } from "./echoed-factory";
+import type { FactoryEvent } from "./event";
 
 const NANOS_IN_A_MILLISECOND = 1e6;
 
@@ -48,10 +49,9 @@ export function upgradeFactory(holder: JsonObject): JsonObject {
   return { ...holder, factory: readEchoedFactory(echo) ?? echo };
 }
 
-/** A copy of an event in today's spellings. What it cannot read is left for the format's check to report. */
-export function upgradeEvent(json: unknown): unknown {
-  if (!isObject(json)) return json;
-  const event = respell(json);
+/** A copy of an event in today's spellings, but for a Factory in it, whose rules would not fit a projection's bundle. */
+function respellEvent(json: object): JsonObject {
+  const event = respell(json as JsonObject);
   if (isObject(event.context)) event.context = respell(event.context);
   if (!isObject(event.payload)) return event;
   const payload = respell(event.payload);
@@ -60,7 +60,19 @@ export function upgradeEvent(json: unknown): unknown {
     if (isObject(value)) payload[key] = upgrade(value);
     else if (Array.isArray(value)) payload[key] = value.map((item) => (isObject(item) ? upgrade(item) : item));
   }
-  if (event.type === "DISPATCH_RESPONSE") event.payload = upgradeResponse(payload);
-  else event.payload = carriesFactory(event.type) ? upgradeFactory(payload) : payload;
+  event.payload = event.type === "DISPATCH_RESPONSE" ? upgradeResponse(payload) : payload;
   return event;
+}
+
+/** A copy of an event in today's spellings. What it cannot read is left for the format's check to report. */
+export function upgradeEvent(json: unknown): unknown {
+  if (!isObject(json)) return json;
+  const event = respellEvent(json);
+  if (carriesFactory(event.type) && isObject(event.payload)) event.payload = upgradeFactory(event.payload);
+  return event;
+}
+
+/** For a live stream, which `parseRecording` has not seen. Events that name a session are new enough as they are. */
+export function inTodaysSpelling(event: FactoryEvent): FactoryEvent {
+  return event.context.sessionId === undefined ? (respellEvent(event) as object as FactoryEvent) : event;
 }

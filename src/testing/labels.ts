@@ -3,6 +3,7 @@ import { type EventCarrier, eventsOf } from "../../operators/folds/event-carrier
 import { EventClock } from "../../operators/folds/event-clock";
 import { spanText } from "../common/duration";
 import type { FactoryEvent, FactoryEventType, FactoryEventWork } from "../events/event";
+import { inTodaysSpelling } from "../events/older-spellings";
 import type { Step } from "../kernel/step";
 
 export interface LabelOptions {
@@ -61,7 +62,7 @@ class Labeller {
     const add = (...words: (string | undefined)[]): void => {
       found.push({ atMs: virtualElapsedMs ?? this.#clock.elapsedMs, label: words.filter(Boolean).join(" ") });
     };
-    for (const event of eventsOf(carrier)) {
+    for (const event of eventsOf(carrier).map(inTodaysSpelling)) {
       this.#clock.advance(event);
       this.#learn(worksIn(event));
       if (this.#types !== "all" && !this.#types.includes(event.type)) continue;

@@ -1,6 +1,7 @@
 import { from } from "rxjs";
 import { expect, test } from "vitest";
 import { board, dispatchSpans, metrics, poolUse } from "../../operators";
+import { timeline } from "../../src/testing";
 import { factoryOf, place } from "../support/build";
 import { ended, eventAt, factory, job, opening, started, submitted, valuesOf } from "./hosted-events";
 
@@ -25,6 +26,19 @@ test("a response that names no Work sends its inputs down its routes", () => {
   expect(placesAfter([...running, ended(2, "a", { outputWork: undefined }, { workIds: undefined })])).toEqual([
     "a job:complete",
   ]);
+});
+
+test("a live stream in older spellings gives what today's would", async () => {
+  const work = { name: "first", work_id: "a", work_type_name: "job", state: null };
+  const events = [
+    opening(),
+    submitted(0, [work]),
+    started(1, "a", { inputs: [{ work_id: "a" }] }),
+    ended(9, "a", { outputWork: [work], metrics: { durationNanos: 7e6 } }),
+  ];
+  expect(placesAfter(events)).toEqual(["a job:complete"]);
+  expect(last(dispatchSpans(), events)).toMatchObject({ workIds: ["a"], durationMs: 7 });
+  expect(await timeline(from(events))).toEqual(["9ms serve:ACCEPTED first"]);
 });
 
 test("outputs of one type take its routes in order", () => {
