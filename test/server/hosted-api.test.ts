@@ -223,3 +223,22 @@ describe("routes that do not exist", () => {
     });
   });
 });
+
+describe("one Work", () => {
+  it("takes the blanks that a form or a generated client sends as left out", async () => {
+    const { post } = await start();
+    const blanks = { name: "", requestId: "", traceId: "", tags: null, content: null, relations: null };
+    const { status, body } = await post("/work", { workTypeName: "task", ...blanks });
+    expect([status, body.name]).toEqual([201, "work-3"]);
+  });
+
+  it("is admitted once under its requestId", async () => {
+    const { post, get } = await start();
+    const submit = (requestId) => post("/work", { workTypeName: "task", state: "held", requestId });
+    const first = await submit("once");
+    expect([first.status, first.body.requestId]).toEqual([201, "once"]);
+    expect(await submit("once")).toMatchObject({ status: 201, body: first.body });
+    expect((await submit(5)).body.message).toBe("requestId: Must be text.");
+    expect(namesIn(await get("/work"))).toEqual([first.body.name]);
+  });
+});

@@ -34,6 +34,19 @@ describe("an invocation", () => {
     expect((await get(`/work?traceId=${body.traceId}`)).body.results).toMatchObject([{ state: { name: "complete" } }]);
   });
 
+  it("takes a generated client's zero values as left out", async () => {
+    const { post } = await start({ speed: FAST });
+    const withText = await post(PATH, text("Go.", { args: null, requestId: "", timeoutMillis: 0 }));
+    const withArgs = await post(PATH, {
+      args: {},
+      sourceKind: "",
+      content: null,
+      requestId: null,
+      timeoutMillis: null,
+    });
+    expect([withText.body.status, withArgs.body.status]).toEqual(["COMPLETED", "COMPLETED"]);
+  });
+
   it("fails with its Work", async () => {
     const { post } = await start({ speed: FAST, scenario: reviews({ result: "failed" }) });
     expect((await post(PATH, text("Go."))).body.status).toBe("FAILED");

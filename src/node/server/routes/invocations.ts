@@ -1,4 +1,5 @@
 import { filter, firstValueFrom, from, map, merge, startWith, timer } from "rxjs";
+import type { JsonObject } from "../../../common/json";
 import type { FactoryEvent } from "../../../events/event";
 import { HttpError } from "../http-error";
 import { need, readBody } from "../request";
@@ -14,6 +15,11 @@ const LONGEST_TIMEOUT_MS = 86_400_000;
 const FIELDS = ["args", "sourceKind", "content", "requestId", "timeoutMillis"];
 const TIMED_OUT: InvocationResult = { status: "TIMED_OUT", message: "The wait is over, but the Work goes on." };
 const CANCELED: InvocationResult = { status: "CANCELED", message: "The run was reset, or the server is closing." };
+
+/** Generated clients send a field that was not set as its type's zero value. */
+function withoutBlanks(body: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(body).filter(([, value]) => value !== null && value !== "" && value !== 0));
+}
 
 /** Work may finish at the instant of its submission, so the events of that instant are kept too. */
 function submitWatched(runtime: Runtime, submit: () => Receipt): { receipt: Receipt; events: FactoryEvent[] } {
@@ -31,7 +37,7 @@ export function invocationRoutes(app: App, { runtime, holdOpen }: Services): voi
   const workType = inputs.model.net.factory.workTypes?.find((type) => type.handlingBehavior?.includes("DEFAULT"));
 
   app.on("POST", bothPaths("/invocations"), async (c) => {
-    const body = await readBody(c, runtime.limits.maxBodyBytes, FIELDS);
+    const body = withoutBlanks(await readBody(c, runtime.limits.maxBodyBytes, FIELDS));
     const { requestId, timeoutMillis = DEFAULT_TIMEOUT_MS } = body;
     if (!workType) throw new HttpError(400, "The Factory has no work type whose handlingBehavior is DEFAULT.");
     need(requestId === undefined || typeof requestId === "string", "requestId", "text");

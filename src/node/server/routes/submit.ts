@@ -32,7 +32,7 @@ function submitBatch(runtime: Runtime, batch: JsonObject, requestId?: string): R
 
 /** One Work, as a hosted batch of its own. */
 export function submitWork(runtime: Runtime, { relations, ...fields }: JsonObject, requestId?: string): Receipt {
-  const name = fields.name ?? `work-${runtime.generation.history.end}`;
+  const name = (fields.name === "" ? undefined : fields.name) ?? `work-${runtime.generation.history.end}`;
   need((relations ?? undefined) === undefined || Array.isArray(relations), "relations", "a list");
   const batch = {
     type: HOSTED_BATCH,
@@ -55,7 +55,10 @@ export function submitRoutes(app: App, { runtime }: Services): void {
   const { maxBodyBytes } = runtime.limits;
 
   app.on("POST", bothPaths("/work"), async (c) => {
-    const { requestId, traceId, works } = submitWork(runtime, await readBody(c, maxBodyBytes));
+    const body = await readBody(c, maxBodyBytes);
+    const givenId = normaliseBatch(body).requestId;
+    need(givenId === undefined || typeof givenId === "string", "requestId", "text");
+    const { requestId, traceId, works } = submitWork(runtime, body, givenId);
     return c.json({ traceId, requestId, accepted: true, ...works[0], sessionId: sessionIdOf(runtime) }, 201);
   });
 
