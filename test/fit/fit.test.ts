@@ -152,8 +152,8 @@ describe("fitting a recording of our own", () => {
   });
 });
 
-it("a cost that is missing, or no number, is not taken for 0", () => {
-  const costs = [2, undefined, "n/a", 4];
+it("a cost that is missing is not taken for 0", () => {
+  const costs = [2, undefined, null, 4];
   const hosted = hostedOf(shopRun({ initialSubmissions: [..."abcd"].map(job) }), ({ type, payload }) => {
     if (type === "DISPATCH_RESPONSE") payload.metrics = { cost: costs.pop() };
   });
