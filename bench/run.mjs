@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { availableParallelism, cpus, totalmem } from "node:os";
 
-const SECTIONS = ["peers", "scaling", "session", "memory", "start-up", "bundle", "sweep", "serve"];
+const SECTIONS = ["peers", "scaling", "session", "memory", "start-up", "bundle", "sweep", "report", "serve"];
 
 const asked = process.argv.slice(2);
 const unknown = asked.find((name) => !SECTIONS.includes(name));

@@ -1,4 +1,8 @@
 // What stays on the heap after a full collection, during a run and after it.
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { emulate } from "factory-emulator";
 import { against, printTable } from "../measure.mjs";
 import { loop, pipeline } from "../workloads.mjs";
@@ -7,6 +11,7 @@ const MILLION = 1_000_000;
 const NO_LIMITS = { maxCompletedDispatches: Infinity, maxEvents: Infinity };
 const MOST_BYTES_A_WORK = 1_500;
 const MOST_GROWTH_BYTES = 1e6;
+const HEAP_CAP_MB = 48;
 
 function heapBytes() {
   globalThis.gc();
@@ -67,11 +72,27 @@ async function keptByAnEarlyStep() {
   return kept[1] - kept[0];
 }
 
+/** Node ends the process, and so this throws, if the events pile up in memory. */
+function bytesWrittenUnderACap() {
+  const folder = mkdtempSync(join(tmpdir(), "factory-emulator-bench-"));
+  const [factory, scenario, events] = ["factory.json", "scenario.json", "events"].map((name) => join(folder, name));
+  try {
+    const workload = loop(200_000);
+    writeFileSync(factory, JSON.stringify(workload.factory));
+    writeFileSync(scenario, JSON.stringify(workload.scenario));
+    const args = ["dist/cli/main.js", "run", factory, "--scenario", scenario, "--events", events];
+    execFileSync(process.execPath, [`--max-old-space-size=${HEAP_CAP_MB}`, ...args]);
+    return statSync(events).size;
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
 export default async function memorySection() {
   const [most, atTheEnd] = await bytesForEachWork();
   printTable(
-    "Memory retained",
-    ["Case", "Retained"],
+    "Memory",
+    ["Case", "Figure"],
     [
       ["`pipeline` at 1M: for each Work, the most of 11 readings", against(most, MOST_BYTES_A_WORK, bytesText)],
       ["The same, at the last Step", against(atTheEnd, MOST_BYTES_A_WORK, bytesText)],
@@ -82,6 +103,10 @@ export default async function memorySection() {
       [
         "`pipeline` at 100k: what an early Step holds after the run, beyond what it held when new",
         against(await keptByAnEarlyStep(), MOST_GROWTH_BYTES, megabytesText),
+      ],
+      [
+        `\`run --events\`: written to disk with the heap capped at ${HEAP_CAP_MB} MB`,
+        megabytesText(bytesWrittenUnderACap()),
       ],
     ],
   );
