@@ -232,6 +232,13 @@ describe("one Work", () => {
     expect([status, body.name]).toEqual([201, "work-3"]);
   });
 
+  it.each(["1e999", '{"a":[-1e999]}'])("is refused with the payload %s, which could not be stored", async (payload) => {
+    const { post, history } = await start();
+    const { status, body } = await post("/work", `{"workTypeName":"task","payload":${payload}}`);
+    expect([status, body.message]).toEqual([400, expect.stringContaining("number that is too large")]);
+    expect(await history()).toHaveLength(3);
+  });
+
   it("is admitted once under its requestId", async () => {
     const { post, get } = await start();
     const submit = (requestId) => post("/work", { workTypeName: "task", state: "held", requestId });

@@ -32,6 +32,12 @@ async function readBytes(c: RequestContext, maxBytes: number): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+/** `JSON.parse` reads 1e999 as Infinity, which would be stored as null and so replay as another request. */
+function holdsInfinity(value: unknown): boolean {
+  if (typeof value === "number") return !Number.isFinite(value);
+  return typeof value === "object" && value !== null && Object.values(value).some(holdsInfinity);
+}
+
 /** A request's body, which must be a JSON object. None at all reads as an empty one. */
 export async function readObject(c: RequestContext, maxBytes: number, mostNested: number): Promise<JsonObject> {
   const bytes = await readBytes(c, maxBytes);
@@ -44,6 +50,7 @@ export async function readObject(c: RequestContext, maxBytes: number, mostNested
   }
   if (!isObject(json)) throw new HttpError(400, "The body must be a JSON object.");
   if (readJson(json, mostNested).issue) throw new HttpError(400, `The body nests more than ${mostNested} deep.`);
+  if (holdsInfinity(json)) throw new HttpError(400, "The body holds a number that is too large, such as 1e999.");
   return json;
 }
 
