@@ -38,6 +38,14 @@ describe("stranded-work", () => {
     ]);
   });
 
+  it("leaves out of its scenario the Work and the schedules that have no part in it", () => {
+    const others = {
+      print: step("label:new", "label:complete"),
+      tidy: { behavior: "CRON", cron: { schedule: "@hourly" }, outputs: ["label:complete"] },
+    };
+    expect(findingsOf(shop({ ...others, ...forked }))).toEqual(findingsOf(shop(forked)));
+  });
+
   it("is gone once the suggested mend is made", () => {
     expect(headingsOf(shop({ ...forked, rescue }))).toEqual([]);
   });

@@ -2,6 +2,7 @@ import { known } from "../../common/collections";
 import { FactoryEmulatorConfigurationError } from "../../common/configuration-error";
 import type { Issue } from "../../common/issue";
 import { copyJson } from "../../common/json";
+import type { FactoryDefinition } from "../../factory/definition";
 import { checkFactory } from "../../factory/parse";
 import type { Place } from "../../factory/places";
 import { type EmulateOptions, emulate } from "../../kernel/emulate";
@@ -22,6 +23,7 @@ import { hostedRefusals, impossibleClaims } from "./structure/refusals";
 import { applyWaivers, type WaivedFinding } from "./waivers";
 
 export const MAX_RUNS = 1_000_000;
+const BULKY_FIELDS = new Set(["layout", "supportingFiles", "examples", "body", "promptTemplate"]);
 
 export interface CheckOptions extends Pick<EmulateOptions, "factory" | "scenario" | "limits"> {
   /** Random runs, after those that aim at each route. Default: 200, or fewer if they are long. */
@@ -56,6 +58,14 @@ function checkRuns(runs: unknown): void {
   throw new FactoryEmulatorConfigurationError([{ code: "invalid_check", path: ["runs"], message }]);
 }
 
+/** Every run reads the Factory anew, and these inert fields can be most of it. */
+function withoutBulk(factory: FactoryDefinition): FactoryDefinition {
+  const lean = <Part extends object>(part: Part): Part =>
+    Object.fromEntries(Object.entries(part).filter(([key]) => !BULKY_FIELDS.has(key))) as Part;
+  const { workers = [], workstations = [] } = factory;
+  return { ...lean(factory), workers: workers.map(lean), workstations: workstations.map(lean) };
+}
+
 /** Where Work may be submitted: by the Factory's own shape, and by the scenario. */
 function startingPlaces(kits: readonly Kit[], submitted: ScenarioV2["initialSubmissions"], flow: Flow): Place[] {
   const batches = planInitialBatches({ initialSubmissions: submitted }, flow.net, () => {});
@@ -84,7 +94,7 @@ export function checkLoaded(options: CheckOptions, { spellings = [], seeds }: Fr
   const { factory, warnings } = checkFactory(options.factory);
   const given = known(checkScenario({ ...options.scenario, schemaVersion: SCENARIO_V2 }, factory).scenario);
   const scenario = openScenario(given);
-  const plan = compilePlan(known(factory), scenario);
+  const plan = compilePlan(withoutBulk(known(factory)), scenario);
   const flow = new Flow(plan);
   const kits = kitsOf(flow);
   const reach = reachFrom(startingPlaces(kits, scenario.initialSubmissions ?? seeds, flow), flow);

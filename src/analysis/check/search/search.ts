@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { at, known } from "../../../common/collections";
 import { mix } from "../../../common/hash";
+import type { Station } from "../../../factory/net";
 import type { Limits } from "../../../kernel/limits";
 import type { ScenarioV2 } from "../../../scenario/scenario";
 import { breakersOf } from "../breakers";
@@ -45,9 +46,10 @@ interface Witness {
   readonly fault: Fault;
 }
 
-/** One that assumes nothing is better than any that does. */
-function weightOf({ trial, fault }: Witness): number {
-  return sizeOf(trial) + (fault.assumption === undefined ? 0 : 1_000_000);
+/** One that assumes nothing is better than any that does. Then comes the stage, which shrinking cannot change. */
+function weightOf({ search: { stage }, trial, fault }: Witness): number {
+  const hasSpareWork = stage.isRevisit === true || !stage.kits;
+  return 1_000_000 * Number(fault.assumption !== undefined) + 1_000 * Number(hasSpareWork) + sizeOf(trial);
 }
 
 /** Runs trials on the kernel, keeps the plainest witness of each fault, and shrinks it. */
@@ -68,7 +70,8 @@ export class Search {
     private readonly options: SearchOptions,
   ) {
     this.coverage = new Coverage(flow);
-    this.searches = stages.map((stage) => new StageSearch(stage, flow));
+    const aimedAt = new Set<Station>();
+    this.searches = stages.map((stage) => new StageSearch(stage, flow, aimedAt));
     // Room to go round a loop well past its breaker, at two events for each station on the way.
     const { stations } = flow.net;
     const rounds = breakersOf(flow.net).reduce((most, { mostVisits }) => Math.max(most, 4 * mostVisits + 20), 20);

@@ -45,6 +45,8 @@ export class StageSearch {
   constructor(
     readonly stage: Stage,
     private readonly flow: Flow,
+    /** The stations that any stage has aimed at. */
+    private readonly aimedAt: Set<Station>,
   ) {
     this.writer = new TrialWriter(stage, this.cast, flow);
     this.honestEvents = firstRunEvents(stage);
@@ -65,7 +67,7 @@ export class StageSearch {
       if (names.length === 0) this.aimAt(station, trial);
       if (names.length < MOST_NAMES && !names.includes(name)) this.cast.set(station.index, [...names, name]);
     }
-    if (isFirst) this.aimAtPairs();
+    if (isFirst && !this.stage.isRevisit) this.aimAtPairs();
   }
 
   /** Random twists choose a name modulo the list's length, so from here on the lists must not grow. */
@@ -94,6 +96,14 @@ export class StageSearch {
       this.directed.push({ ...reaching, ...rest, twists: [...reaching.twists, twistAt(station, twist)] });
     };
     const exits = this.flow.exitsOf(station);
+    if (this.stage.isRevisit && this.aimedAt.has(station)) {
+      const setback = exits.findIndex(({ isSuccess }) => !isSuccess);
+      if (setback >= 0) add({ exit: setback + 1 });
+      // Work must linger for a schedule to find it.
+      if (this.stage.scenario.until !== undefined) add({ pace: SLOW_PACE });
+      return;
+    }
+    this.aimedAt.add(station);
     const before = this.flow.upstream(station.inputs);
     const leadsBack = ({ routes }: Exit): boolean => routes.some(({ place }) => before.has(place));
     for (const [index, exit] of exits.entries()) {

@@ -22,6 +22,8 @@ export interface Stage {
   readonly stubbed: readonly Station[];
   /** What was assumed of Work that starts in a place. */
   readonly guesses: ReadonlyMap<Place, string>;
+  /** Earlier stages have its Work too, so one setback is enough at a station that they reached. */
+  readonly isRevisit?: boolean;
 }
 
 const HOUR_MS = 3_600_000;
@@ -97,7 +99,7 @@ function madeUpStages(scenario: ScenarioV2, kits: readonly Kit[], flow: Flow): S
   const together = kits.length > 1 ? [stageOf(open, flow, kits, planners)] : [];
   const hasSchedules = flow.net.stations.some(({ schedule }) => schedule);
   const timed = hasSchedules ? [stageOf(withHorizon(scenario, flow.plan), flow, kits, planners)] : [];
-  return [...alone, ...together, ...timed];
+  return [...alone, ...[...together, ...timed].map((stage) => ({ ...stage, isRevisit: true }))];
 }
 
 export function hasWork({ initialSubmissions, arrivals = [] }: ScenarioV2): boolean {
