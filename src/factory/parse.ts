@@ -1,7 +1,7 @@
 import { validateFactory as validateShape } from "../../schema/generated/factory.js";
 import { FactoryEmulatorConfigurationError } from "../common/configuration-error";
 import { type Issue, underPath } from "../common/issue";
-import { isObject, readJson, sortKeys } from "../common/json";
+import { deepFreeze, isObject, readJson, sortKeys } from "../common/json";
 import { violationsOf } from "../common/violations";
 import type { FactoryEmulatorCompatibilityIssue } from "./declarations";
 import type { FactoryDefinition } from "./definition";
@@ -19,8 +19,18 @@ export interface FactoryReading {
   readonly notes: Issue[];
 }
 
+const SEALED = new WeakSet<object>();
+
+/** Freezes what `parseFactory` or `checkFactory` gave, so that however often it is run, it need not be read again. */
+export function seal(factory: FactoryDefinition): FactoryDefinition {
+  SEALED.add(deepFreeze(factory));
+  return factory;
+}
+
 /** Normalises and validates, without looking for what is merely suspect. */
 export function readFactory(input: unknown): FactoryReading {
+  if (SEALED.has(input as object))
+    return { shaped: input as FactoryDefinition, canonical: input, issues: [], notes: [] };
   const { json, issue } = readJson(input);
   if (!isObject(json)) {
     const { path = [], message = "A Factory must be an object." } = issue ?? {};

@@ -3,7 +3,7 @@ import { FactoryEmulatorConfigurationError } from "../../common/configuration-er
 import type { Issue } from "../../common/issue";
 import { copyJson } from "../../common/json";
 import type { FactoryDefinition } from "../../factory/definition";
-import { checkFactory } from "../../factory/parse";
+import { checkFactory, parseFactory, seal } from "../../factory/parse";
 import type { Place } from "../../factory/places";
 import { type EmulateOptions, emulate } from "../../kernel/emulate";
 import { planInitialBatches } from "../../scenario/initial-batches";
@@ -94,7 +94,7 @@ export function checkLoaded(options: CheckOptions, { spellings = [], seeds }: Fr
   const { factory, warnings } = checkFactory(options.factory);
   const given = known(checkScenario({ ...options.scenario, schemaVersion: SCENARIO_V2 }, factory).scenario);
   const scenario = openScenario(given);
-  const plan = compilePlan(withoutBulk(known(factory)), scenario);
+  const plan = compilePlan(seal(parseFactory(withoutBulk(known(factory)))), scenario);
   const flow = new Flow(plan);
   const kits = kitsOf(flow);
   const reach = reachFrom(startingPlaces(kits, scenario.initialSubmissions ?? seeds, flow), flow);

@@ -1,5 +1,6 @@
 import { firstValueFrom, timer } from "rxjs";
 import type { FactoryDefinition } from "../../factory/definition";
+import { parseFactory, seal } from "../../factory/parse";
 import { FactoryEmulatorDurationError } from "../../kernel/clock";
 import type { Limits } from "../../kernel/limits";
 import type { ScenarioV2 } from "../../scenario/scenario";
@@ -60,7 +61,9 @@ function sampleOf(seed: string, { summary, snapshot }: RunReport): RunSample {
 }
 
 /** Does a task's runs in this thread. A runner of your own calls it in its workers. */
-export async function runSweepTask({ factory, scenario, limits, runs }: SweepTask): Promise<SweepTaskResult> {
+export async function runSweepTask(task: SweepTask): Promise<SweepTaskResult> {
+  const { scenario, limits, runs } = task;
+  const factory = seal(parseFactory(task.factory));
   const samples: RunSample[] = [];
   try {
     for (const { seed, capacities } of runs) {

@@ -1,4 +1,5 @@
 import type { FactoryDefinition } from "../../factory/definition";
+import { seal } from "../../factory/parse";
 import type { ScenarioV2 } from "../../scenario/scenario";
 import { checkTogether } from "./check-together";
 import { readFactory } from "./factory-file";
@@ -41,6 +42,6 @@ export async function loadInputs(options: InputOptions): Promise<LoadedInputs> {
   const checked = checkTogether(source?.factory, settings, batches, findings);
   const scenario = mocks && source ? withMockRules(mocks, source.factory, checked, settings.locate, findings) : checked;
   return findings.settle(
-    source && scenario && { factory: source.factory, scenario, workSource, warnings: findings.warnings },
+    source && scenario && { factory: seal(source.factory), scenario, workSource, warnings: findings.warnings },
   );
 }
