@@ -137,7 +137,7 @@ function run(model: Model, options: EmulateOptions, stored: StoredState | undefi
     map(toStep),
     catchError((error: unknown) => {
       if (!(error instanceof FactoryEmulatorExecutionPausedError)) return throwError(() => error);
-      const commit = kernel.committed ?? new Commit(FIRST_HEAD, [], undefined, 0);
+      const commit = kernel.committed ?? new Commit(FIRST_HEAD, [], undefined);
       const last = stepOf(commit, model, new LedgerSnapshot(commit, views), NO_EVENTS, "limit");
       return concat(
         of(last),

@@ -136,7 +136,7 @@ export class EventWriter {
     outputs: readonly Token[],
   ): void {
     const payload: Payload<"DISPATCH_RESPONSE"> = {
-      completionId: this.model.ids.prefixes.completion + number,
+      completionId: this.model.ids.series.completion.of(number),
       transitionId: station.name,
       outcome: OUTCOMES[verdict.result],
       durationMillis: this.head.nowMs - startedMs,
@@ -183,7 +183,7 @@ export class EventWriter {
   }
 
   #add<Type extends FactoryEventType>(type: Type, context: FactoryEventContext, payload: Payload<Type>): void {
-    const id = this.model.ids.prefixes.event + this.head.events++;
+    const id = this.model.ids.series.event.of(this.head.events++);
     const event = { schemaVersion: EVENT_SCHEMA_VERSION, id, type, context: freeze(context), payload: freeze(payload) };
     this.#batch.push(freeze(event) as FactoryEvent);
   }
@@ -243,7 +243,7 @@ export class EventWriter {
       workIds: freeze(isAlone ? [work.workId] : inputs.map((input) => input.work.workId)),
       currentChainingTraceId: work.traceId,
       previousChainingTraceIds,
-      dispatchId: this.model.ids.prefixes.dispatch + number,
+      dispatchId: this.model.ids.series.dispatch.of(number),
     };
   }
 }

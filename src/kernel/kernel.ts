@@ -128,7 +128,7 @@ export class Kernel {
 
   commit({ order, result, events, changes }: Batch): Accepted {
     const { world } = this;
-    const commit = new Commit({ ...world.head }, changes, this.#committed, world.board.size);
+    const commit = new Commit({ ...world.head }, changes, this.#committed);
     this.#committed = commit;
     this.#committedMs = world.head.nowMs;
     this.#nextStepMs = Math.min(

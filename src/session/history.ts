@@ -1,6 +1,6 @@
 import { at } from "../common/collections";
 import { copyJson } from "../common/json";
-import type { Dispatch, Token } from "../kernel/ledger/rows";
+import { type Dispatch, type Token, viaOf } from "../kernel/ledger/rows";
 import { type Changes, HOLDS, WORKS } from "../kernel/ledger/tables";
 import type { Model } from "../kernel/model";
 import { cursorSubjects } from "../kernel/rule-book";
@@ -159,8 +159,9 @@ export class History {
     if (before) before.isOver = true;
     if (!token) return;
     let submissionId = before?.submissionId ?? token.work.name;
-    if (token.via) {
-      const [entry, station, route] = token.via;
+    const via = viaOf(token);
+    if (via) {
+      const [entry, station, route] = via;
       submissionId = `${this.#stays.get(entry)?.submissionId ?? token.work.name}/${at(this.model.net.stations, station).name}/${route}`;
     }
     const stay = { token, submissionId, isOver: false, holder: undefined };

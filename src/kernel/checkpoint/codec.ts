@@ -1,7 +1,7 @@
 import { known } from "../../common/collections";
 import { EMPTY_TALLY, type Tally, tallyEntries } from "../../factory/tally";
 import type { FactoryEmulatorScenarioIssue } from "../../scenario/issues";
-import { NO_PLACE, type Source, type StoredState, type Token } from "../ledger/rows";
+import { NO_PLACE, type Source, type StoredState, type Token, viaOf } from "../ledger/rows";
 import { sourceKey } from "../timetable";
 import { COUNTERS_V1, type CountersV1, type CountsV1, type SourceV1, type StateV1, type WorkV1 } from "./v1";
 
@@ -40,7 +40,7 @@ function encodeWork(token: Token): WorkV1 {
     visits: encodeTally(token.visits),
     failures: encodeTally(token.failures),
     firstDoneMs: token.firstDoneMs,
-    via: token.via,
+    via: viaOf(token),
   };
 }
 
@@ -72,7 +72,9 @@ function decodeWork(stored: WorkV1): Token {
     failures: stored.failures?.flat() ?? EMPTY_TALLY,
     queuedMs: stored.queuedMs,
     firstDoneMs: stored.firstDoneMs,
-    via: stored.via,
+    viaEntry: stored.via?.[0],
+    viaStation: stored.via?.[1],
+    viaRoute: stored.via?.[2],
   };
 }
 

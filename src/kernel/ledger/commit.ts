@@ -12,8 +12,8 @@ import {
   WORKS,
 } from "./tables";
 
-/** Unread commits are folded once they hold this many values, or more on a large board, so that memory stays flat. */
-const LEAST_FOLDED = 2_048;
+/** Unread commits are folded once they hold this many values: soon enough that replaced rows die young. */
+const MOST_UNFOLDED = 2_048;
 /** A read that reaches further back also settles its halfway point, so that reading in any order stays cheap. */
 const LONG_WALK = 64;
 
@@ -32,12 +32,11 @@ export class Commit {
     readonly head: Readonly<Head>,
     changes: Changes,
     previous: Commit | undefined,
-    boardSize: number,
   ) {
     this.#previous = previous;
     this.#changes = changes;
     this.#unfolded = (previous ? previous.#unfolded : 0) + changes.length + 3;
-    if (this.#unfolded > Math.max(LEAST_FOLDED, boardSize)) this.#fold(false);
+    if (this.#unfolded > MOST_UNFOLDED) this.#fold(false);
   }
 
   table(index: number): Table {

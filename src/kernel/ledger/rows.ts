@@ -52,7 +52,18 @@ export interface Token {
   /** When its lineage first finished a dispatch. */
   readonly firstDoneMs: number | undefined;
   /** The route that brought it: the first input's entry, the station, and the index in the route list. */
-  readonly via: readonly [entry: number, station: number, route: number] | undefined;
+  readonly viaEntry: number | undefined;
+  readonly viaStation: number | undefined;
+  readonly viaRoute: number | undefined;
+}
+
+/** A token holds these apart, since an array in each would be a third of its size. */
+export function viaOf({
+  viaEntry,
+  viaStation = 0,
+  viaRoute = 0,
+}: Token): [entry: number, station: number, route: number] | undefined {
+  return viaEntry === undefined ? undefined : [viaEntry, viaStation, viaRoute];
 }
 
 export interface Dispatch {

@@ -115,7 +115,7 @@ export function admit(world: World, plan: BatchPlan, provenance: Provenance): To
       slot,
       workId,
       name,
-      traceId: item.traceId ?? sharedTraceId ?? ids.prefixes.trace + slot,
+      traceId: item.traceId ?? sharedTraceId ?? ids.series.trace.of(slot),
       rootSlot: slot,
       rootWorkId: workId,
       origin: mix(provenance.origin, index),
@@ -138,7 +138,9 @@ export function admit(world: World, plan: BatchPlan, provenance: Provenance): To
       failures: EMPTY_TALLY,
       queuedMs: head.nowMs,
       firstDoneMs: undefined,
-      via: undefined,
+      viaEntry: undefined,
+      viaStation: undefined,
+      viaRoute: undefined,
     };
   });
 

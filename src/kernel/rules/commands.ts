@@ -99,7 +99,9 @@ function move({ directory, board, events, head }: World, workId: string, state: 
       place: to.index,
       entry: head.entries++,
       queuedMs: head.nowMs,
-      via: undefined,
+      viaEntry: undefined,
+      viaStation: undefined,
+      viaRoute: undefined,
     });
     events.stateChanged(before, cell.token, { source: "api", reason: "moved by the host" });
   }

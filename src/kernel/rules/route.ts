@@ -38,7 +38,7 @@ function offspringOf({ head, model }: World, { work: lead }: Token, station: Sta
   const slot = head.slots++;
   return {
     slot,
-    workId: model.ids.prefixes.work + slot,
+    workId: model.ids.series.work.of(slot),
     name: lead.name,
     traceId: lead.traceId,
     rootSlot: lead.rootSlot,
@@ -101,7 +101,9 @@ export function route(world: World, station: Station, inputs: readonly Token[], 
       failures,
       queuedMs: head.nowMs,
       firstDoneMs: source.firstDoneMs ?? head.nowMs,
-      via: [lead.entry, station.index, index],
+      viaEntry: lead.entry,
+      viaStation: station.index,
+      viaRoute: index,
     };
     if (isNew) {
       world.addWork(token);

@@ -47,7 +47,9 @@ function timeToken({ head }: World, name: string, workId: string): Token {
     failures: EMPTY_TALLY,
     queuedMs: head.nowMs,
     firstDoneMs: undefined,
-    via: undefined,
+    viaEntry: undefined,
+    viaStation: undefined,
+    viaRoute: undefined,
   };
 }
 
