@@ -28,15 +28,20 @@ export function startStopwatch({ collects = true } = {}) {
 export const repeatsFor = (size) => Math.ceil(100_000 / size);
 
 /**
- * Runs the contenders in turn, `rounds` times over after one round to warm up, and gives each one's median CPU time
- * for one run. A contender is `{run(take), dispatches, repeats?}`; short ones repeat within a round, to be measurable.
+ * Runs the contenders in turn, `rounds` times over, and gives each one's median CPU time for one run. A contender is
+ * `{run(take), dispatches, repeats?, warmUp?}`; short ones repeat within a round, to be measurable. Each turn starts
+ * with a full collection, which also makes V8 drop the compiled code of whoever has been idle: `warmUp` then runs,
+ * untimed. If no contender has one, a first round goes untimed.
  */
-export async function race(contenders, rounds, { warmsUp = true } = {}) {
+export async function race(contenders, rounds) {
   const results = Object.fromEntries(Object.keys(contenders).map((name) => [name, { timesMs: [] }]));
-  for (let round = warmsUp ? 0 : 1; round <= rounds; round++) {
-    for (const [name, { run, dispatches, repeats = 1 }] of Object.entries(contenders)) {
+  const firstRound = Object.values(contenders).some(({ warmUp }) => warmUp) ? 1 : 0;
+  for (let round = firstRound; round <= rounds; round++) {
+    for (const [name, { run, dispatches, repeats = 1, warmUp }] of Object.entries(contenders)) {
       const { totals, take } = createConsumer();
-      const elapsedMs = startStopwatch();
+      globalThis.gc();
+      await warmUp?.(createConsumer().take);
+      const elapsedMs = startStopwatch({ collects: false });
       for (let repeat = 0; repeat < repeats; repeat++) await run(take);
       const ms = elapsedMs();
       if (totals.dispatches !== dispatches * repeats) {

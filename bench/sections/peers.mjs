@@ -20,20 +20,26 @@ const TARGETS = new Map([
   [100_000, 2],
 ]);
 
+const WARM_UP = pipeline(15_000);
+
 export default async function peersSection() {
   const rows = [];
   for (const [size, rounds] of ROUNDS) {
     const workload = pipeline(size);
     const entrants = Object.entries({ floor, stream, ...(size <= MOST_FOR_PEERS && PEERS) });
-    const contenders = entrants.map(([name, enter]) => [name, enter(workload, repeatsFor(size))]);
-    const results = await race(Object.fromEntries(contenders), rounds, { warmsUp: size < 1_000_000 });
+    const contenders = Object.fromEntries(
+      entrants.map(([name, enter]) => [name, { ...enter(workload, repeatsFor(size)), warmUp: enter(WARM_UP).run }]),
+    );
+    if (TARGETS.has(size)) contenders.cold = stream(workload, repeatsFor(size));
+    const results = await race(contenders, rounds);
     const ratioOf = (name) => results[name].ms / results.floor.ms;
     rows.push([
       sizeText(size),
       microsecondsText(results.floor),
       against(ratioOf("stream"), TARGETS.get(size) ?? Infinity),
-      ...Object.keys(PEERS).map((name) => (results[name] ? ratioText(ratioOf(name)) : "not run")),
+      ...[...Object.keys(PEERS), "cold"].map((name) => (results[name] ? ratioText(ratioOf(name)) : "not run")),
     ]);
   }
-  printTable("`pipeline` against the floor", ["Work", "Floor, an event", "`emulate()`", ...Object.keys(PEERS)], rows);
+  const header = ["Work", "Floor, an event", "`emulate()`", ...Object.keys(PEERS), "`emulate()`, no warm-up"];
+  printTable("`pipeline` against the floor", header, rows);
 }
