@@ -9,27 +9,34 @@ const BOARDS = [1_000, 100_000];
 const TIMED_STEPS = 6_000;
 /** With 1k Work the pool's queue lasts for about 375 steps. */
 const STEPS_IN_A_RUN = 300;
-const ROUNDS = 5;
+const ROUNDS = 3;
 
-/** Past the steps in which all Work passes the first station at once. From there on a step holds 8 or 16 events. */
-const stepsToSkip = (size) => Math.ceil(size / 50) + 10;
+const STEPS_TO_SKIP = 10;
+
+/** `pipeline` with all Work waiting for the pool from the start, so that a step holds 8 or 16 events at any size. */
+function queueOf(size) {
+  const workload = pipeline(size);
+  for (const { works } of workload.scenario.initialSubmissions) for (const work of works) work.state = "cut";
+  return workload;
+}
+
 const stepsFor = (size) => (size > 1_000 ? TIMED_STEPS : STEPS_IN_A_RUN);
 
 async function advancing(size) {
-  const running = createSession(pipeline(size), (event) => JSON.stringify(event));
+  const running = createSession(queueOf(size), (event) => JSON.stringify(event));
   await running.start();
-  for (let step = 0; step < stepsToSkip(size); step++) await running.advanceToNext();
+  for (let step = 0; step < STEPS_TO_SKIP; step++) await running.advanceToNext();
   const elapsedMs = startStopwatch({ collects: size > 1_000 });
   for (let step = 0; step < stepsFor(size); step++) await running.advanceToNext();
   return elapsedMs();
 }
 
 async function readingCounts(size) {
-  const { factory, scenario } = pipeline(size);
+  const { factory, scenario } = queueOf(size);
   let elapsedMs;
   let waiting = 0;
   await emulate({ factory, scenario })
-    .pipe(skip(stepsToSkip(size)), take(stepsFor(size) + 1))
+    .pipe(skip(STEPS_TO_SKIP), take(stepsFor(size) + 1))
     .forEach(({ events, snapshot }) => {
       for (const event of events) JSON.stringify(event);
       waiting = snapshot.counts["coat:cut"];
