@@ -7,7 +7,7 @@ import { against, microsecondsText, printTable, race, ratioText, repeatsFor, siz
 import { pipeline } from "../workloads.mjs";
 
 const PEERS = { simjs: inSimjs, XState: inXState };
-/** The peers grow quadratically, so 1M Work would take them many minutes. */
+/** simjs grows quadratically, so 1M Work would take it many minutes. */
 const MOST_FOR_PEERS = 100_000;
 const ROUNDS = new Map([
   [1_000, 3],
