@@ -1,3 +1,5 @@
+export type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
+
 /** An item that the caller knows to be there. A miss is a fault of ours, and says so at once. */
 export function at<T>(items: readonly (T | undefined)[], index: number): T {
   const item = items[index];

@@ -134,5 +134,5 @@ export function compileNet(factory: FactoryDefinition, options: NetOptions = {})
     workerResources: options.workerResources === true,
   };
   const stations = (factory.workstations ?? []).map((station, index) => compileStation(station, index, context));
-  return { ...places, factory, pools: [...pools.values()], stations };
+  return { factory, pools: [...pools.values()], stations, ...places };
 }

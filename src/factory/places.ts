@@ -1,4 +1,4 @@
-import { known } from "../common/collections";
+import { known, type Mutable } from "../common/collections";
 import { type FactoryDefinition, type FactoryRoute, isFinishedType, placeId, type WorkStateType } from "./definition";
 
 export interface WorkType {
@@ -31,7 +31,7 @@ export function compilePlaces(factory: FactoryDefinition): Places {
   const places: Place[] = [];
   for (const { name, states } of factory.workTypes ?? []) {
     const byState = new Map<string, Place>();
-    const workType: { -readonly [Key in keyof WorkType]: WorkType[Key] } = {
+    const workType: Mutable<WorkType> = {
       name,
       places: byState,
       initial: undefined,

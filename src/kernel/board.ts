@@ -1,4 +1,4 @@
-import { at } from "../common/collections";
+import { known } from "../common/collections";
 import type { Net } from "../factory/net";
 import type { Place } from "../factory/places";
 import type { Offer } from "./binding/line";
@@ -12,8 +12,8 @@ export class Cell {
   isGone = false;
   /** As `dependencyEligibility` last judged. */
   isEligible: boolean;
-  /** Whether some Work depends on it. */
-  isTarget = false;
+  /** Whether it has a dependency, or is the target of one. */
+  isLinked: boolean;
   isTouched = false;
   /** Its offers to stations, as a linked list. */
   offers: Offer | undefined = undefined;
@@ -21,7 +21,8 @@ export class Cell {
   countedIn: Place | undefined = undefined;
 
   constructor(public token: Token) {
-    this.isEligible = token.work.dependsOn === undefined;
+    this.isLinked = token.work.dependsOn !== undefined;
+    this.isEligible = !this.isLinked;
   }
 
   get isWaiting(): boolean {
@@ -52,7 +53,7 @@ export class Board {
   }
 
   cellOf(token: Token): Cell {
-    return at(this.#cells, token.work.slot);
+    return known(this.#cells[token.work.slot]);
   }
 
   /** In order of creation. */
@@ -61,7 +62,7 @@ export class Board {
   }
 
   placeOf(token: Token): Place {
-    return at(this.net.places, token.place);
+    return known(this.net.places[token.place]);
   }
 
   /** Puts new Work into its place. */

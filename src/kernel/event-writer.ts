@@ -1,4 +1,4 @@
-import { at } from "../common/collections";
+import { known, type Mutable } from "../common/collections";
 import {
   type DispatchOutcome,
   EVENT_SCHEMA_VERSION,
@@ -15,7 +15,6 @@ import { timeText } from "./clock";
 import type { Dispatch, Head, Token } from "./ledger/rows";
 import type { Model } from "./model";
 
-type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
 type Payload<Type extends FactoryEventType> = FactoryEventPayloads[Type];
 
 const { freeze } = Object;
@@ -27,6 +26,10 @@ const OUTCOMES: Readonly<Record<Verdict["result"], DispatchOutcome>> = {
   rejected: "REJECTED",
   failed: "FAILED",
 };
+
+function inputOf({ work }: Token): { workId: string } {
+  return freeze({ workId: work.workId });
+}
 
 /** Builds the events of the batch in hand. Each is frozen as it is made, which costs less than a walk afterwards. */
 export class EventWriter {
@@ -80,7 +83,7 @@ export class EventWriter {
       name: work.name,
       workId: work.workId,
       requestId,
-      workTypeName: at(this.model.net.places, place).workType.name,
+      workTypeName: known(this.model.net.places[place]).workType.name,
       state: this.#states[place],
       currentChainingTraceId: work.traceId,
       traceId: work.traceId,
@@ -111,16 +114,14 @@ export class EventWriter {
     this.#add("RELATIONSHIP_CHANGE_REQUEST", context, { relation });
   }
 
-  dispatched({ number, inputs }: Dispatch, station: Station): void {
-    const payload: Payload<"DISPATCH_REQUEST"> = {
-      transitionId: station.name,
-      inputs: freeze(inputs.map(({ work }) => freeze({ workId: work.workId }))),
-    };
+  dispatched({ number, inputs: tokens }: Dispatch, station: Station): void {
+    const transitionId = station.name;
+    const inputs = freeze(tokens.map(inputOf));
     const resources = this.#resources[station.index];
-    if (resources) payload.resources = resources;
-    this.#add("DISPATCH_REQUEST", this.#ofDispatch(inputs, number), payload);
+    const payload = resources ? { transitionId, inputs, resources } : { transitionId, inputs };
+    this.#add("DISPATCH_REQUEST", this.#ofDispatch(tokens, number), payload);
     if (station.kind !== "approval") return;
-    this.#add("HUMAN_APPROVAL_REQUESTED", this.#ofDispatch(inputs, number), {
+    this.#add("HUMAN_APPROVAL_REQUESTED", this.#ofDispatch(tokens, number), {
       approvalId: this.model.ids.of("approval", number),
       workstationId: station.name,
       decisions: DECISIONS,
@@ -163,10 +164,10 @@ export class EventWriter {
     to: Token,
     cause: Pick<Payload<"WORK_STATE_CHANGE">, "source" | "triggerWorkId" | "reason">,
   ): void {
-    const { workId, traceId } = from.work;
-    const before = at(this.model.net.places, from.place);
-    const after = at(this.model.net.places, to.place);
-    this.#add("WORK_STATE_CHANGE", this.#about(from.requestId, [traceId], [workId]), {
+    const { workId, traceIds, workIds } = from.work;
+    const before = known(this.model.net.places[from.place]);
+    const after = known(this.model.net.places[to.place]);
+    this.#add("WORK_STATE_CHANGE", this.#about(from.requestId, traceIds, workIds), {
       workId,
       workTypeName: before.workType.name,
       fromState: before.state,
@@ -178,7 +179,7 @@ export class EventWriter {
   }
 
   #addResponse(context: FactoryEventContext, payload: Payload<"DISPATCH_RESPONSE">, outputs: readonly Token[]): void {
-    if (outputs.length > 0) payload.outputWork = freeze(outputs.map((token) => this.work(token)));
+    if (outputs.length > 0) payload.outputWork = freeze(outputs.map(this.work, this));
     this.#add("DISPATCH_RESPONSE", context, payload);
   }
 
@@ -210,7 +211,7 @@ export class EventWriter {
     };
   }
 
-  #about(requestId: string, traceIds: string[], workIds: string[]): Mutable<FactoryEventContext> {
+  #about(requestId: string, traceIds: readonly string[], workIds: readonly string[]): Mutable<FactoryEventContext> {
     const context = this.#context();
     context.requestId = requestId;
     context.traceIds = freeze(traceIds);
@@ -228,7 +229,7 @@ export class EventWriter {
     const { events, ticks } = this.head;
     const { requestId, work } = inputs[0] as Token;
     const isAlone = inputs.length === 1;
-    const traceIds = isAlone ? [work.traceId] : inputs.map((input) => input.work.traceId);
+    const traceIds = isAlone ? work.traceIds : freeze(inputs.map((input) => input.work.traceId));
     const previousChainingTraceIds = isAlone ? NONE : freeze(traceIds.slice(1));
     return {
       sequence: events,
@@ -239,8 +240,8 @@ export class EventWriter {
       orchestratorKind: "PETRI",
       source: "emulator",
       requestId,
-      traceIds: freeze(traceIds),
-      workIds: freeze(isAlone ? [work.workId] : inputs.map((input) => input.work.workId)),
+      traceIds,
+      workIds: isAlone ? work.workIds : freeze(inputs.map((input) => input.work.workId)),
       currentChainingTraceId: work.traceId,
       previousChainingTraceIds,
       dispatchId: this.model.ids.series.dispatch.of(number),

@@ -71,6 +71,7 @@ export class Families implements Kin {
 
   /** Catches up with a touched cell, and touches its parent if that changes the count. */
   recount(cell: Cell): void {
+    if (!this.#isCounting && !cell.isGone) return;
     const { parent, slot } = cell.token.work;
     if (cell.isGone) {
       this.#censuses.delete(slot);

@@ -1,4 +1,4 @@
-import { at } from "../common/collections";
+import { known } from "../common/collections";
 import type { Claim, Net, Station } from "../factory/net";
 import type { Journal } from "./ledger/journal";
 import type { Firing } from "./ledger/rows";
@@ -18,7 +18,7 @@ export class Gates {
     this.#firings = net.stations.map(() => []);
     for (const key of journal.facts.firings.keys()) {
       const firing = journal.facts.firings.get(key) as Firing;
-      at(this.#firings, firing.station).push(firing);
+      known(this.#firings[firing.station]).push(firing);
     }
   }
 
@@ -53,7 +53,7 @@ export class Gates {
   }
 
   addFiring(firing: Firing, nowMs: number): void {
-    const firings = at(this.#firings, firing.station);
+    const firings = known(this.#firings[firing.station]);
     while (firings[0] && firings[0].expiresMs <= nowMs) this.spendFiring(firings[0]);
     firings.push(firing);
     this.journal.facts.firings.set(`${firing.token.entry}`, firing);
@@ -61,11 +61,11 @@ export class Gates {
 
   /** The oldest time Work that is due and has not expired. */
   dueFiring(station: Station, nowMs: number): Firing | undefined {
-    return at(this.#firings, station.index).find(({ dueMs, expiresMs }) => dueMs <= nowMs && nowMs < expiresMs);
+    return known(this.#firings[station.index]).find(({ dueMs, expiresMs }) => dueMs <= nowMs && nowMs < expiresMs);
   }
 
   spendFiring(firing: Firing): void {
-    const firings = at(this.#firings, firing.station);
+    const firings = known(this.#firings[firing.station]);
     firings.splice(firings.indexOf(firing), 1);
     this.journal.facts.firings.delete(`${firing.token.entry}`);
   }
@@ -76,7 +76,7 @@ export class Gates {
     const unpausedMs = Math.max(nowMs, this.pausedUntilMs(station));
     if (!station.schedule) return unpausedMs;
     let earliestMs = Infinity;
-    for (const { dueMs, expiresMs } of at(this.#firings, station.index)) {
+    for (const { dueMs, expiresMs } of known(this.#firings[station.index])) {
       const startMs = Math.max(unpausedMs, dueMs);
       if (startMs < expiresMs) earliestMs = Math.min(earliestMs, startMs);
       if (earliestMs === unpausedMs) break;

@@ -6,7 +6,7 @@ import { mix } from "../common/hash";
 import type { FactoryEvent } from "../events/event";
 import type { Cell } from "./board";
 import { Commit } from "./ledger/commit";
-import type { StoredState } from "./ledger/rows";
+import { copyHead, type StoredState } from "./ledger/rows";
 import type { Changes } from "./ledger/tables";
 import { FactoryEmulatorExecutionPausedError, Limit, type Limits } from "./limits";
 import type { Model } from "./model";
@@ -31,8 +31,8 @@ export interface Turn {
   readonly order: Order;
   readonly result: RequestResult | undefined;
   readonly changes: readonly WorkChange<number>[];
-  readonly cascaded?: readonly CascadeMove<number>[];
-  readonly eligibility?: readonly Eligibility<number>[];
+  readonly cascaded: readonly CascadeMove<number>[];
+  readonly eligibility: readonly Eligibility<number>[];
 }
 
 /** A finished batch, on its way to the sink. */
@@ -100,13 +100,13 @@ export class Kernel {
     if (order.type === "step" && !hasMoved) head.stillSteps += 1;
     const result = this.#carryOut(order);
     this.#countFailures();
-    return { order, result, changes: this.#dependencyChanges() };
+    return { order, result, changes: this.#dependencyChanges(), cascaded: NO_CHANGES, eligibility: NO_CHANGES };
   }
 
   /** Carries out what the operators judged, and lets the indexes catch up with all that the batch changed. */
-  finish({ order, result, cascaded = NO_CHANGES, eligibility = NO_CHANGES }: Turn): Batch {
+  finish({ order, result, cascaded, eligibility }: Turn): Batch {
     const { world } = this;
-    const { board, families, binder, events, journal } = world;
+    const { board, events, journal } = world;
     for (const { id, triggerId } of cascaded) {
       fail(world, known(board.cell(id)), { triggerWorkId: known(board.cell(triggerId)).token.work.workId });
     }
@@ -115,11 +115,8 @@ export class Kernel {
       cell.isEligible = isEligible;
       board.touch(cell);
     }
-    for (const cell of board.touched) families.recount(cell);
-    for (const cell of board.touched) {
-      binder.reoffer(cell);
-      stopTimers(world, cell);
-    }
+    this.#recountFamilies();
+    this.#reoffer();
     board.settle();
     const batch = { order, result, events: events.take(), changes: journal.take() };
     this.#checkLimits(batch);
@@ -128,7 +125,7 @@ export class Kernel {
 
   commit({ order, result, events, changes }: Batch): Accepted {
     const { world } = this;
-    const commit = new Commit({ ...world.head }, changes, this.#committed);
+    const commit = new Commit(copyHead(world.head), changes, this.#committed);
     this.#committed = commit;
     this.#committedMs = world.head.nowMs;
     this.#nextStepMs = Math.min(
@@ -194,11 +191,23 @@ export class Kernel {
     }
   }
 
+  #recountFamilies(): void {
+    // It touches parents, which this loop then reaches.
+    for (const cell of this.world.board.touched) this.world.families.recount(cell);
+  }
+
+  #reoffer(): void {
+    for (const cell of this.world.board.touched) {
+      this.world.binder.reoffer(cell);
+      stopTimers(this.world, cell);
+    }
+  }
+
   /** What the dependency operators must hear of: the touched Work that has a dependency, or is the target of one. */
   #dependencyChanges(): readonly WorkChange<number>[] {
     let changes: WorkChange<number>[] | undefined;
     for (const cell of this.world.board.touched) {
-      if (!cell.isTarget && cell.token.work.dependsOn === undefined) continue;
+      if (!cell.isLinked) continue;
       changes ??= [];
       changes.push(this.#changeOf(cell));
     }

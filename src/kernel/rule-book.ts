@@ -1,4 +1,4 @@
-import { at } from "../common/collections";
+import { known } from "../common/collections";
 import { mix } from "../common/hash";
 import type { Station } from "../factory/net";
 import { pickOutcome, type Rule, type Script } from "../scenario/script";
@@ -21,7 +21,7 @@ export function cursorSubjects<Name>(
   inputs: readonly Token[],
   name: (slot: number, workId: string) => Name,
 ): { isParent: boolean; names: Name[] } {
-  const parent = scope === "parent" && station.inputs.length > 0 ? at(inputs, 0).work.parent : undefined;
+  const parent = scope === "parent" && station.inputs.length > 0 ? known(inputs[0]).work.parent : undefined;
   if (parent) return { isParent: true, names: [name(parent.slot, parent.workId)] };
   const roots = scope === "rule" ? [] : lineages(station, inputs);
   return { isParent: false, names: roots.map(({ work }) => name(work.rootSlot, work.rootWorkId)) };
@@ -34,15 +34,26 @@ function cursorKey(rule: Rule, scope: Rule["scope"], station: Station, inputs: r
 
 /** Chooses each dispatch's rule and outcome, and keeps the cursors. A cursor that can change nothing is not kept. */
 export class RuleBook {
+  /** By station: its first rule, if that fits every binding and never runs out. Most do. */
+  readonly #sureRules: readonly (Rule | undefined)[];
+
   constructor(
     private readonly script: Script,
     private readonly cursors: FactTable<number>,
-  ) {}
+  ) {
+    this.#sureRules = script.stationRules.map(([first]) =>
+      first?.fits || first?.rule.canRunOut ? undefined : first?.rule,
+    );
+  }
 
   /** The first rule that matches a binding, or what stops it. */
   ruleFor(station: Station, inputs: readonly Token[]): Rule | RuleObstacle {
-    for (const { rule, fits, slots } of at(this.script.stationRules, station.index)) {
-      if (fits && !slots.some((slot) => fits(at(inputs, slot)))) continue;
+    return this.#sureRules[station.index] ?? this.#findRule(station, inputs);
+  }
+
+  #findRule(station: Station, inputs: readonly Token[]): Rule | RuleObstacle {
+    for (const { rule, fits, slots } of known(this.script.stationRules[station.index])) {
+      if (fits && !slots.some((slot) => fits(known(inputs[slot])))) continue;
       const isExhausted =
         rule.canRunOut && (this.cursors.get(cursorKey(rule, rule.scope, station, inputs)) ?? 0) >= rule.outcomes.length;
       return isExhausted ? "rule-exhausted" : rule;
@@ -59,7 +70,7 @@ export class RuleBook {
   /** Work with equal text here meets the same obstacles at this station. */
   likeness(station: Station, token: Token): string {
     const { work } = token;
-    const rules = at(this.script.stationRules, station.index);
+    const rules = known(this.script.stationRules[station.index]);
     const fitting = rules.filter(({ fits }) => fits?.(token)).map(({ rule }) => rule.index);
     const isCounted = rules.some(({ rule }) => rule.canRunOut && rule.scope !== "rule");
     return `${isCounted ? `${work.rootSlot} ${work.parent?.slot}` : ""}=${fitting.join()}`;

@@ -1,4 +1,4 @@
-import { at } from "../common/collections";
+import { at, known } from "../common/collections";
 import type { Station } from "../factory/net";
 import { VisitCounter } from "../factory/tally";
 import { Binder } from "./binding/binder";
@@ -8,7 +8,7 @@ import { EventWriter } from "./event-writer";
 import { Families } from "./families";
 import { Gates } from "./gates";
 import { Journal } from "./ledger/journal";
-import { type Dispatch, type Head, NO_PLACE, type StoredState, type Token } from "./ledger/rows";
+import { copyHead, type Dispatch, type Head, NO_PLACE, type StoredState, type Token } from "./ledger/rows";
 import { HOLDS } from "./ledger/tables";
 import type { Model } from "./model";
 import { Queue } from "./queue";
@@ -69,7 +69,7 @@ export class World {
     stored: StoredState | undefined,
   ) {
     const { net, script, ids } = model;
-    this.head = { ...FIRST_HEAD, ...stored?.head };
+    this.head = copyHead(stored?.head ?? FIRST_HEAD);
     this.journal = new Journal(stored?.facts);
     const { facts } = this.journal;
     this.board = new Board(net, this.journal);
@@ -94,7 +94,7 @@ export class World {
   }
 
   station(index: number): Station {
-    return at(this.model.net.stations, index);
+    return known(this.model.net.stations[index]);
   }
 
   addWork(token: Token): Cell {
@@ -112,8 +112,8 @@ export class World {
   linkDependencies({ work }: Token): void {
     for (const { id } of work.dependsOn ?? []) {
       const target = this.board.cell(id);
-      if (!target || target.isTarget) continue;
-      target.isTarget = true;
+      if (!target || target.isLinked) continue;
+      target.isLinked = true;
       this.board.touch(target);
     }
   }

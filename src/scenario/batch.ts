@@ -148,8 +148,6 @@ export function planBatch(submission: Submission, places: Places, directory: Dir
     traceId: hosted && (hosted.currentChainingTraceId ?? items.find(({ traceId }) => traceId)?.traceId),
     items,
   };
-  return {
-    ...plan,
-    relations: batch?.relations?.length ? planRelations(batch.relations, plan, directory, report) : [],
-  };
+  const relations = batch?.relations?.length ? planRelations(batch.relations, plan, directory, report) : [];
+  return { relations, ...plan };
 }

@@ -1,4 +1,4 @@
-import { addTo, at } from "../common/collections";
+import { addTo, at, known } from "../common/collections";
 import { hashText, mix } from "../common/hash";
 import type { Path } from "../common/issue";
 import type { Net, Station } from "../factory/net";
@@ -167,10 +167,10 @@ export function compileScript(scenario: AnyScenario, net: Net): Script {
     arrivals: compileArrivals(scenario),
     parked: new Set(scenario.parked),
     verdict(station, rule, index) {
-      const outcome = at(rule.outcomes, index);
-      const known = at(verdicts, station.index);
-      if (!known.has(outcome)) known.set(outcome, verdictOf(outcome.authored, station));
-      return known.get(outcome) as Verdict;
+      const outcome = known(rule.outcomes[index]);
+      const made = known(verdicts[station.index]);
+      const verdict = made.get(outcome);
+      return verdict ?? known(made.set(outcome, verdictOf(outcome.authored, station)).get(outcome));
     },
   };
 }

@@ -1,4 +1,4 @@
-import { at, compareText } from "../../common/collections";
+import { compareText, known } from "../../common/collections";
 import type { Kin } from "../../factory/guards/guard";
 import type { Net, Station } from "../../factory/net";
 import type { Cell } from "../board";
@@ -48,7 +48,7 @@ export class Binder {
     const consumers = net.places.map((): { contender: Contender; slot: number }[] => []);
     for (const contender of this.contenders) {
       const { inputs, schedule } = contender.station;
-      for (const [slot, place] of inputs.entries()) at(consumers, place.index).push({ contender, slot });
+      for (const [slot, place] of inputs.entries()) known(consumers[place.index]).push({ contender, slot });
       if (inputs.length === 0 && schedule) this.#list(contender);
     }
     this.consumers = consumers;
@@ -63,7 +63,7 @@ export class Binder {
   reoffer(cell: Cell): void {
     this.withdraw(cell);
     if (!cell.isWaiting || !cell.isEligible) return;
-    for (const { contender, slot } of at(this.consumers, cell.token.place)) {
+    for (const { contender, slot } of known(this.consumers[cell.token.place])) {
       const offer = contender.matcher.offer(cell.token, slot, cell.offers);
       if (!offer) continue;
       cell.offers = offer;

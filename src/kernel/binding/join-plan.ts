@@ -1,4 +1,4 @@
-import { at } from "../../common/collections";
+import { at, known } from "../../common/collections";
 import type { Constraint, Kin } from "../../factory/guards/guard";
 import type { Station } from "../../factory/net";
 import type { Token } from "../ledger/rows";
@@ -65,7 +65,7 @@ export class JoinPlan {
 
   /** The first guard that this Work fails by itself. */
   unmetAlone(token: Token, slot: number): Constraint | undefined {
-    for (const constraint of at(this.#bySlot, slot)) {
+    for (const constraint of known(this.#bySlot[slot])) {
       if (constraint.kind === "filter" && !constraint.holds(token, this.kin)) return constraint;
       if (constraint.kind === "equal" && constraint.keyOf(token, slot) === undefined) return constraint;
     }
@@ -75,7 +75,7 @@ export class JoinPlan {
   /** Undefined in a slot that is not keyed. */
   keyOf(token: Token, slot: number): string | undefined {
     if (!this.isKeyed[slot]) return undefined;
-    if (this.#keys.length === 1) return at(this.#keys, 0).keyOf(token, slot);
+    if (this.#keys.length === 1) return known(this.#keys[0]).keyOf(token, slot);
     return JSON.stringify(this.#keys.map((key) => key.keyOf(token, slot)));
   }
 
@@ -83,8 +83,8 @@ export class JoinPlan {
     return this.#residue.every((constraint) => {
       const slots = slotsOf(constraint);
       if (constraint.kind === "pair")
-        return constraint.holds(at(inputs, at(slots, 0)), at(inputs, at(slots, 1)), this.kin);
-      return new Set(slots.map((slot) => (constraint as Equal).keyOf(at(inputs, slot), slot))).size === 1;
+        return constraint.holds(at(inputs, known(slots[0])), at(inputs, known(slots[1])), this.kin);
+      return new Set(slots.map((slot) => (constraint as Equal).keyOf(known(inputs[slot]), slot))).size === 1;
     });
   }
 
@@ -92,8 +92,8 @@ export class JoinPlan {
   orderTwins(inputs: Token[]): Token[] {
     for (const [slot, twins] of this.sharesPlaces ? this.twins.entries() : []) {
       if (twins.length === 1 || twins[0] !== slot) continue;
-      const ordered = twins.map((twin) => at(inputs, twin)).sort((a, b) => a.entry - b.entry);
-      for (const [index, twin] of twins.entries()) inputs[twin] = at(ordered, index);
+      const ordered = twins.map((twin) => known(inputs[twin])).sort((a, b) => a.entry - b.entry);
+      for (const [index, twin] of twins.entries()) inputs[twin] = known(ordered[index]);
     }
     return inputs;
   }

@@ -1,4 +1,4 @@
-import { at } from "../../common/collections";
+import { known } from "../../common/collections";
 import type { Kin } from "../../factory/guards/guard";
 import type { Station } from "../../factory/net";
 import type { Token } from "../ledger/rows";
@@ -56,7 +56,7 @@ export class Matcher {
   offer(token: Token, slot: number, next: Offer | undefined): Offer | undefined {
     if (this.plan.unmetAlone(token, slot)) return undefined;
     const key = this.plan.keyOf(token, slot);
-    const line = key === undefined ? at(this.#sharedLines, slot) : this.#keyedLine(key, slot);
+    const line = key === undefined ? known(this.#sharedLines[slot]) : this.#keyedLine(key, slot);
     const offer = { token, matcher: this, line, key, isLive: true, next };
     line.add(offer);
     this.#noteChange(key);
@@ -145,7 +145,7 @@ export class Matcher {
   #findBest(): Binding | undefined {
     const { inputs } = this.station;
     if (inputs.length === 0) return this.rules.obstacle(this.station, []) ? undefined : NO_INPUTS;
-    if (inputs.length === 1) return this.#bestAlone(at(this.#sharedLines, 0));
+    if (inputs.length === 1) return this.#bestAlone(known(this.#sharedLines[0]));
     if (this.#isFullyKeyed) return this.#bestRanked();
     if (this.#sharedLines.some((line) => line?.size === 0)) return undefined;
     if (!this.#hasKeys) return this.#bestAmong(this.#sharedLines);

@@ -1,4 +1,4 @@
-import { addTo, at } from "../../common/collections";
+import { addTo, known } from "../../common/collections";
 import type { Token } from "../ledger/rows";
 import { type Binding, better, bindingOf, compareTimes } from "./binding";
 import type { JoinPlan } from "./join-plan";
@@ -15,7 +15,7 @@ export function bestByRank(lines: readonly Line[], plan: JoinPlan): Binding | un
   let best: Binding | undefined;
   let hasTriedOldest = false;
   for (let anchor = 0; anchor < lines.length; anchor++) {
-    const { ranked, oldest } = at(lines, anchor);
+    const { ranked, oldest } = known(lines[anchor]);
     const senior = ranked.peek() as Offer;
     if (senior === oldest.peek()) {
       if (hasTriedOldest) continue;
@@ -61,9 +61,9 @@ export function walkBindings(
   const extend = (slot: number): boolean => {
     if (slot === candidates.length) return visit(partial);
     const twin =
-      slot === pinned ? undefined : at(plan.twins, slot).findLast((other) => other < slot && other !== pinned);
-    const after = twin === undefined ? -1 : at(partial, twin).entry;
-    for (const token of at(candidates, slot)) {
+      slot === pinned ? undefined : known(plan.twins[slot]).findLast((other) => other < slot && other !== pinned);
+    const after = twin === undefined ? -1 : known(partial[twin]).entry;
+    for (const token of known(candidates[slot])) {
       if (++tried > MOST_TRIED) return true;
       if (token.entry <= after || partial.includes(token)) continue;
       partial.push(token);
@@ -86,7 +86,7 @@ export function bestThatRuns(
   let best: Binding | undefined;
   const isHopeless = (partial: readonly Token[]): boolean => {
     if (!best) return false;
-    const [own, rest] = [bindingOf(partial), at(prospects, partial.length)];
+    const [own, rest] = [bindingOf(partial), known(prospects[partial.length])];
     const bound = {
       seniorityMs: Math.min(own.seniorityMs, rest.seniorityMs),
       queuedMs: Math.min(own.queuedMs, rest.queuedMs),

@@ -1,7 +1,7 @@
 import { known } from "../../common/collections";
 import { EMPTY_TALLY, type Tally, tallyEntries } from "../../factory/tally";
 import type { FactoryEmulatorScenarioIssue } from "../../scenario/issues";
-import { NO_PLACE, type Source, type StoredState, type Token, viaOf } from "../ledger/rows";
+import { NO_PLACE, newWork, type Source, type StoredState, type Token, viaOf } from "../ledger/rows";
 import { sourceKey } from "../timetable";
 import { COUNTERS_V1, type CountersV1, type CountsV1, type SourceV1, type StateV1, type WorkV1 } from "./v1";
 
@@ -47,21 +47,16 @@ function encodeWork(token: Token): WorkV1 {
 function decodeWork(stored: WorkV1): Token {
   const { slot, workId, root, parent } = stored;
   return {
-    work: {
-      slot,
-      workId,
-      name: stored.name,
-      traceId: stored.traceId,
+    work: Object.assign(newWork(slot, workId, stored.name, stored.traceId, stored.origin), {
       rootSlot: root?.[0] ?? slot,
       rootWorkId: root?.[1] ?? workId,
-      origin: stored.origin,
       isAdmitted: !root,
       parent: parent && { slot: parent[0], workId: parent[1] },
       parentLabel: stored.parentLabel,
       dependsOn: stored.dependsOn?.map(([id, workId, name, requiredState]) => ({ id, workId, name, requiredState })),
       tags: stored.tags,
       timer: stored.timer && sourceKey("timer", ...stored.timer),
-    },
+    }),
     entry: stored.entry,
     place: stored.place ?? NO_PLACE,
     requestId: stored.requestId,

@@ -1,4 +1,5 @@
-import type { Tally } from "../../factory/tally";
+import type { Mutable } from "../../common/collections";
+import { EMPTY_TALLY, type Tally } from "../../factory/tally";
 import type { BlockedWork, RefusedSubmission } from "../step";
 
 // Rows are plain JSON and never change once made: the kernel, the snapshots and the checkpoints share them.
@@ -18,6 +19,9 @@ export interface Work {
   readonly workId: string;
   readonly name: string;
   readonly traceId: string;
+  /** The two ids as events list them, made once for all the events about this Work alone. */
+  readonly workIds: readonly string[];
+  readonly traceIds: readonly string[];
   readonly rootSlot: number;
   readonly rootWorkId: string;
   /** A hash of where its lineage came from, on which its luck depends. */
@@ -30,6 +34,27 @@ export interface Work {
   readonly tags: Readonly<Record<string, string>> | undefined;
   /** The key of the controller's timer that submitted it. */
   readonly timer: string | undefined;
+}
+
+/** Admitted Work that is the root of its lineage and has nothing else, for its maker to fill in. */
+export function newWork(slot: number, workId: string, name: string, traceId: string, origin: number): Mutable<Work> {
+  return {
+    slot,
+    workId,
+    name,
+    traceId,
+    workIds: Object.freeze([workId]),
+    traceIds: Object.freeze([traceId]),
+    rootSlot: slot,
+    rootWorkId: workId,
+    origin,
+    isAdmitted: true,
+    parent: undefined,
+    parentLabel: undefined,
+    dependsOn: undefined,
+    tags: undefined,
+    timer: undefined,
+  };
 }
 
 /** The place of time Work, which is on no board. */
@@ -55,6 +80,32 @@ export interface Token {
   readonly viaEntry: number | undefined;
   readonly viaStation: number | undefined;
   readonly viaRoute: number | undefined;
+}
+
+/** A stay with no payload and no history, for its maker to fill in. */
+export function newToken(
+  work: Work,
+  entry: number,
+  place: number,
+  requestId: string,
+  queuedMs: number,
+): Mutable<Token> {
+  return {
+    work,
+    entry,
+    place,
+    requestId,
+    payload: undefined,
+    content: undefined,
+    runtimeTags: undefined,
+    visits: EMPTY_TALLY,
+    failures: EMPTY_TALLY,
+    queuedMs,
+    firstDoneMs: undefined,
+    viaEntry: undefined,
+    viaStation: undefined,
+    viaRoute: undefined,
+  };
 }
 
 /** A token holds these apart, since an array in each would be a third of its size. */
@@ -129,6 +180,25 @@ export interface Head {
   /** Steps since the clock last moved or the host last acted. */
   stillSteps: number;
   isClosed: boolean;
+}
+
+/** Field by field: spreading gives copies of varying hidden classes, which slows all the code that reads them. */
+export function copyHead(head: Readonly<Head>): Head {
+  return {
+    nowMs: head.nowMs,
+    ticks: head.ticks,
+    events: head.events,
+    slots: head.slots,
+    entries: head.entries,
+    requests: head.requests,
+    dispatches: head.dispatches,
+    completedDispatches: head.completedDispatches,
+    templateNumber: head.templateNumber,
+    hostSubmissions: head.hostSubmissions,
+    submittedWork: head.submittedWork,
+    stillSteps: head.stillSteps,
+    isClosed: head.isClosed,
+  };
 }
 
 /** The value under each key of the keyed tables. */

@@ -1,4 +1,4 @@
-import { type Draft, Immer } from "immer";
+import { Immer } from "immer";
 import { FACT_TABLES, type Facts } from "./rows";
 
 /** By slot: the Work's token. */
@@ -61,7 +61,7 @@ function rewritePages(tables: Tables, batches: readonly Changes[]): (Map<number,
       rewritten[table] ??= new Map();
       let page = rewritten[table].get(index >>> BITS);
       if (!page) {
-        page = [...(pageOf(tables[table], index >>> BITS) ?? EMPTY_PAGE)];
+        page = (pageOf(tables[table], index >>> BITS) ?? EMPTY_PAGE).slice();
         rewritten[table].set(index >>> BITS, page);
       }
       page[index & MASK] = changes[at + 2];
@@ -70,18 +70,29 @@ function rewritePages(tables: Tables, batches: readonly Changes[]): (Map<number,
   return rewritten;
 }
 
+function isRow(row: unknown): boolean {
+  return row !== undefined;
+}
+
+/** Copies of the books that `pages` belong in, with those pages, by book number. */
+function rewriteBooks(table: Table | undefined, pages: ReadonlyMap<number, Page> = new Map()): Map<number, Book> {
+  const books = new Map<number, (Page | undefined)[]>();
+  for (const [number, page] of pages) {
+    const book = books.get(number >>> BITS) ?? [...(table?.[number >>> BITS] ?? [])];
+    book[number & MASK] = page.some(isRow) ? page : undefined;
+    books.set(number >>> BITS, book);
+  }
+  return books;
+}
+
 /** New, frozen tables that share with the old ones all that `batches` leave alone. */
 export function applyChanges(tables: Tables, batches: readonly Changes[]): Tables {
   const rewritten = rewritePages(tables, batches);
   return immer.produce(tables, (draft) => {
     rewritten.forEach((pages, tableIndex) => {
-      const table = draft[tableIndex] as Draft<Table>;
-      for (const [number, page] of pages ?? []) {
-        table[number >>> BITS] ??= [];
-        const book = table[number >>> BITS] as (Page | undefined)[];
-        // Frozen here, so that Immer does not walk every row to do it.
-        book[number & MASK] = page.some((row) => row !== undefined) ? Object.freeze(page) : undefined;
-      }
+      const table = draft[tableIndex] as (Book | undefined)[];
+      // Frozen here, so that Immer does not walk every row to do it.
+      for (const [number, book] of rewriteBooks(tables[tableIndex], pages)) table[number] = Object.freeze(book);
     });
   });
 }

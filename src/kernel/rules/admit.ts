@@ -1,11 +1,10 @@
-import { addTo, at, known } from "../../common/collections";
+import { at, known, type Mutable } from "../../common/collections";
 import { mix } from "../../common/hash";
 import { deepFreeze, sortKeys } from "../../common/json";
 import type { FactoryEventRelation } from "../../events/event";
-import { EMPTY_TALLY } from "../../factory/tally";
 import { type BatchItem, type BatchPlan, hostedWorkId } from "../../scenario/batch";
 import type { PlannedRelation } from "../../scenario/relations";
-import type { Dependency, Token, Work } from "../ledger/rows";
+import { type Dependency, newToken, newWork, type Token, type Work } from "../ledger/rows";
 import type { World } from "../world";
 import { startTimers } from "./timers";
 
@@ -19,7 +18,8 @@ export interface Provenance {
   readonly timer?: string;
 }
 
-type Identity = Pick<Work, "slot" | "workId" | "name">;
+/** A target outside the batch is given by its token. */
+type Relation = Omit<PlannedRelation, "target"> & { target: number | Token };
 
 export function isKnownRequest({ journal, model }: World, requestId: string | undefined): boolean {
   if (requestId === undefined) return false;
@@ -28,22 +28,37 @@ export function isKnownRequest({ journal, model }: World, requestId: string | un
   );
 }
 
-function assignIdentities(world: World, { items, requestId }: BatchPlan): Identity[] {
-  const { namedIds } = world.journal.facts;
+function defaultWorkId(world: World, { requestId }: BatchPlan, name: string, slot: number): string {
+  const hostedId = requestId === undefined ? undefined : hostedWorkId(requestId, name);
+  if (hostedId === undefined || world.directory.isIdTaken(hostedId)) return world.model.ids.series.work.of(slot);
+  world.journal.facts.namedIds.set(hostedId, slot);
+  return hostedId;
+}
+
+/** The request's Work, as yet unrelated. */
+function createWorks(world: World, plan: BatchPlan, requestId: string, provenance: Provenance): Mutable<Work>[] {
+  const { items } = plan;
+  const lead = provenance.emitter?.lead.work;
+  const sharedTraceId = lead?.traceId ?? plan.traceId ?? (plan.isHosted ? `trace-${requestId}` : undefined);
   const firstSlot = world.head.slots;
   world.head.slots += items.length;
   // Authored ids go first, so that no default id can take one.
   items.forEach(({ workId }, index) => {
-    if (workId !== undefined) namedIds.set(workId, firstSlot + index);
+    if (workId !== undefined) world.journal.facts.namedIds.set(workId, firstSlot + index);
   });
-  return items.map(({ name, workId }, index) => {
+  return items.map(({ name, workId, traceId, parentLabel, tags }, index) => {
     const slot = firstSlot + index;
-    if (workId !== undefined) return { slot, workId, name };
-    const hostedId = requestId === undefined ? undefined : hostedWorkId(requestId, name);
-    if (hostedId === undefined || world.directory.isIdTaken(hostedId))
-      return { slot, workId: world.model.ids.of("work", slot), name };
-    namedIds.set(hostedId, slot);
-    return { slot, workId: hostedId, name };
+    const work = newWork(
+      slot,
+      workId ?? defaultWorkId(world, plan, name, slot),
+      name,
+      traceId ?? sharedTraceId ?? world.model.ids.series.trace.of(slot),
+      mix(provenance.origin, index),
+    );
+    work.parentLabel = parentLabel;
+    work.tags = deepFreeze(tags && lead?.tags ? sortKeys({ ...lead.tags, ...tags }) : (tags ?? lead?.tags));
+    work.timer = provenance.timer;
+    return work;
   });
 }
 
@@ -52,7 +67,7 @@ function withImpliedParents(
   { items, relations }: BatchPlan,
   world: World,
   lead: Token | undefined,
-): readonly (Omit<PlannedRelation, "target"> & { target: number | Token })[] {
+): readonly Relation[] {
   const given = relations.map((relation) => {
     const { target } = relation;
     return typeof target === "number"
@@ -81,82 +96,57 @@ function runtimeTagsOf({ name, place }: BatchItem, { emitter }: Provenance): Rec
   };
 }
 
-/** Puts a checked request's Work on the board, and writes its events. */
-export function admit(world: World, plan: BatchPlan, provenance: Provenance): Token[] {
-  const { head, events } = world;
-  const { ids } = world.model;
-  const { emitter } = provenance;
-  const requestId = plan.requestId ?? ids.of("request", head.requests++);
-  if (plan.requestId !== undefined) world.journal.facts.requestIds.set(requestId, true);
-  const sharedTraceId =
-    emitter?.lead.work.traceId ?? plan.traceId ?? (plan.isHosted ? `trace-${requestId}` : undefined);
-  const inheritedTags = emitter?.lead.work.tags;
-
-  const identities = assignIdentities(world, plan);
-  const relations = withImpliedParents(plan, world, emitter?.lead);
-  const parents = new Map<number, Work["parent"]>();
-  const dependencies = new Map<number, Dependency[]>();
-  const views = relations.map(({ type, source, target, requiredState }): FactoryEventRelation => {
-    const { slot, workId, name } = typeof target === "number" ? at(identities, target) : target.work;
-    const sourceWorkName = at(identities, source).name;
+/** Gives each source its parent or dependency, and the relations as events show them. */
+function relate(works: readonly Mutable<Work>[], relations: readonly Relation[]): FactoryEventRelation[] {
+  return relations.map(({ type, source, target, requiredState }) => {
+    const { slot, workId, name } = typeof target === "number" ? at(works, target) : target.work;
+    const work = at(works, source);
     if (requiredState === undefined) {
-      parents.set(source, { slot, workId });
-      return Object.freeze({ type, sourceWorkName, targetWorkName: name, targetWorkId: workId });
+      work.parent = { slot, workId };
+      return Object.freeze({ type, sourceWorkName: work.name, targetWorkName: name, targetWorkId: workId });
     }
-    addTo(dependencies, source, { id: slot, workId, name, requiredState });
-    return Object.freeze({ type, sourceWorkName, targetWorkName: name, targetWorkId: workId, requiredState });
+    const dependency = { id: slot, workId, name, requiredState };
+    if (work.dependsOn) (work.dependsOn as Dependency[]).push(dependency);
+    else work.dependsOn = [dependency];
+    return Object.freeze({
+      type,
+      sourceWorkName: work.name,
+      targetWorkName: name,
+      targetWorkId: workId,
+      requiredState,
+    });
   });
+}
 
-  const tokens = plan.items.map((item, index): Token => {
-    const { slot, workId, name } = at(identities, index);
-    const tags =
-      item.tags && inheritedTags ? sortKeys({ ...inheritedTags, ...item.tags }) : (item.tags ?? inheritedTags);
-    const work: Work = {
-      slot,
-      workId,
-      name,
-      traceId: item.traceId ?? sharedTraceId ?? ids.series.trace.of(slot),
-      rootSlot: slot,
-      rootWorkId: workId,
-      origin: mix(provenance.origin, index),
-      isAdmitted: true,
-      parent: parents.get(index),
-      parentLabel: item.parentLabel,
-      dependsOn: dependencies.get(index),
-      tags: deepFreeze(tags),
-      timer: provenance.timer,
-    };
-    return {
-      work,
-      entry: head.entries++,
-      place: known(item.place).index,
-      requestId,
-      payload: deepFreeze(item.payload),
-      content: deepFreeze(item.content),
-      runtimeTags: world.keepsRuntimeTags ? runtimeTagsOf(item, provenance) : undefined,
-      visits: EMPTY_TALLY,
-      failures: EMPTY_TALLY,
-      queuedMs: head.nowMs,
-      firstDoneMs: undefined,
-      viaEntry: undefined,
-      viaStation: undefined,
-      viaRoute: undefined,
-    };
-  });
-
-  for (const token of tokens) world.addWork(token);
+/** A target or parent may come later in the batch, so all must be on the board first. */
+function link(world: World, tokens: readonly Token[]): void {
   for (const token of tokens) {
     world.linkDependencies(token);
     world.families.adopt(token.work);
   }
+}
+
+/** Puts a checked request's Work on the board, and writes its events. */
+export function admit(world: World, plan: BatchPlan, provenance: Provenance): Token[] {
+  const { head, events } = world;
+  const { emitter } = provenance;
+  const requestId = plan.requestId ?? world.model.ids.of("request", head.requests++);
+  if (plan.requestId !== undefined) world.journal.facts.requestIds.set(requestId, true);
+  const works = createWorks(world, plan, requestId, provenance);
+  const relations = withImpliedParents(plan, world, emitter?.lead);
+  const views = relate(works, relations);
+  const tokens = plan.items.map((item, index): Token => {
+    const token = newToken(known(works[index]), head.entries++, known(item.place).index, requestId, head.nowMs);
+    token.payload = deepFreeze(item.payload);
+    token.content = deepFreeze(item.content);
+    if (world.keepsRuntimeTags) token.runtimeTags = runtimeTagsOf(item, provenance);
+    world.addWork(token);
+    return token;
+  });
+  if (relations.length > 0) link(world, tokens);
   startTimers(world, tokens);
   const source = emitter ? `worker-output:${emitter.dispatchId}` : "emulator";
-  events.workRequested(
-    requestId,
-    source,
-    tokens.map((token) => events.work(token)),
-    views,
-  );
+  events.workRequested(requestId, source, tokens.map(events.work, events), views);
   relations.forEach(({ source: index, target }, position) => {
     events.related(at(tokens, index), typeof target === "number" ? at(tokens, target) : target, at(views, position));
   });

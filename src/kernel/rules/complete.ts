@@ -1,4 +1,4 @@
-import { at } from "../../common/collections";
+import { known } from "../../common/collections";
 import { mix } from "../../common/hash";
 import { pathText } from "../../common/issue";
 import type { Station } from "../../factory/net";
@@ -13,7 +13,7 @@ import { checkRequest, ORIGINS, submitScripted } from "./requests";
 import { route } from "./route";
 
 function expand({ head }: World, template: BatchTemplate, { inputs }: Dispatch, luck: number): unknown {
-  return expandTemplate(template, { lead: at(inputs, 0).work.name, luck, nextNumber: () => ++head.templateNumber });
+  return expandTemplate(template, { lead: known(inputs[0]).work.name, luck, nextNumber: () => ++head.templateNumber });
 }
 
 /** Admits an accepted dispatch's emitted batch. Gives how many Work that was, or why it fails the dispatch. */
@@ -34,7 +34,7 @@ function emit(
     return `the emitted batch holds ${plan.items.length} Work, and the limit is ${station.maxEmitted}`;
   }
   const emitter = {
-    lead: at(dispatch.inputs, 0),
+    lead: known(dispatch.inputs[0]),
     dispatchId: world.model.ids.of("dispatch", dispatch.number),
     station: station.name,
   };
@@ -46,8 +46,8 @@ export function complete(world: World, running: Running, decision?: Verdict): vo
   const { dispatch } = running;
   const { script } = world.model;
   const station = world.station(dispatch.station);
-  const rule = at(script.rules, dispatch.rule);
-  const { authored, path } = at(rule.outcomes, dispatch.outcome);
+  const rule = known(script.rules[dispatch.rule]);
+  const { authored, path } = known(rule.outcomes[dispatch.outcome]);
   let verdict = decision ?? (dispatch.isTimedOut ? TIMED_OUT : script.verdict(station, rule, dispatch.outcome));
   world.endDispatch(running);
 
@@ -56,7 +56,7 @@ export function complete(world: World, running: Running, decision?: Verdict): vo
     if (typeof emitted === "string")
       verdict = { result: "failed", output: verdict.output, feedback: verdict.feedback, error: emitted };
     else if (station.inputs.length > 0)
-      world.families.leaveMarker(at(dispatch.inputs, 0).work.slot, station.index, emitted);
+      world.families.leaveMarker(known(dispatch.inputs[0]).work.slot, station.index, emitted);
   }
   if (authored.submit) {
     const origin = mix(dispatch.luck, ORIGINS.submit);

@@ -1,4 +1,4 @@
-import { at } from "../../common/collections";
+import { known } from "../../common/collections";
 import { mix } from "../../common/hash";
 import type { Station } from "../../factory/net";
 import type { Rule } from "../../scenario/script";
@@ -29,7 +29,7 @@ function startDispatch(world: World, station: Station, inputs: readonly Token[])
   const { head, rules } = world;
   const rule = rules.ruleFor(station, inputs) as Rule;
   const { outcome, luck } = rules.draw(rule, station, inputs);
-  const { authored, durationMs } = at(rule.outcomes, outcome);
+  const { authored, durationMs } = known(rule.outcomes[outcome]);
   const drawnMs = durationMs(mix(luck, DURATION_LUCK));
   const isTimedOut = station.deadlineMs !== undefined && drawnMs > station.deadlineMs;
   const dueMs =
@@ -53,12 +53,12 @@ function startDispatch(world: World, station: Station, inputs: readonly Token[])
 function consume({ binder, board, families }: World, station: Station, inputs: readonly Token[]): void {
   for (const constraint of station.constraints) {
     if (constraint.kind !== "filter" || !constraint.marker) continue;
-    const parent = at(inputs, constraint.slot);
+    const parent = known(inputs[constraint.slot]);
     // Two guards may name one station; the firing still uses just one marker.
     families.spendMarker(parent.work.slot, constraint.marker.station, constraint.marker.pick(parent, families));
     break;
   }
-  for (let slot = 0; slot < station.inputs.length; slot++) binder.withdraw(board.cellOf(at(inputs, slot)));
+  for (let slot = 0; slot < station.inputs.length; slot++) binder.withdraw(board.cellOf(known(inputs[slot])));
 }
 
 /**
@@ -93,7 +93,7 @@ export function runPass(world: World): void {
     else {
       gates.claim(station, 1);
       moves.push(station);
-      if (station.inputs.length > 0) world.families.leaveMarker(at(winning.inputs, 0).work.slot, station.index, 0);
+      if (station.inputs.length > 0) world.families.leaveMarker(known(winning.inputs[0]).work.slot, station.index, 0);
       world.events.logicallyMoved(winning.inputs, station, route(world, station, winning.inputs, MOVED));
     }
   }

@@ -1,9 +1,9 @@
-import { at } from "../../common/collections";
+import { known } from "../../common/collections";
 import type { Station } from "../../factory/net";
 import type { Route } from "../../factory/routes";
 import { countOf, maxTally, withCount } from "../../factory/tally";
 import type { Verdict } from "../../scenario/verdict";
-import type { Token, Work } from "../ledger/rows";
+import { newWork, type Token, type Work } from "../ledger/rows";
 import type { World } from "../world";
 
 export function routesFor({ routes }: Station, { result, label, failure }: Verdict): readonly Route[] {
@@ -18,10 +18,10 @@ function historyAfter(
   inputs: readonly Token[],
   verdict: Verdict,
 ): Pick<Token, "visits" | "failures"> {
-  const lead = at(inputs, 0);
+  const lead = known(inputs[0]);
   let { visits, failures } = lead;
   for (let slot = 1; slot < inputs.length; slot++) {
-    const input = at(inputs, slot);
+    const input = known(inputs[slot]);
     if (input.work.parent?.slot !== lead.work.slot) continue;
     visits = maxTally(visits, input.visits);
     failures = maxTally(failures, input.failures);
@@ -36,21 +36,13 @@ function historyAfter(
 
 function offspringOf({ head, model }: World, { work: lead }: Token, station: Station): Work {
   const slot = head.slots++;
-  return {
-    slot,
-    workId: model.ids.series.work.of(slot),
-    name: lead.name,
-    traceId: lead.traceId,
-    rootSlot: lead.rootSlot,
-    rootWorkId: lead.rootWorkId,
-    origin: lead.origin,
-    isAdmitted: false,
-    parent: { slot: lead.slot, workId: lead.workId },
-    parentLabel: undefined,
-    dependsOn: undefined,
-    tags: station.preservesInput ? lead.tags : undefined,
-    timer: undefined,
-  };
+  const work = newWork(slot, model.ids.series.work.of(slot), lead.name, lead.traceId, lead.origin);
+  work.rootSlot = lead.rootSlot;
+  work.rootWorkId = lead.rootWorkId;
+  work.isAdmitted = false;
+  work.parent = { slot: lead.slot, workId: lead.workId };
+  if (station.preservesInput) work.tags = lead.tags;
+  return work;
 }
 
 function runtimeTagsAfter(
@@ -82,11 +74,11 @@ function listUnroutable(world: World, token: Token, station: Station, { result }
 export function route(world: World, station: Station, inputs: readonly Token[], verdict: Verdict): Token[] {
   const { board, head } = world;
   const routes = routesFor(station, verdict);
-  const lead = at(inputs, 0);
+  const lead = known(inputs[0]);
   const { visits, failures } = historyAfter(world, station, inputs, verdict);
   const outputs = routes.map((route, index): Token => {
     const isNew = route.continues === undefined;
-    const source = at(inputs, route.continues ?? 0);
+    const source = known(inputs[route.continues ?? 0]);
     const isReplaced = replacesPayload(station, verdict, route);
     const inherited = isNew && !station.preservesInput ? undefined : source.runtimeTags;
     const token: Token = {
@@ -112,7 +104,7 @@ export function route(world: World, station: Station, inputs: readonly Token[], 
     return token;
   });
   for (let slot = 0; slot < station.inputs.length; slot++) {
-    const input = at(inputs, slot);
+    const input = known(inputs[slot]);
     const cell = board.cellOf(input);
     if (cell.token.entry !== input.entry) continue;
     if (routes.length === 0 && verdict.result !== "accepted") listUnroutable(world, input, station, verdict);

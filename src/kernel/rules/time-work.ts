@@ -7,9 +7,8 @@ import type { FactoryEventWork } from "../../events/event";
 import { TIME_WORK_TYPE } from "../../factory/definition";
 import type { Station } from "../../factory/net";
 import { scheduledName, type TimeSchedule } from "../../factory/schedule";
-import { EMPTY_TALLY } from "../../factory/tally";
 import { timeText } from "../clock";
-import { NO_PLACE, type Token } from "../ledger/rows";
+import { NO_PLACE, newToken, newWork, type Token } from "../ledger/rows";
 import type { World } from "../world";
 import { ORIGINS } from "./requests";
 
@@ -20,37 +19,8 @@ export function hostedTimeText({ model }: World, elapsedMs: number): string {
 }
 
 function timeToken({ head }: World, name: string, workId: string): Token {
-  const slot = head.slots++;
-  return {
-    work: {
-      slot,
-      workId,
-      name,
-      traceId: `trace-request-${workId}`,
-      rootSlot: slot,
-      rootWorkId: workId,
-      origin: mix(ORIGINS.firing, hashText(workId)),
-      isAdmitted: true,
-      parent: undefined,
-      parentLabel: undefined,
-      dependsOn: undefined,
-      tags: undefined,
-      timer: undefined,
-    },
-    entry: head.entries++,
-    place: NO_PLACE,
-    requestId: `request-${workId}`,
-    payload: undefined,
-    content: undefined,
-    runtimeTags: undefined,
-    visits: EMPTY_TALLY,
-    failures: EMPTY_TALLY,
-    queuedMs: head.nowMs,
-    firstDoneMs: undefined,
-    viaEntry: undefined,
-    viaStation: undefined,
-    viaRoute: undefined,
-  };
+  const work = newWork(head.slots++, workId, name, `trace-request-${workId}`, mix(ORIGINS.firing, hashText(workId)));
+  return newToken(work, head.entries++, NO_PLACE, `request-${workId}`, head.nowMs);
 }
 
 /** Submits one firing's time Work, with the hosted runtime's id and jitter. `gapMs` is the time to the next firing. */
