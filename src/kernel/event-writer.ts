@@ -136,12 +136,12 @@ export class EventWriter {
     cost: number | undefined,
     outputs: readonly Token[],
   ): void {
-    const payload: Payload<"DISPATCH_RESPONSE"> = {
-      completionId: this.model.ids.series.completion.of(number),
-      transitionId: station.name,
-      outcome: OUTCOMES[verdict.result],
-      durationMillis: this.head.nowMs - startedMs,
-    };
+    // Not a literal: once one large batch has outlived the young heap, V8 would make every later one in the old heap.
+    const payload = {} as Payload<"DISPATCH_RESPONSE">;
+    payload.completionId = this.model.ids.series.completion.of(number);
+    payload.transitionId = station.name;
+    payload.outcome = OUTCOMES[verdict.result];
+    payload.durationMillis = this.head.nowMs - startedMs;
     if (verdict.output !== undefined) payload.output = verdict.output;
     if (verdict.feedback !== undefined) payload.feedback = verdict.feedback;
     if (verdict.error !== undefined) payload.error = verdict.error;
