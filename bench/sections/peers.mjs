@@ -9,11 +9,12 @@ import { pipeline } from "../workloads.mjs";
 const PEERS = { simjs: inSimjs, XState: inXState };
 /** simjs grows quadratically, so 1M Work would take it many minutes. */
 const MOST_FOR_PEERS = 100_000;
+/** The sizes with a target take the most turns: a median of 5 wanders by more than the margin. */
 const ROUNDS = new Map([
-  [1_000, 3],
-  [10_000, 5],
-  [100_000, 5],
-  [1_000_000, 1],
+  [1_000, 5],
+  [10_000, 15],
+  [100_000, 15],
+  [1_000_000, 3],
 ]);
 const TARGETS = new Map([
   [10_000, 2],

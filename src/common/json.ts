@@ -58,7 +58,16 @@ function sortedItem(value: unknown, key: string | number, depth: number): unknow
 /** Most objects have a few keys, often in order already, and `sort` allocates more than the copy does. */
 function sortedKeysOf(value: object): string[] {
   const keys = Object.keys(value);
-  return keys.every((key, index) => index === 0 || (keys[index - 1] as string) < key) ? keys : keys.sort();
+  for (let index = 1; index < keys.length; index++) {
+    if ((keys[index - 1] as string) > (keys[index] as string)) return keys.sort();
+  }
+  return keys;
+}
+
+function sortedItems(items: readonly unknown[], depth: number): unknown[] {
+  const copy = new Array(items.length);
+  for (let index = 0; index < copy.length; index++) copy[index] = sortedItem(items[index], index, depth) ?? null;
+  return copy;
 }
 
 function sortedCopy(value: unknown, depth: number): unknown {
@@ -66,7 +75,7 @@ function sortedCopy(value: unknown, depth: number): unknown {
   if (typeof value === "function" || typeof value === "symbol") return undefined;
   if (typeof value !== "object" || value === null) return value;
   if (depth >= MAX_NESTING) throw new NotJson(`Values nest more than ${MAX_NESTING} deep, or contain themselves.`);
-  if (Array.isArray(value)) return Array.from(value, (item, index) => sortedItem(item, index, depth + 1) ?? null);
+  if (Array.isArray(value)) return sortedItems(value, depth + 1);
   if (value instanceof Date) return value.toJSON();
   const copy: JsonObject = {};
   for (const key of sortedKeysOf(value)) {

@@ -90,6 +90,16 @@ function toItem(work: FactoryEmulatorInitialSubmission | HostedWorkItem, place: 
   };
 }
 
+function resolveItems(
+  places: Places,
+  works: readonly (FactoryEmulatorInitialSubmission | HostedWorkItem)[],
+  report: ItemReport,
+): BatchItem[] {
+  const items: BatchItem[] = [];
+  for (const work of works) items.push(toItem(work, resolvePlace(places, work, items.length, report)));
+  return items;
+}
+
 function checkHostedIds(works: readonly HostedWorkItem[], directory: Directory, report: ItemReport): void {
   const repeated = new Set(repeatedIndexes(works.map(({ workId }) => workId)));
   works.forEach(({ workId, traceId, currentChainingTraceId }, index) => {
@@ -139,7 +149,7 @@ export function planBatch(submission: Submission, places: Places, directory: Dir
   for (const index of repeatedIndexes(names)) {
     reportItem("duplicate_identity", index, "name", `The name ${quote(at(names, index))} is repeated in this batch.`);
   }
-  const items = works.map((work, index) => toItem(work, resolvePlace(places, work, index, reportItem)));
+  const items = resolveItems(places, works, reportItem);
   if (hosted) checkHostedIds(hosted.works, directory, reportItem);
   else checkParentLabels(items, reportItem);
   const plan = {

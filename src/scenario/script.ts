@@ -169,8 +169,12 @@ export function compileScript(scenario: AnyScenario, net: Net): Script {
     verdict(station, rule, index) {
       const outcome = known(rule.outcomes[index]);
       const made = known(verdicts[station.index]);
-      const verdict = made.get(outcome);
-      return verdict ?? known(made.set(outcome, verdictOf(outcome.authored, station)).get(outcome));
+      let verdict = made.get(outcome);
+      if (!verdict) {
+        verdict = verdictOf(outcome.authored, station);
+        made.set(outcome, verdict);
+      }
+      return verdict;
     },
   };
 }

@@ -24,14 +24,17 @@ function tidy(json: JsonObject, nested: Readonly<Record<string, Normalise>> = {}
   return copy;
 }
 
+function isWellSpelt(json: JsonObject): boolean {
+  for (const key in json)
+    if (key === "type" || json[key] === null || json[key] === "" || key.includes("_")) return false;
+  return true;
+}
+
 /** snake_case keys become camelCase. One that would replace another stays, for validation to report. */
 function respell(json: JsonObject): JsonObject {
-  const keys = Object.keys(json);
-  const isClean = (key: string): boolean =>
-    key !== "type" && json[key] !== null && json[key] !== "" && !key.includes("_");
-  if (keys.every(isClean)) return json;
+  if (isWellSpelt(json)) return json;
   const copy: JsonObject = {};
-  for (const key of keys) {
+  for (const key of Object.keys(json)) {
     const value = json[key];
     if (value === null || (value === "" && BLANK_IS_ABSENT.test(camelCase(key)))) continue;
     const canonical = Object.hasOwn(json, camelCase(key)) ? key : camelCase(key);

@@ -35,6 +35,14 @@ function defaultWorkId(world: World, { requestId }: BatchPlan, name: string, slo
   return hostedId;
 }
 
+/** Authored ids go first, so that no default id can take one. */
+function reserveAuthoredIds({ journal }: World, items: readonly BatchItem[], firstSlot: number): void {
+  for (let index = 0; index < items.length; index++) {
+    const { workId } = at(items, index);
+    if (workId !== undefined) journal.facts.namedIds.set(workId, firstSlot + index);
+  }
+}
+
 /** The request's Work, as yet unrelated. */
 function createWorks(world: World, plan: BatchPlan, requestId: string, provenance: Provenance): Mutable<Work>[] {
   const { items } = plan;
@@ -42,11 +50,10 @@ function createWorks(world: World, plan: BatchPlan, requestId: string, provenanc
   const sharedTraceId = lead?.traceId ?? plan.traceId ?? (plan.isHosted ? `trace-${requestId}` : undefined);
   const firstSlot = world.head.slots;
   world.head.slots += items.length;
-  // Authored ids go first, so that no default id can take one.
-  items.forEach(({ workId }, index) => {
-    if (workId !== undefined) world.journal.facts.namedIds.set(workId, firstSlot + index);
-  });
-  return items.map(({ name, workId, traceId, parentLabel, tags }, index) => {
+  reserveAuthoredIds(world, items, firstSlot);
+  const works = new Array<Mutable<Work>>(items.length);
+  for (let index = 0; index < items.length; index++) {
+    const { name, workId, traceId, parentLabel, tags } = at(items, index);
     const slot = firstSlot + index;
     const work = newWork(
       slot,
@@ -58,8 +65,9 @@ function createWorks(world: World, plan: BatchPlan, requestId: string, provenanc
     work.parentLabel = parentLabel;
     work.tags = deepFreeze(tags && lead?.tags ? sortKeys({ ...lead.tags, ...tags }) : (tags ?? lead?.tags));
     work.timer = provenance.timer;
-    return work;
-  });
+    works[index] = work;
+  }
+  return works;
 }
 
 /** Emitted Work that the batch gives no parent is a child of the lead. */
@@ -118,6 +126,27 @@ function relate(works: readonly Mutable<Work>[], relations: readonly Relation[])
   });
 }
 
+function placeWorks(
+  world: World,
+  { items }: BatchPlan,
+  works: readonly Work[],
+  requestId: string,
+  provenance: Provenance,
+): Token[] {
+  const { head } = world;
+  const tokens = new Array<Token>(items.length);
+  for (let index = 0; index < items.length; index++) {
+    const item = at(items, index);
+    const token = newToken(at(works, index), head.entries++, known(item.place).index, requestId, head.nowMs);
+    token.payload = deepFreeze(item.payload);
+    token.content = deepFreeze(item.content);
+    if (world.keepsRuntimeTags) token.runtimeTags = runtimeTagsOf(item, provenance);
+    world.addWork(token);
+    tokens[index] = token;
+  }
+  return tokens;
+}
+
 /** A target or parent may come later in the batch, so all must be on the board first. */
 function link(world: World, tokens: readonly Token[]): void {
   for (const token of tokens) {
@@ -135,14 +164,7 @@ export function admit(world: World, plan: BatchPlan, provenance: Provenance): To
   const works = createWorks(world, plan, requestId, provenance);
   const relations = withImpliedParents(plan, world, emitter?.lead);
   const views = relate(works, relations);
-  const tokens = plan.items.map((item, index): Token => {
-    const token = newToken(known(works[index]), head.entries++, known(item.place).index, requestId, head.nowMs);
-    token.payload = deepFreeze(item.payload);
-    token.content = deepFreeze(item.content);
-    if (world.keepsRuntimeTags) token.runtimeTags = runtimeTagsOf(item, provenance);
-    world.addWork(token);
-    return token;
-  });
+  const tokens = placeWorks(world, plan, works, requestId, provenance);
   if (relations.length > 0) link(world, tokens);
   startTimers(world, tokens);
   const source = emitter ? `worker-output:${emitter.dispatchId}` : "emulator";

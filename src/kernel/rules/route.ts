@@ -76,7 +76,9 @@ export function route(world: World, station: Station, inputs: readonly Token[], 
   const routes = routesFor(station, verdict);
   const lead = known(inputs[0]);
   const { visits, failures } = historyAfter(world, station, inputs, verdict);
-  const outputs = routes.map((route, index): Token => {
+  const outputs = new Array<Token>(routes.length);
+  for (let index = 0; index < routes.length; index++) {
+    const route = known(routes[index]);
     const isNew = route.continues === undefined;
     const source = known(inputs[route.continues ?? 0]);
     const isReplaced = replacesPayload(station, verdict, route);
@@ -101,8 +103,8 @@ export function route(world: World, station: Station, inputs: readonly Token[], 
       world.addWork(token);
       world.families.adopt(token.work);
     } else board.put(board.cellOf(source), token);
-    return token;
-  });
+    outputs[index] = token;
+  }
   for (let slot = 0; slot < station.inputs.length; slot++) {
     const input = known(inputs[slot]);
     const cell = board.cellOf(input);
