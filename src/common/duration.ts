@@ -9,7 +9,8 @@ const UNIT_MS = new Map([
   ["h", 3_600_000],
   ["d", 86_400_000],
 ]);
-const PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|μs|ms|s|m|h|d) ?/y;
+// Escaped, since a single character beyond ASCII makes the bundled command slower to load.
+const PART = /(\d+(?:\.\d*)?|\.\d+)(ns|us|\u00b5s|\u03bcs|ms|s|m|h|d) ?/y;
 const LONGEST_TEXT = 64;
 
 /** The latest instant that an event's RFC 3339 time can name. */

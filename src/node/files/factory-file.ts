@@ -24,11 +24,15 @@ function folderName(file: string): string {
   return basename(dirname(resolve(file))).normalize("NFC") || "factory";
 }
 
+function hasNet(value: JsonObject): boolean {
+  return ["workTypes", "workstations", "orchestrator"].some((key) => Object.hasOwn(value, key));
+}
+
 /** An empty Factory is valid, but one with no net and with foreign keys is another file, given by mistake. */
 function isSomethingElse(value: JsonObject): boolean {
+  if (hasNet(value)) return false;
   const canonical = normaliseFactory(value);
-  const hasNet = ["workTypes", "workstations", "orchestrator"].some((key) => Object.hasOwn(canonical, key));
-  return !hasNet && !unknownKeys(canonical).next().done;
+  return !hasNet(canonical) && !unknownKeys(canonical).next().done;
 }
 
 /** A quick look, so that reading a plain Factory never loads the reader of recordings. */

@@ -1,6 +1,7 @@
 import { type Node, type ParseErrorCode, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { type Path, quote } from "../../common/issue";
 import { type JsonObject, MAX_NESTING, setOwn } from "../../common/json";
+import { plainJson } from "./plain-json";
 import { nestingFault, numberFault, type ParsedText, SyntaxFault } from "./syntax";
 
 const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
@@ -52,8 +53,7 @@ function offsetIn(root: Node | undefined, path: Path): number {
   return offset;
 }
 
-/** JSON with comments and trailing commas. `JSON.parse` would hide a repeated key, and cannot say where a value is. */
-export function parseJson(text: string): ParsedText {
+function readTokens(text: string): Omit<ParsedText, "offsetOf"> {
   const top: unknown[] = [];
   const parents: (unknown[] | JsonObject)[] = [];
   const repeats: { key: string; offset: number }[] = [];
@@ -95,12 +95,16 @@ export function parseJson(text: string): ParsedText {
     },
     OPTIONS,
   );
+  return { value: top[0], repeats };
+}
 
+/** JSON with comments and trailing commas, that can say where a value or a fault is. */
+export function parseJson(text: string): ParsedText {
+  const value = plainJson(text);
   // Only a file with a problem pays for a tree.
   let tree: Node | undefined;
   return {
-    value: top[0],
-    repeats,
+    ...(value === undefined ? readTokens(text) : { value, repeats: [] }),
     offsetOf(path) {
       tree ??= parseTree(text, [], OPTIONS);
       return offsetIn(tree, path);
