@@ -8,7 +8,7 @@ import type { Cell } from "./board";
 import { Commit } from "./ledger/commit";
 import { copyHead, type StoredState } from "./ledger/rows";
 import type { Changes } from "./ledger/tables";
-import { FactoryEmulatorExecutionPausedError, Limit, type Limits } from "./limits";
+import { FactoryEmulatorExecutionPausedError, type Limit, type LimitName, type Limits, resolveLimits } from "./limits";
 import type { Model } from "./model";
 import { admit } from "./rules/admit";
 import { applyRequest, type Request, type RequestResult } from "./rules/commands";
@@ -60,20 +60,12 @@ export class Kernel {
   #committed: Commit | undefined;
   #committedMs: number;
   #nextStepMs = Infinity;
-  readonly #limits: Readonly<Record<"still" | "atOnce" | "completed" | "events" | "time" | "board", Limit>>;
+  readonly #limits: Readonly<Record<LimitName, Limit>>;
 
   constructor(model: Model, limits: Limits, stored?: StoredState) {
-    const { script } = model;
     this.world = new World(model, stored);
     this.#committedMs = this.world.head.nowMs;
-    this.#limits = {
-      still: new Limit("zeroDurationBatches", limits, script),
-      atOnce: new Limit("synchronousWorkItems", limits, script),
-      completed: new Limit("completedDispatches", limits, script),
-      events: new Limit("events", limits, script),
-      time: new Limit("virtualElapsedMs", limits, script),
-      board: new Limit("workItems", limits, script),
-    };
+    this.#limits = resolveLimits(limits, model.script);
   }
 
   get committed(): Commit | undefined {
@@ -87,7 +79,7 @@ export class Kernel {
 
   /** Throws if a request of this many Work is too large. */
   checkRequestSize(workCount: number): void {
-    this.#enforce(this.#limits.atOnce, workCount);
+    this.#enforce(this.#limits.synchronousWorkItems, workCount);
   }
 
   begin(order: Order): Turn {
@@ -179,7 +171,7 @@ export class Kernel {
     for (let running = world.due.peek(); running?.dispatch.dueMs === world.head.nowMs; running = world.due.peek()) {
       complete(world, running);
       // Checked as it goes: one batch of emitted Work could otherwise fill the memory.
-      this.#enforce(this.#limits.board, world.board.size);
+      this.#enforce(this.#limits.workItems, world.board.size);
     }
   }
 
@@ -233,13 +225,13 @@ export class Kernel {
     const limits = this.#limits;
     if (order.type === "close" || order.type === "resume") return;
     if (order.type === "step") {
-      this.#enforce(limits.still, head.stillSteps);
-      this.#enforce(limits.atOnce, events.length);
+      this.#enforce(limits.zeroDurationBatches, head.stillSteps);
+      this.#enforce(limits.synchronousWorkItems, events.length);
     }
-    this.#enforce(limits.completed, head.completedDispatches);
+    this.#enforce(limits.completedDispatches, head.completedDispatches);
     this.#enforce(limits.events, head.events);
-    this.#enforce(limits.time, head.nowMs);
-    this.#enforce(limits.board, board.size);
+    this.#enforce(limits.virtualElapsedMs, head.nowMs);
+    this.#enforce(limits.workItems, board.size);
   }
 
   #enforce(limit: Limit, observed: number): void {

@@ -143,6 +143,12 @@ export class Limit {
   }
 }
 
+/** Not a literal, for the reason that `Model` is none. */
+export function resolveLimits(limits: Limits, script: Script): Readonly<Record<LimitName, Limit>> {
+  const resolved = Object.keys(CHECKS).map((name) => [name, new Limit(name as LimitName, limits, script)]);
+  return Object.fromEntries(resolved);
+}
+
 /** What is wrong with a session's limits, given the caps, or with a stream's. */
 export function limitIssues(
   limits: unknown,

@@ -7,20 +7,43 @@ import { compileNet, type Net } from "../factory/net";
 import { readFactory } from "../factory/parse";
 import type { BatchPlan } from "../scenario/batch";
 import { checkScenario } from "../scenario/parse";
-import { SCENARIO_V2 } from "../scenario/scenario";
+import { type AnyScenario, SCENARIO_V2 } from "../scenario/scenario";
 import { compileScript, type Script } from "../scenario/script";
 import { Ids } from "./ids";
 
-/** All that is fixed for a run: its checked and compiled inputs. */
-export interface Model {
+/**
+ * All that is fixed for a run: its checked and compiled inputs. It is a class because V8 widens a literal's field types
+ * when the second one is made, and then drops all the code that it compiled for the first run.
+ */
+export class Model {
   readonly net: Net;
   readonly script: Script;
-  readonly initialBatches: readonly BatchPlan[];
   readonly isV1: boolean;
   /** The Factory that events carry. */
   readonly echo: FactoryDefinition;
   readonly hashes: { readonly factory: string; readonly scenario: string };
   readonly ids: Ids;
+
+  constructor(
+    factoryInput: unknown,
+    factory: FactoryDefinition,
+    scenario: AnyScenario,
+    readonly initialBatches: readonly BatchPlan[],
+  ) {
+    this.net = compileNet(deepFreeze(factory), scenario);
+    this.script = compileScript(scenario, this.net);
+    this.isV1 = scenario.schemaVersion !== SCENARIO_V2;
+    // Upstream echoes the Factory as it was given, and its programs may look for their own spellings there.
+    this.echo =
+      this.isV1 && isObject(factoryInput)
+        ? deepFreeze(sortKeys(factoryInput as unknown as FactoryDefinition))
+        : factory;
+    this.hashes = {
+      factory: contentHash({ ...factory, $schema: undefined }),
+      scenario: contentHash({ ...scenario, $schema: undefined }),
+    };
+    this.ids = new Ids(contentHash(this.hashes));
+  }
 }
 
 export interface ModelReading {
@@ -34,24 +57,5 @@ export function readModel(factoryInput: unknown, scenarioInput: unknown): ModelR
   const { scenario, initialBatches = [], issues: scenarioIssues } = checkScenario(scenarioInput, factory);
   const factoryIssues = underPath(["factory"], issues);
   if (!factory || !scenario || issues.length > 0) return { factoryIssues, scenarioIssues };
-
-  const net = compileNet(deepFreeze(factory), scenario);
-  const isV1 = scenario.schemaVersion !== SCENARIO_V2;
-  const hashes = {
-    factory: contentHash({ ...factory, $schema: undefined }),
-    scenario: contentHash({ ...scenario, $schema: undefined }),
-  };
-  // Upstream echoes the Factory as it was given, and its programs may look for their own spellings there.
-  const echo =
-    isV1 && isObject(factoryInput) ? deepFreeze(sortKeys(factoryInput as unknown as FactoryDefinition)) : factory;
-  const model = {
-    net,
-    script: compileScript(scenario, net),
-    initialBatches,
-    isV1,
-    echo,
-    hashes,
-    ids: new Ids(contentHash(hashes)),
-  };
-  return { model, factoryIssues, scenarioIssues };
+  return { model: new Model(factoryInput, factory, scenario, initialBatches), factoryIssues, scenarioIssues };
 }
