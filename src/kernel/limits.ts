@@ -143,7 +143,7 @@ export class Limit {
   }
 }
 
-/** Not a literal, for the reason that `Model` is none. */
+/** Not a literal: V8 would drop the code that reads it when a second run makes another. */
 export function resolveLimits(limits: Limits, script: Script): Readonly<Record<LimitName, Limit>> {
   const resolved = Object.keys(CHECKS).map((name) => [name, new Limit(name as LimitName, limits, script)]);
   return Object.fromEntries(resolved);

@@ -13,7 +13,7 @@ import { Ids } from "./ids";
 
 /**
  * All that is fixed for a run: its checked and compiled inputs. It is a class because V8 widens a literal's field types
- * when the second one is made, and then drops all the code that it compiled for the first run.
+ * when the second one is made, and then drops the first run's compiled code that reads them.
  */
 export class Model {
   readonly net: Net;
