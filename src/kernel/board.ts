@@ -1,4 +1,4 @@
-import { known } from "../common/collections";
+import { known, newList } from "../common/collections";
 import type { Net } from "../factory/net";
 import type { Place } from "../factory/places";
 import type { Offer } from "./binding/line";
@@ -34,8 +34,8 @@ export class Cell {
 export class Board {
   size = 0;
   /** The cells that changed in the batch in hand. */
-  touched: Cell[] = [];
-  readonly #cells: (Cell | undefined)[] = [];
+  touched: Cell[] = newList();
+  readonly #cells: (Cell | undefined)[] = newList();
   readonly #counts: number[];
   readonly #isRecounted: boolean[];
   #recounted: number[] = [];
@@ -107,7 +107,7 @@ export class Board {
   /** Ends the batch in hand. */
   settle(): void {
     for (const cell of this.touched) cell.isTouched = false;
-    this.touched = [];
+    this.touched = newList();
     for (const place of this.#recounted) {
       this.journal.write(COUNTS, place, this.#counts[place]);
       this.#isRecounted[place] = false;

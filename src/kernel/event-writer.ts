@@ -1,4 +1,4 @@
-import { known, type Mutable } from "../common/collections";
+import { known, type Mutable, newList } from "../common/collections";
 import {
   type DispatchOutcome,
   EVENT_SCHEMA_VERSION,
@@ -33,7 +33,7 @@ function inputOf({ work }: Token): { workId: string } {
 
 /** Builds the events of the batch in hand. Each is frozen as it is made, which costs less than a walk afterwards. */
 export class EventWriter {
-  #batch: FactoryEvent[] = [];
+  #batch: FactoryEvent[] = newList();
   #timeMs = -1;
   #time = "";
   /** By place and by station: the parts that never vary. */
@@ -56,7 +56,7 @@ export class EventWriter {
   take(): readonly FactoryEvent[] {
     if (this.#batch.length === 0) return NONE;
     const batch = this.#batch;
-    this.#batch = [];
+    this.#batch = newList();
     this.head.ticks += 1;
     return freeze(batch);
   }

@@ -36,7 +36,7 @@ export class Queue<Item extends Queued> {
   noteRemoval(): void {
     this.size -= 1;
     if (this.#run.length + (this.#heap?.length ?? 0) <= 2 * this.size + LEAST_SWEPT) return;
-    this.#run = this.#run.filter(isLive);
+    this.#run = this.#run.slice(this.#head).filter(isLive);
     this.#head = 0;
     if (this.#heap) this.#heap = new TinyQueue(this.#heap.data.filter(isLive), this.compare);
   }

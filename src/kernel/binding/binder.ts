@@ -1,4 +1,4 @@
-import { compareText, known } from "../../common/collections";
+import { compareText, known, newList } from "../../common/collections";
 import type { Kin } from "../../factory/guards/guard";
 import type { Net, Station } from "../../factory/net";
 import type { Cell } from "../board";
@@ -32,7 +32,7 @@ export class Binder {
   /** By place. */
   readonly consumers: readonly (readonly { readonly contender: Contender; readonly slot: number }[])[];
   /** Those that may have a binding. Idle stations are not in it, and so cost nothing. */
-  readonly #listed: Contender[] = [];
+  readonly #listed: Contender[] = newList();
 
   constructor(net: Net, kin: Kin, rules: RuleBook) {
     const nameRanks = new Map(

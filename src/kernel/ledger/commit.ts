@@ -13,7 +13,7 @@ import {
 } from "./tables";
 
 /** Unread commits are folded once they hold this many values: soon enough that replaced rows die young. */
-const MOST_UNFOLDED = 8_192;
+const MOST_UNFOLDED = 16_384;
 /** A read that reaches further back also settles its halfway point, so that reading in any order stays cheap. */
 const LONG_WALK = 64;
 

@@ -1,3 +1,4 @@
+import { newList } from "../../common/collections";
 import { FACT_TABLES, type Facts, type StoredState } from "./rows";
 import { type Changes, factTable } from "./tables";
 
@@ -45,7 +46,7 @@ export class FactTable<Value> {
 /** Collects the changes of the batch in hand, for the ledger to take once the sink has accepted it. */
 export class Journal {
   readonly facts: { readonly [Name in keyof Facts]: FactTable<Facts[Name]> };
-  #changes: Changes = [];
+  #changes: Changes = newList();
 
   constructor(stored: StoredState["facts"] | undefined) {
     const tables = FACT_TABLES.map((name) => {
@@ -62,7 +63,7 @@ export class Journal {
 
   take(): Changes {
     const changes = this.#changes;
-    this.#changes = [];
+    this.#changes = newList();
     return changes;
   }
 }
