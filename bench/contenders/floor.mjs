@@ -31,6 +31,7 @@ export function floor(workload, repeats) {
       nowMs = nextMs;
     }
     events.end();
+    return events;
   };
   return { run, dispatches: workload.dispatches, repeats };
 }

@@ -55,6 +55,7 @@ export function inSimjs(workload, repeats) {
     sim.addEntity(Shop, "shop", events, events.start(workload));
     sim.simulate(Infinity);
     events.end();
+    return { events, sim };
   };
   return { run, dispatches: workload.dispatches, repeats };
 }

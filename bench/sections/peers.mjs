@@ -23,6 +23,9 @@ const TARGETS = new Map([
 
 const WARM_UP = pipeline(15_000);
 
+/** What is left of a tiny run of each rival. It keeps their hidden classes alive, as `emulate` does its own. */
+export const SPECIMENS = [floor, ...Object.values(PEERS)].map((enter) => enter(pipeline(10)).run(() => {}));
+
 export default async function peersSection() {
   const rows = [];
   for (const [size, rounds] of ROUNDS) {

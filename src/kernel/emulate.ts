@@ -32,6 +32,7 @@ import { FactoryEmulatorExecutionPausedError, type Limits, limitIssues } from ".
 import { type Model, readModel } from "./model";
 import { pipeline } from "./pipeline";
 import { LedgerSnapshot } from "./snapshot";
+import { keepCompiledCode } from "./specimen";
 import type { Command, CommandResult, RunStatus, Snapshot, Step } from "./step";
 import { StreamAgenda } from "./stream-agenda";
 import { Views } from "./views";
@@ -128,6 +129,7 @@ function run(model: Model, options: EmulateOptions, stored: StoredState | undefi
   const views = new Views(model);
   const toStep = (accepted: Accepted): Step => {
     const { commit, order, events } = accepted;
+    if (order.type === "close") keepCompiledCode(commit.head.events, emulate);
     const snapshot = new LedgerSnapshot(commit, views);
     const status = order.type === "close" ? finalStatus(kernel, snapshot) : agenda.isIdle ? "idle" : "running";
     return stepOf(commit, model, snapshot, events, status, commandResult(accepted));
