@@ -25,6 +25,7 @@ const library: Options = {
   entry: LIBRARY_ENTRIES,
   // `npm run typecheck` does the checking; doing it here too would double the build's time.
   dts: { compilerOptions: { noCheck: true } },
+  esbuildPlugins: [bundledLicences("dist/THIRD-PARTY-LICENSES.txt")],
 };
 
 /** Loading rxjs file by file takes longer than most runs, so the command carries its dependencies. */

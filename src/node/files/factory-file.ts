@@ -10,6 +10,7 @@ import type { Folder } from "./folder";
 import { Findings, fileProblem, InputError, type Problem, traceIssues } from "./problem";
 import { readText } from "./read-text";
 import { joinSplitLayout, undefinedWorkers } from "./split-layout";
+import { FACTORY_TEXT } from "./text-fields";
 
 export interface FactorySource {
   readonly factory: FactoryDefinition;
@@ -53,7 +54,7 @@ export function readFactory(path: string, findings: Findings): Promise<FactorySo
     }
     const problemsBefore = findings.problems.length;
     const { value, locate, isUnread } = await joinSplitLayout(
-      await readObject(file, "A Factory", text),
+      await readObject(file, "A Factory", FACTORY_TEXT, text),
       folder,
       findings,
     );

@@ -2,6 +2,7 @@ import { isObject, type JsonObject } from "../../common/json";
 import { parseDocument } from "./document";
 import { type Findings, fileProblem, InputError, type Traced } from "./problem";
 import { readText } from "./read-text";
+import { FACTORY_TEXT } from "./text-fields";
 
 const OPENING = /^---[ \t]*(\n|$)/;
 const CLOSING = /\n---[ \t]*(\n|$)/;
@@ -20,7 +21,7 @@ export async function readFrontMatter(file: string, findings: Findings): Promise
   const end = text.search(CLOSING);
   if (end < 0) throw new InputError([atStart("invalid_front_matter", 'The front matter has no closing "---" line.')]);
   // To YAML the opening line is a document marker, so keeping it keeps the line numbers right.
-  const { value = {}, locate } = await parseDocument(file, text.slice(0, end + 1), "yaml");
+  const { value = {}, locate } = await parseDocument(file, text.slice(0, end + 1), "yaml", FACTORY_TEXT);
   if (isObject(value)) return { value, locate };
   throw new InputError([atStart("invalid_front_matter", 'Front matter must be "key: value" lines.')]);
 }

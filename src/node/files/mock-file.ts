@@ -3,6 +3,7 @@ import { camelCase, getOwn, isObject, type JsonObject, plainWord } from "../../c
 import { suggestion } from "../../common/nearest";
 import { readObject } from "./document";
 import { type Findings, InputError, type Traced, traceIssues } from "./problem";
+import { textFields } from "./text-fields";
 
 export type MockInput = Partial<
   Record<"workType" | "state" | "workId" | "traceId" | "inputName" | "channel" | "payloadHash", string>
@@ -52,7 +53,11 @@ function list(item: Field): Field {
     (Array.isArray(value) ? value : [value]).map((entry, index) => item(entry, [...path, index], report));
 }
 
+/** Filled as the objects below are declared. */
+const TEXT_NAMES: string[] = [];
+
 function object(fields: Readonly<Record<string, Field>>, required?: string): Field {
+  TEXT_NAMES.push(...Object.keys(fields).filter((name) => fields[name] === text));
   return (value, path, report) => {
     if (!isObject(value)) return fitting("an object", isObject)(value, path, report);
     const canonical: JsonObject = {};
@@ -120,7 +125,7 @@ const mockFile = object({
 /** The entries of a mock file; undefined once its problems are noted. */
 export function readMockFile(file: string, findings: Findings): Promise<Traced<MockWorker[]> | undefined> {
   return findings.attempt(async () => {
-    const { value, locate } = await readObject(file, "A mock file");
+    const { value, locate } = await readObject(file, "A mock file", textFields(...TEXT_NAMES));
     const issues: Issue[] = [];
     const checked = mockFile(value, [], (code, path, message) => issues.push({ code, path, message }));
     if (issues.length > 0) throw new InputError(traceIssues(issues, locate));

@@ -6,9 +6,10 @@ import { normaliseScenario } from "../../scenario/spelling";
 import { readObject } from "./document";
 import { Findings, InputError, type Traced, traceIssues } from "./problem";
 import { explainRespelling } from "./spellings";
+import { SCENARIO_TEXT } from "./text-fields";
 
 export async function readScenario(file: string): Promise<Traced<JsonObject>> {
-  const { value, locate } = await readObject(file, "A scenario");
+  const { value, locate } = await readObject(file, "A scenario", SCENARIO_TEXT);
   const scenario = normaliseScenario(value);
   // Which other fields are wrong depends on the version that was meant.
   const { issues } = checkScenario({ schemaVersion: scenario.schemaVersion }, undefined);

@@ -5,6 +5,7 @@ import type { FactorySource } from "./factory-file";
 import { type Findings, part, type Traced } from "./problem";
 import { readSeeds } from "./seeds";
 import type { Settings } from "./settings";
+import { SCENARIO_TEXT } from "./text-fields";
 
 export type WorkSource = "given" | "seeds" | "made-up" | "none";
 
@@ -18,7 +19,8 @@ const NO_WORK: StartingWork = { batches: [], workSource: "none" };
 
 export async function readWorkFiles(files: readonly string[], findings: Findings): Promise<Traced[]> {
   const documents: Traced[] = [];
-  for (const file of files) await findings.attempt(async () => documents.push(await readDocument(file)));
+  for (const file of files)
+    await findings.attempt(async () => documents.push(await readDocument(file, { fields: SCENARIO_TEXT })));
   return documents.flatMap(batchesIn);
 }
 

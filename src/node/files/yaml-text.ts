@@ -14,6 +14,8 @@ import type { Path } from "../../common/issue";
 import { MAX_NESTING } from "../../common/json";
 import { MAX_YAML_LENGTH, MAX_YAML_TOKENS, MIB } from "./limits";
 import { nestingFault, type ParsedText, SyntaxFault } from "./syntax";
+import type { TextFields } from "./text-fields";
+import { settle } from "./unquoted";
 import { keyText, oddSpaceFault, YamlValues } from "./yaml-values";
 
 // The library's own search for repeated keys is quadratic, and tags beyond JSON's types have no meaning here.
@@ -87,10 +89,10 @@ function offsetIn(root: ParsedNode | null, path: Path): number {
   return offset;
 }
 
-export function parseYaml(text: string): ParsedText {
+export function parseYaml(text: string, fields: TextFields): ParsedText {
   checkSize(text);
   const root = onlyDocument(text)?.contents ?? null;
   const values = new YamlValues();
-  const value = root === null ? undefined : values.read(root, 0);
+  const value = root === null ? undefined : settle(values.read(root, 0), fields);
   return { value, repeats: values.repeats, offsetOf: (path) => offsetIn(root, path) };
 }

@@ -2,7 +2,8 @@ import { type Alias, isAlias, isScalar, isSeq, type ParsedNode, type Scalar, typ
 import { quote } from "../../common/issue";
 import { isObject, type JsonObject, MAX_NESTING, setOwn } from "../../common/json";
 import { MAX_ALIAS_EXPANSION } from "./limits";
-import { nestingFault, numberFault, SyntaxFault } from "./syntax";
+import { nestingFault, SyntaxFault } from "./syntax";
+import { Unquoted } from "./unquoted";
 
 /** A key as it was typed: `007` and `null` are names like any other. */
 export function keyText(key: ParsedNode | null): string | undefined {
@@ -20,12 +21,11 @@ export function oddSpaceFault(source: string, offset: number): SyntaxFault | und
 }
 
 function scalarValue({ value, source, range }: Scalar.Parsed): unknown {
-  if (typeof value === "number" && !Number.isFinite(value)) throw numberFault(source, range[0]);
-  return value;
+  return typeof value === "number" || typeof value === "boolean" ? new Unquoted(value, source, range[0]) : value;
 }
 
 /**
- * Turns YAML nodes into plain JSON. The library's `toJS` shares aliased values and bounds only their number, so that
+ * Turns YAML nodes into JSON, yet to be settled. The library's `toJS` shares aliased values and bounds only their number, so that
  * whoever copies the result would meet the whole expansion; here each alias is copied, and paid for by its size.
  */
 export class YamlValues {
@@ -74,12 +74,13 @@ export class YamlValues {
   }
 
   #copy(value: unknown, depth: number, offset: number): unknown {
-    this.#expansion += typeof value === "string" ? 1 + value.length : 1;
+    this.#expansion +=
+      typeof value === "string" ? 1 + value.length : value instanceof Unquoted ? value.source.length : 1;
     if (this.#expansion > MAX_ALIAS_EXPANSION) {
       const message = `Aliases expand past the limit of ${MAX_ALIAS_EXPANSION} values and characters.`;
       throw new SyntaxFault("too_many_aliases", message, offset);
     }
-    if (typeof value !== "object" || value === null) return value;
+    if (typeof value !== "object" || value === null || value instanceof Unquoted) return value;
     if (depth >= MAX_NESTING) throw nestingFault(offset);
     if (Array.isArray(value)) return value.map((item) => this.#copy(item, depth + 1, offset));
     const copy: JsonObject = {};
@@ -94,7 +95,8 @@ export class YamlValues {
 /** YAML's merge key: a mapping's own keys win, then those of the earlier source. */
 function mergeInto(object: JsonObject, sources: unknown, offset: number): void {
   for (const source of [sources].flat()) {
-    if (!isObject(source)) throw new SyntaxFault("invalid_syntax", '"<<" takes a mapping, or a list of them.', offset);
+    if (!isObject(source) || source instanceof Unquoted)
+      throw new SyntaxFault("invalid_syntax", '"<<" takes a mapping, or a list of them.', offset);
     for (const [key, value] of Object.entries(source)) if (!Object.hasOwn(object, key)) setOwn(object, key, value);
   }
 }

@@ -17,8 +17,6 @@ const SAVINGS: Record<string, (text: string) => string | Buffer> = {
   "a byte-order mark": (text) => `\ufeff${text}`,
   CRLF: (text) => text.replaceAll("\n", "\r\n"),
   CR: (text) => text.replaceAll("\n", "\r"),
-  "UTF-16LE": (text) => Buffer.from(text, "utf16le"),
-  "UTF-16BE": (text) => Buffer.from(text, "utf16le").swap16(),
   "marked UTF-16LE": (text) => Buffer.from(`\ufeff${text}`, "utf16le"),
   "marked UTF-16BE": (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16(),
 };
@@ -69,7 +67,8 @@ const LAUGHS = Array.from({ length: 12 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*
 it.each<[string, string | Buffer, RegExp]>([
   ["a.json", Buffer.from('{\n "a": "caf\xe9"}', "latin1"), /^a.json:2:11: This is not valid UTF-8/],
   ["a.json", Buffer.from([0xff, 0xfe, 0, 0, 0x31, 0, 0, 0]), /UTF-32/],
-  ["a.json", Buffer.from([0xff, 0xfe, 0x31, 0, 0x32]), /UTF-16, but is cut short/],
+  ["a.json", Buffer.from([0xff, 0xfe, 0x31, 0, 0x32]), /UTF-16LE: the file is cut short/],
+  ["a.json", Buffer.from("{}", "utf16le"), /^a.json:1:2: .* UTF-16 without a byte-order mark/],
   ["a.json", '{"a": 1,\n "\\u0061": 2}', /^a.json:2:2: The key "a" is repeated/],
   ["a.yaml", "a: 1\n'a': 2", /^a.yaml:2:1: The key "a" is repeated/],
   ["a.json", '{"a": 1\n "b": 2}', /^a.json:2:2: Invalid JSON at "b". A comma is missing/],
