@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "tsup";
 import { buildPages } from "./build-pages.mjs";
-import { buildRun } from "./build-run.mjs";
 
 function writeTimes(folder) {
   const paths = existsSync(folder) ? readdirSync(folder, { recursive: true }).map((name) => join(folder, name)) : [];
@@ -16,7 +15,7 @@ const skipsTypes = parseArgs({ options: { "no-types": { type: "boolean" } } }).v
 const before = writeTimes("dist");
 
 // Silent but for errors, since `npm pack --json` shares its standard output with this script.
-await Promise.all([build({ silent: true, ...(skipsTypes && { dts: false }) }), buildPages(), buildRun()]);
+await Promise.all([build({ silent: true, ...(skipsTypes && { dts: false }) }), buildPages()]);
 
 // Old chunks go last, so that whatever is using dist never finds it empty.
 for (const [path, writtenMs] of writeTimes("dist")) {

@@ -6,6 +6,7 @@ import { fileURLToPath } from "node:url";
 import { boundaryProblems, readSources } from "./verify/boundaries.mjs";
 import { checkBrowserBundle } from "./verify/browser.mjs";
 import { commitWorkingTree, exerciseConsumer, installConsumer } from "./verify/consumer.mjs";
+import { checkNodes, nodeVersions } from "./verify/nodes.mjs";
 import { codeSubpaths, packedFileProblems } from "./verify/packed-files.mjs";
 import { failIfAny, run } from "./verify/run.mjs";
 import { testKitProblems } from "./verify/test-kit.mjs";
@@ -38,6 +39,10 @@ function install(name, source) {
 }
 
 const tarballConsumer = once(async () => install("from-tarball", (await pack()).tarball));
+const exercisedConsumer = once(async () => {
+  exerciseConsumer(await tarballConsumer(), specifiers);
+  return tarballConsumer();
+});
 const tool = (...args) => run(root, "npx", "--no", "--", ...args);
 
 function lockFileProblems() {
@@ -54,7 +59,8 @@ const CHECKS = new Map(
     files: async () => failIfAny(packedFileProblems((await pack()).files, manifest)),
     publint: async () => tool("publint", "run", (await pack()).tarball, "--strict"),
     attw: async () => tool("attw", (await pack()).tarball, "--profile", "esm-only", "--entrypoints", ...subpaths),
-    tarball: async () => exerciseConsumer(await tarballConsumer(), specifiers),
+    tarball: exercisedConsumer,
+    nodes: async () => checkNodes(await exercisedConsumer(), nodeVersions(manifest), join(root, "../shared/corpus")),
     browser: async () =>
       checkBrowserBundle(
         await tarballConsumer(),

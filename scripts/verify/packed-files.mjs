@@ -1,9 +1,8 @@
 const ALLOWED = [
   /^(package\.json|README\.md|LICENSE)$/,
   /^dist\/.+\.(js|d\.ts)$/,
-  /^dist\/cli\/run\.bytecode$/,
   /^dist\/pages\/[^/]+\.css$/,
-  /^dist\/(cli|pages)\/THIRD-PARTY-LICENSES\.txt$/,
+  /^dist\/(cli\/|pages\/)?THIRD-PARTY-LICENSES\.txt$/,
   /^schema\/[^/]+\.schema\.json$/,
   /^examples\/.+\.(json|yaml|md)$/,
 ];
@@ -12,6 +11,7 @@ const ALLOWED = [
 const PROMISED = [
   "README.md",
   "LICENSE",
+  "dist/THIRD-PARTY-LICENSES.txt",
   "dist/cli/THIRD-PARTY-LICENSES.txt",
   "examples/customer-support.scenario.v1.json",
 ];

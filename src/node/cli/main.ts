@@ -1,6 +1,5 @@
 #!/usr/bin/env node
-import { loadPrecompiledRun } from "./precompiled";
+import { exitCodeOf } from "./exit";
+import { runProgram } from "./program";
 
-const args = process.argv.slice(2);
-const { main } = args[0] === "run" ? loadPrecompiledRun(import.meta.url) : await import("./all-commands");
-process.exitCode = await main(args);
+process.exitCode = await exitCodeOf(() => runProgram(process.argv.slice(2)));

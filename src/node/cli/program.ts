@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../../../package.json";
-import type { COMMANDS } from "./commands";
+import { COMMANDS } from "./commands";
 import { EXIT, type ExitCode } from "./exit";
 import { examples, PROGRAM_NAME } from "./help";
 import { safeLines } from "./terminal/safe-text";
@@ -34,14 +34,14 @@ function createProgram(writeOut: (text: string) => void): Command {
 }
 
 /** Parses the arguments and runs the command that they name. */
-export async function runProgram(args: readonly string[], commands: typeof COMMANDS): Promise<ExitCode> {
+export async function runProgram(args: readonly string[]): Promise<ExitCode> {
   let help = "";
   let exitCode: ExitCode = EXIT.ok;
   const program = createProgram((text) => {
     help += text;
   });
-  const asked = [...commands].filter(([name]) => name === args[0]);
-  for (const [name, load] of asked.length > 0 ? asked : commands) {
+  const asked = [...COMMANDS].filter(([name]) => name === args[0]);
+  for (const [name, load] of asked.length > 0 ? asked : COMMANDS) {
     const { define, execute } = await load();
     const command = program.command(name);
     define(command);

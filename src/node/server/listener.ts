@@ -48,7 +48,9 @@ export class Listener {
   }
 
   async close(): Promise<void> {
-    const closed = once(this.server.close(), "close");
+    const closed = once(this.server, "close");
+    // Before Node 20.10 this returns nothing.
+    this.server.close();
     const deadline = setTimeout(() => this.server.closeAllConnections(), CLOSING_GRACE_MS);
     this.#hangUpIfDone();
     await closed;
