@@ -8,7 +8,7 @@ import { type TrackedDispatch, WorkTracker } from "./folds/work-tracker";
 export interface DispatchSpan {
   /** When it ended; for one that was never answered, the stream's last time. */
   readonly virtualElapsedMs: number;
-  /** Undefined for the emulator's logical moves, which take no time. */
+  /** Undefined for a logical move under a scenario v1. */
   readonly dispatchId: string | undefined;
   readonly workstation: string;
   /** The consumed Work, without a schedule's time Work. */

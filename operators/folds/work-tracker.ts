@@ -1,5 +1,5 @@
 import { carriesFactory, isHousekeeping } from "../../src/events/echoed-factory";
-import type { FactoryEvent, FactoryEventWork } from "../../src/events/event";
+import { type FactoryEvent, type FactoryEventWork, removedWorkIds } from "../../src/events/event";
 import { inTodaysSpelling } from "../../src/events/older-spellings";
 import { isFinishedType, TIME_WORK_TYPE, type WorkStateType } from "../../src/factory/definition";
 import type { Place } from "../../src/factory/places";
@@ -14,7 +14,7 @@ type Response = FactoryEvent<"DISPATCH_RESPONSE">;
 type State = { readonly name: string; readonly type: WorkStateType | undefined };
 
 export interface TrackedDispatch {
-  /** Undefined for the emulator's logical moves. */
+  /** Undefined for a logical move under a scenario v1. */
   readonly dispatchId: string | undefined;
   readonly workstation: string;
   readonly workIds: readonly string[];
@@ -142,6 +142,7 @@ export class WorkTracker {
     // The oldest responses name no Work at all. In later ones, an input that is no output has left the board.
     const outputs = payload.outputWork ?? (context.workIds ? [] : this.continuing(dispatch, response));
     for (const workId of dispatch.workIds) if (!outputs.some((output) => output.workId === workId)) this.remove(workId);
+    for (const workId of removedWorkIds(payload)) this.remove(workId);
     for (const work of outputs) this.place(work, work.state ?? this.routedState(work, outputs, response));
   }
 

@@ -69,7 +69,7 @@ export interface FactoryEventPayloads {
     decisions: readonly ("APPROVE" | "REJECT")[];
     status: "PENDING";
   };
-  /** A logical move writes this alone, with no `dispatchId` and no request before it. */
+  /** Under a scenario v1 a logical move writes this alone, with no `dispatchId` and no request before it. */
   DISPATCH_RESPONSE: {
     completionId?: string;
     transitionId: string;
@@ -81,7 +81,18 @@ export interface FactoryEventPayloads {
     selectedClassificationLabel?: string;
     providerFailure?: { readonly family?: FailureFamily; readonly type?: string };
     metrics?: { readonly cost?: number };
+    failureDetail?: { readonly reason: string; readonly message: string };
+    usage?: {
+      readonly inputTokens?: number;
+      readonly outputTokens?: number;
+      readonly totalTokens?: number;
+      readonly costUsd?: number;
+    };
+    /** The request's `resources`, given back. */
+    outputResources?: readonly { readonly name: string; readonly capacity: number }[];
     outputWork?: readonly FactoryEventWork[];
+    /** `removedWorkIds` is a JSON array, as text: the waiting Work that the dispatch cleaned up. */
+    metadata?: Readonly<Record<string, string>>;
   };
   WORK_STATE_CHANGE: {
     workId: string;
@@ -114,4 +125,15 @@ export type FactoryEvent<Type extends FactoryEventType = FactoryEventType> = {
 export interface FactoryEventSink {
   write(events: readonly FactoryEvent[]): Promise<void>;
   close?(): Promise<void>;
+}
+
+/** The waiting Work that a response's clean-up took off the board. */
+export function removedWorkIds({ metadata }: FactoryEventPayloads["DISPATCH_RESPONSE"]): string[] {
+  if (metadata?.removedWorkIds === undefined) return [];
+  try {
+    return [JSON.parse(metadata.removedWorkIds)].flat().filter((id) => typeof id === "string");
+  } catch {
+    // Metadata is free text, in which another writer may keep anything.
+    return [];
+  }
 }

@@ -3,13 +3,15 @@ import { parseDuration } from "../common/duration";
 import { getOwn } from "../common/json";
 import { type Arguments, fillIn, type GivenArguments, positiveInteger, resolveArguments } from "./arguments";
 import { type Claims, compileClaims, type Pool } from "./claims";
+import { compileCleanUps } from "./clean-up";
 import { type Declarations, declarationsOf } from "./declarations";
 import { type FactoryDefinition, type FactoryResource, type FactoryWorkstation, stationKind } from "./definition";
 import type { Constraint } from "./guards/guard";
 import { compileLane, type Lane } from "./guards/inference-throttle";
 import { GUARDS, isObserved } from "./guards/registry";
 import { compilePlaces, type Place, type Places, placeAt } from "./places";
-import { compileRoutes, type Routes } from "./routes";
+import { compileRoutes, type Route, type Routes } from "./routes";
+import { RULE_SETS, type RuleSet, type RuleSetName, ruleSetName } from "./rule-set";
 import { compileSchedule, type Schedule } from "./schedule";
 
 export type { Claim, Pool } from "./claims";
@@ -28,13 +30,23 @@ export interface Station extends Claims {
   readonly schedule: Schedule | undefined;
   readonly preservesInput: boolean;
   readonly deadlineMs: number | undefined;
-  readonly maxRetries: number | undefined;
+  /** How many failures in a row trip the breaker. */
+  readonly maxRetries: number;
+  /** Whether a failure without a class is among those. */
+  readonly countsPlainFailures: boolean;
+  /** Whether it takes only Work whose dependencies hold. */
+  readonly isGated: boolean;
+  /** Whether an accepted outcome with no outputs uses the Work up, rather than leaving it unroutable. */
+  readonly consumesAccepted: boolean;
+  /** By accepted route: the places from which it removes waiting Work of the lead's name and trace. */
+  readonly cleanUps: ReadonlyMap<readonly Route[], readonly Place[]>;
   readonly maxEmitted: number | undefined;
 }
 
 /** A checked Factory with every name resolved and every default filled in. */
 export interface Net extends Places {
   readonly factory: FactoryDefinition;
+  readonly ruleSet: RuleSet;
   readonly pools: readonly Pool[];
   readonly stations: readonly Station[];
 }
@@ -44,7 +56,11 @@ export interface NetOptions {
   readonly args?: GivenArguments;
   readonly capacities?: Readonly<Record<string, number>>;
   readonly workerResources?: boolean;
+  readonly schemaVersion?: string;
+  readonly ruleSet?: RuleSetName;
 }
+
+const DEFAULT_MAX_RETRIES = 3;
 
 interface Context extends Places {
   readonly declared: Declarations;
@@ -52,6 +68,7 @@ interface Context extends Places {
   readonly pools: ReadonlyMap<FactoryResource | undefined, Pool>;
   readonly lanes: readonly Lane[];
   readonly workerResources: boolean;
+  readonly ruleSet: RuleSet;
 }
 
 function compileConstraints(station: FactoryWorkstation, context: Context): Constraint[] {
@@ -70,6 +87,15 @@ function compileConstraints(station: FactoryWorkstation, context: Context): Cons
   ].flatMap(({ guard, input }) => known(GUARDS.get(guard.type)).compile(guard, { ...site, input }));
 }
 
+/** Hosted puts its dependency gate on each INITIAL input that no other guard stands on. */
+function hasUnguardedInitialInput({ inputs = [], guards = [] }: FactoryWorkstation, places: Places): boolean {
+  const coversAll = guards.some(({ type }) => GUARDS.get(type)?.coversEveryInput);
+  return inputs.some((input, index) => {
+    const isGuarded = input.guards?.length || coversAll || (index === 0 && guards.length > 0);
+    return !isGuarded && placeAt(places, input).type === "INITIAL";
+  });
+}
+
 function maxEmitted({ limits = {} }: FactoryWorkstation, args: Arguments): number | undefined {
   const authored = limits.maxGeneratedWorkItems || undefined;
   const argument = positiveInteger(args, limits.maxGeneratedWorkItemsArgument);
@@ -78,7 +104,7 @@ function maxEmitted({ limits = {} }: FactoryWorkstation, args: Arguments): numbe
 }
 
 function compileStation(definition: FactoryWorkstation, index: number, context: Context): Station {
-  const { args } = context;
+  const { args, ruleSet } = context;
   const kind = stationKind(definition);
   const worker = kind === "worker" ? context.declared.workers.get(fillIn(definition.worker, args) ?? "") : undefined;
   const inputs = (definition.inputs ?? [])
@@ -92,6 +118,8 @@ function compileStation(definition: FactoryWorkstation, index: number, context: 
   const deadlinesMs = [definition.limits?.maxExecutionTime, worker?.timeout].map((text) =>
     Math.ceil(parseDuration(fillIn(text, args) ?? "") ?? 0),
   );
+  const routes = compileRoutes(definition, inputs, context);
+  const acceptedRoutes = ruleSet.cleansUp ? [routes.accepted, ...routes.labels.values()] : [];
   return {
     index,
     name: definition.name,
@@ -100,14 +128,18 @@ function compileStation(definition: FactoryWorkstation, index: number, context: 
     worker: worker?.name,
     inputs,
     constraints: compileConstraints(definition, context),
-    routes: compileRoutes(definition, inputs, context),
+    routes,
     listedClaims,
     claims,
     lanes: context.lanes.filter((lane) => worker && lane.covers(worker)),
     schedule: definition.cron && compileSchedule(definition.cron, args),
     preservesInput: definition.workPropagation?.mode === "PRESERVE_INPUT",
-    deadlineMs: kind === "worker" ? deadlinesMs.find((ms) => ms > 0) : undefined,
-    maxRetries: definition.limits?.maxRetries || undefined,
+    deadlineMs: kind === "worker" ? (deadlinesMs.find((ms) => ms > 0) ?? ruleSet.defaultDeadlineMs) : undefined,
+    maxRetries: definition.limits?.maxRetries || DEFAULT_MAX_RETRIES,
+    countsPlainFailures: ruleSet.countsPlainFailures || Boolean(definition.limits?.maxRetries),
+    isGated: ruleSet.gatesEveryStation || hasUnguardedInitialInput(definition, context),
+    consumesAccepted: ruleSet.consumesWithoutOutputs || claims.length > 0,
+    cleanUps: compileCleanUps(definition.name, acceptedRoutes, context.places),
     maxEmitted: maxEmitted(definition, args),
   };
 }
@@ -125,14 +157,16 @@ export function compileNet(factory: FactoryDefinition, options: NetOptions = {})
     }),
   );
   const places = compilePlaces(factory);
+  const ruleSet = RULE_SETS[ruleSetName(options)];
   const context: Context = {
     ...places,
     declared: declarationsOf(factory),
     args,
     pools,
     lanes: (factory.guards ?? []).map((guard, index) => compileLane(guard, index, args)),
-    workerResources: options.workerResources === true,
+    workerResources: options.workerResources ?? ruleSet.countsWorkerPools,
+    ruleSet,
   };
   const stations = (factory.workstations ?? []).map((station, index) => compileStation(station, index, context));
-  return { factory, pools: [...pools.values()], stations, ...places };
+  return { factory, ruleSet, pools: [...pools.values()], stations, ...places };
 }

@@ -25,11 +25,14 @@ const MOST_NAMED = 3;
 class Diagnosis {
   /** By place: the waiting Work whose dependencies hold. */
   readonly #eligible: number[];
+  readonly #waiting: number[];
   readonly #shortlists = new Map<Line, Token[]>();
 
   constructor(private readonly world: World) {
     this.#eligible = world.model.net.places.map(() => 0);
+    this.#waiting = [...this.#eligible];
     for (const { isWaiting, isEligible, token } of world.board.cells()) {
+      if (isWaiting) this.#waiting[token.place] = at(this.#waiting, token.place) + 1;
       if (isWaiting && isEligible) this.#eligible[token.place] = at(this.#eligible, token.place) + 1;
     }
   }
@@ -61,7 +64,7 @@ class Diagnosis {
 
   #obstacle(cell: Cell, { station, matcher }: Contender, slot: number): Obstacle | undefined {
     const { gates, head } = this.world;
-    if (!cell.isEligible) return { reason: "dependency", text: this.#dependencies(cell.token) };
+    if (!cell.isEligible && station.isGated) return { reason: "dependency", text: this.#dependencies(cell.token) };
     const partner = this.#missingPartner(station);
     if (partner) return { reason: "partner", text: partner };
     const stop = matcher.obstacleFor(cell.token, slot, this.#shortlists);
@@ -112,7 +115,9 @@ class Diagnosis {
   #missingPartner(station: Station): string | undefined {
     const { gates, head, model } = this.world;
     const lacking = station.inputs.find(
-      (place) => at(this.#eligible, place.index) < station.inputs.filter((other) => other === place).length,
+      (place) =>
+        at(station.isGated ? this.#eligible : this.#waiting, place.index) <
+        station.inputs.filter((other) => other === place).length,
     );
     if (lacking) {
       const match = station.constraints.find(

@@ -1,18 +1,46 @@
+import type { Net } from "../factory/net";
+import type { WorkType } from "../factory/places";
 import type { Directory, KnownWork } from "../scenario/batch";
 import type { Board, Cell } from "./board";
 import type { Ids } from "./ids";
 import type { Journal } from "./ledger/journal";
+import type { Work } from "./ledger/rows";
+
+function nameInTrace({ name, traceId }: Work): string {
+  return `${name.length} ${name}${traceId}`;
+}
+
+function join(index: Map<string, Set<Cell>>, key: string, cell: Cell): void {
+  index.set(key, (index.get(key) ?? new Set<Cell>()).add(cell));
+}
+
+function leave(index: Map<string, Set<Cell>>, key: string, cell: Cell): void {
+  const cells = index.get(key);
+  if (cells?.delete(cell) && cells.size === 0) index.delete(key);
+}
 
 /** Finds Work by id and by name. Most runs never ask by name, so those indexes are built at the first question. */
 export class BoardDirectory implements Directory {
   #byName: Map<string, Set<Cell>> | undefined;
   #admittedNames: Set<string> | undefined;
+  /** The types that some clean-up clears, and their Work by name and trace. */
+  readonly #clearedTypes: ReadonlySet<WorkType>;
+  readonly #clearable = new Map<string, Set<Cell>>();
 
   constructor(
+    net: Net,
     private readonly board: Board,
     private readonly facts: Journal["facts"],
     private readonly ids: Ids,
-  ) {}
+  ) {
+    const cleared = net.stations.flatMap(({ cleanUps }) => [...cleanUps.values()].flat());
+    this.#clearedTypes = new Set(cleared.map(({ workType }) => workType));
+  }
+
+  /** The Work of this name and trace that a clean-up may concern. */
+  clearable(work: Work): Cell[] {
+    return [...(this.#clearable.get(nameInTrace(work)) ?? [])];
+  }
 
   cellWithId(workId: string): Cell | undefined {
     const cell = this.board.cell(this.facts.namedIds.get(workId) ?? this.ids.numberIn("work", workId) ?? Infinity);
@@ -49,12 +77,17 @@ export class BoardDirectory implements Directory {
   noteArrival(cell: Cell): void {
     const { name, isAdmitted } = cell.token.work;
     if (isAdmitted) this.#admittedNames?.add(name);
-    this.#byName?.set(name, (this.#byName.get(name) ?? new Set<Cell>()).add(cell));
+    if (this.#byName) join(this.#byName, name, cell);
+    if (this.#isClearable(cell)) join(this.#clearable, nameInTrace(cell.token.work), cell);
   }
 
   noteDeparture(cell: Cell): void {
-    const namesakes = this.#byName?.get(cell.token.work.name);
-    if (namesakes?.delete(cell) && namesakes.size === 0) this.#byName?.delete(cell.token.work.name);
+    if (this.#byName) leave(this.#byName, cell.token.work.name, cell);
+    if (this.#isClearable(cell)) leave(this.#clearable, nameInTrace(cell.token.work), cell);
+  }
+
+  #isClearable({ token }: Cell): boolean {
+    return this.#clearedTypes.size > 0 && this.#clearedTypes.has(this.board.placeOf(token).workType);
   }
 
   #known({ token }: Cell): KnownWork {

@@ -31,6 +31,33 @@ function inputOf({ work }: Token): { workId: string } {
   return freeze({ workId: work.workId });
 }
 
+/** What a dispatch used. */
+export interface Usage {
+  readonly cost: number | undefined;
+  readonly tokens: { readonly input: number; readonly output: number } | undefined;
+}
+
+/** The Work that a dispatch put into places, and the waiting Work that it cleaned up. */
+export interface Routed {
+  readonly outputs: readonly Token[];
+  readonly removed: readonly Token[];
+}
+
+function failureDetailOf({ failure, error }: Verdict): Payload<"DISPATCH_RESPONSE">["failureDetail"] {
+  return freeze({ reason: failure?.type ?? "unknown", message: error?.trim() || "the dispatch failed" });
+}
+
+function hostedUsage({ cost, tokens }: Usage): Payload<"DISPATCH_RESPONSE">["usage"] {
+  return freeze({
+    ...(tokens && {
+      inputTokens: tokens.input,
+      outputTokens: tokens.output,
+      totalTokens: tokens.input + tokens.output,
+    }),
+    ...(cost !== undefined && { costUsd: cost }),
+  });
+}
+
 /** Builds the events of the batch in hand. Each is frozen as it is made, which costs less than a walk afterwards. */
 export class EventWriter {
   #batch: FactoryEvent[] = newList();
@@ -114,7 +141,7 @@ export class EventWriter {
     this.#add("RELATIONSHIP_CHANGE_REQUEST", context, { relation });
   }
 
-  dispatched({ number, inputs: tokens }: Dispatch, station: Station): void {
+  dispatched({ number, inputs: tokens }: Pick<Dispatch, "number" | "inputs">, station: Station): void {
     const transitionId = station.name;
     const inputs = freeze(tokens.map(inputOf));
     const resources = this.#resources[station.index];
@@ -133,8 +160,8 @@ export class EventWriter {
     { number, inputs, startedMs }: Dispatch,
     station: Station,
     verdict: Verdict,
-    cost: number | undefined,
-    outputs: readonly Token[],
+    usage: Usage,
+    routed: Routed,
   ): void {
     // Not a literal: once one large batch has outlived the young heap, V8 would make every later one in the old heap.
     const payload = {} as Payload<"DISPATCH_RESPONSE">;
@@ -147,16 +174,19 @@ export class EventWriter {
     if (verdict.error !== undefined) payload.error = verdict.error;
     if (verdict.label !== undefined) payload.selectedClassificationLabel = verdict.label;
     if (verdict.failure !== undefined) payload.providerFailure = verdict.failure;
-    if (cost !== undefined) payload.metrics = freeze({ cost });
-    this.#addResponse(this.#ofDispatch(inputs, number), payload, outputs);
+    if (usage.cost !== undefined) payload.metrics = freeze({ cost: usage.cost });
+    if (this.model.net.ruleSet.writesHostedEvents) {
+      if (verdict.result === "failed") payload.failureDetail = failureDetailOf(verdict);
+      if (usage.cost !== undefined || usage.tokens) payload.usage = hostedUsage(usage);
+    }
+    this.#addResponse(this.#ofDispatch(inputs, number), payload, station, routed);
   }
 
-  logicallyMoved(inputs: readonly Token[], station: Station, outputs: readonly Token[]): void {
-    this.#addResponse(
-      this.#ofMove(inputs),
-      { transitionId: station.name, outcome: "ACCEPTED", durationMillis: 0 },
-      outputs,
-    );
+  logicallyMoved(inputs: readonly Token[], station: Station, routed: Routed): void {
+    const number = this.model.net.ruleSet.writesHostedEvents ? this.head.dispatches++ : undefined;
+    if (number !== undefined) this.dispatched({ number, inputs }, station);
+    const context = number === undefined ? this.#ofMove(inputs) : this.#ofDispatch(inputs, number);
+    this.#addResponse(context, { transitionId: station.name, outcome: "ACCEPTED", durationMillis: 0 }, station, routed);
   }
 
   stateChanged(
@@ -178,7 +208,16 @@ export class EventWriter {
     });
   }
 
-  #addResponse(context: FactoryEventContext, payload: Payload<"DISPATCH_RESPONSE">, outputs: readonly Token[]): void {
+  #addResponse(
+    context: FactoryEventContext,
+    payload: Payload<"DISPATCH_RESPONSE">,
+    station: Station,
+    { outputs, removed }: Routed,
+  ): void {
+    const resources = this.#resources[station.index];
+    if (resources && this.model.net.ruleSet.writesHostedEvents) payload.outputResources = resources;
+    if (removed.length > 0)
+      payload.metadata = freeze({ removedWorkIds: JSON.stringify(removed.map(({ work }) => work.workId)) });
     if (outputs.length > 0) payload.outputWork = freeze(outputs.map(this.work, this));
     this.#add("DISPATCH_RESPONSE", context, payload);
   }

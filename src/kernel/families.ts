@@ -1,14 +1,23 @@
-import type { Kin } from "../factory/guards/guard";
-import type { Net } from "../factory/net";
+import { known } from "../common/collections";
+import type { Kin, MarkerUse } from "../factory/guards/guard";
+import type { Net, Station } from "../factory/net";
 import { countOf, EMPTY_TALLY, tallyEntries, withCount } from "../factory/tally";
 import type { Board, Cell } from "./board";
 import type { Journal } from "./ledger/journal";
-import type { Work } from "./ledger/rows";
+import type { Token, Work } from "./ledger/rows";
 
 /** Where a parent's children wait. */
 interface Census {
   readonly byPlace: Map<number, number>;
   terminal: number;
+}
+
+/** Two guards may name one station; a firing still uses just one marker. */
+function markerNeed({ constraints }: Station): { slot: number; marker: MarkerUse } | undefined {
+  for (const constraint of constraints) {
+    if (constraint.kind === "filter" && constraint.marker) return { slot: constraint.slot, marker: constraint.marker };
+  }
+  return undefined;
 }
 
 /** Counters per parent, so that no guard has to look at the children themselves. */
@@ -53,8 +62,22 @@ export class Families implements Kin {
     if (this.#markingStations.has(station)) this.#countMarker(parent, station, emitted, 1);
   }
 
-  spendMarker(parent: number, station: number, emitted: number): void {
-    this.#countMarker(parent, station, emitted, -1);
+  /** Uses up the marker that a station needs to start, if it needs one, and gives its count of emitted Work. */
+  spendMarker(station: Station, inputs: readonly Token[]): number | undefined {
+    const need = markerNeed(station);
+    if (!need) return undefined;
+    const parent = known(inputs[need.slot]);
+    const emitted = need.marker.pick(parent, this);
+    this.#countMarker(parent.work.slot, need.marker.station, emitted, -1);
+    return emitted;
+  }
+
+  /** Where the count is not known, the children that are there now stand for it. */
+  returnMarker(station: Station, inputs: readonly Token[], emitted: number | undefined): void {
+    const need = markerNeed(station);
+    if (!need) return;
+    const parent = known(inputs[need.slot]).work.slot;
+    this.#countMarker(parent, need.marker.station, emitted ?? this.childrenIn(parent, need.marker.place), 1);
   }
 
   /** Records a new child. Its parent may come later in the same batch, so call this once all are on the board. */

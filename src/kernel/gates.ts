@@ -18,7 +18,7 @@ export class Gates {
     this.#firings = net.stations.map(() => []);
     for (const key of journal.facts.firings.keys()) {
       const firing = journal.facts.firings.get(key) as Firing;
-      known(this.#firings[firing.station]).push(firing);
+      this.#insert(firing);
     }
   }
 
@@ -55,8 +55,14 @@ export class Gates {
   addFiring(firing: Firing, nowMs: number): void {
     const firings = known(this.#firings[firing.station]);
     while (firings[0] && firings[0].expiresMs <= nowMs) this.spendFiring(firings[0]);
-    firings.push(firing);
+    this.#insert(firing);
     this.journal.facts.firings.set(`${firing.token.entry}`, firing);
+  }
+
+  /** Time Work that is put back is older than some that waits. */
+  #insert(firing: Firing): void {
+    const firings = known(this.#firings[firing.station]);
+    firings.splice(firings.findLastIndex(({ token }) => token.entry < firing.token.entry) + 1, 0, firing);
   }
 
   /** The oldest time Work that is due and has not expired. */

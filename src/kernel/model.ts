@@ -35,7 +35,7 @@ export class Model {
     this.isV1 = scenario.schemaVersion !== SCENARIO_V2;
     // Upstream echoes the Factory as it was given, and its programs may look for their own spellings there.
     this.echo =
-      this.isV1 && isObject(factoryInput)
+      this.net.ruleSet.echoesAsGiven && isObject(factoryInput)
         ? deepFreeze(sortKeys(factoryInput as unknown as FactoryDefinition))
         : factory;
     this.hashes = {

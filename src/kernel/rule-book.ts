@@ -1,6 +1,7 @@
 import { known } from "../common/collections";
 import { mix } from "../common/hash";
 import type { Station } from "../factory/net";
+import { countOf } from "../factory/tally";
 import { pickOutcome, type Rule, type Script } from "../scenario/script";
 import type { FactTable } from "./ledger/journal";
 import type { Token } from "./ledger/rows";
@@ -89,7 +90,7 @@ export class RuleBook {
       (sum, { work }) => (sum + work.origin) | 0,
       0,
     );
-    const luck = mix(mix(rule.seed, origin), isFiring ? 0 : met);
+    const luck = mix(mix(rule.seed, origin), isFiring ? countOf(known(inputs[0]).visits, station.index) : met);
     return { outcome: pickOutcome(rule, cursor, luck), luck };
   }
 

@@ -73,7 +73,7 @@ export class World {
     this.journal = new Journal(stored?.facts);
     const { facts } = this.journal;
     this.board = new Board(net, this.journal);
-    this.directory = new BoardDirectory(this.board, facts, ids);
+    this.directory = new BoardDirectory(net, this.board, facts, ids);
     this.families = new Families(net, this.board, facts);
     this.rules = new RuleBook(script, facts.cursors);
     this.binder = new Binder(net, this.families, this.rules);

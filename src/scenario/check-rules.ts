@@ -4,7 +4,7 @@ import { suggestion } from "../common/nearest";
 import { isPlaceholder } from "../factory/arguments";
 import type { Declarations } from "../factory/declarations";
 import { type FactoryDefinition, stationKind } from "../factory/definition";
-import { drawProblems } from "./draws";
+import { countDrawProblems, drawProblems } from "./draws";
 import { type Report, reportUnder } from "./issues";
 import {
   type AnyScenario,
@@ -44,6 +44,9 @@ function checkOutcome(outcome: ScenarioOutcome, isV2: boolean, report: Report): 
   if (duration !== undefined && durationMs !== undefined)
     refuse(["duration"], "Give duration or durationMs, not both.");
   for (const [path, message] of drawProblems(duration ?? 0)) refuse(["duration", ...path], message);
+  for (const [kind, draw] of Object.entries(outcome.tokens ?? {})) {
+    for (const [path, message] of countDrawProblems(draw)) refuse(["tokens", kind, ...path], message);
+  }
   for (const key of ["spawn", "submit"] as const) {
     for (const [index, { count }] of (outcome[key]?.works ?? []).entries()) {
       if (typeof count === "object" && count.min > count.max) {

@@ -72,6 +72,14 @@ export function drawProblems(draw: Draw): [Path, string][] {
   return [];
 }
 
+/** The same for a draw of plain numbers, in which a span's text means nothing. */
+export function countDrawProblems(draw: Draw): [Path, string][] {
+  const texts = spansIn(draw).filter(([, value]) => typeof value !== "number");
+  return texts.length > 0
+    ? texts.map(([path, text]) => [path, `${quote(text)} is not a whole number.`])
+    : drawProblems(draw);
+}
+
 /** Whether a valid draw can only ever give 0. */
 export function isAlwaysZero(draw: Draw): boolean {
   return spansIn(draw).every(([, span]) => spanMs(span) === 0);

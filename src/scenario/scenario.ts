@@ -1,3 +1,4 @@
+import { type RuleSetName, SCENARIO_V1 } from "../factory/rule-set";
 import type {
   FactoryEmulatorInitialSubmission,
   FactoryEmulatorInitialSubmissions,
@@ -8,7 +9,7 @@ import type {
   Submission,
 } from "./submission";
 
-export const FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION = "factory-emulator-scenario/v1";
+export const FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION = SCENARIO_V1;
 export const SCENARIO_V2 = "factory-emulator-scenario/v2";
 
 export interface FactoryEmulatorRuleSelector {
@@ -78,6 +79,8 @@ export interface ScenarioOutcome {
   submit?: BatchTemplate;
   failure?: "retryable" | "throttle" | "terminal";
   cost?: number;
+  /** Each a whole number, or a draw of them. */
+  tokens?: { input?: Draw; output?: Draw };
 }
 
 /** One consumed input must meet every field. */
@@ -127,6 +130,8 @@ export interface ScenarioV2 {
   until?: Span;
   args?: Readonly<Record<string, string | number | boolean>>;
   workerResources?: boolean;
+  /** `upstream` gives a scenario v2 the rules of a scenario v1. */
+  ruleSet?: RuleSetName;
   capacities?: Readonly<Record<string, number>>;
   parked?: readonly string[];
   expect?: {
@@ -148,4 +153,13 @@ export type AnyScenario = Omit<ScenarioV2, "schemaVersion"> & { schemaVersion?: 
 
 export function resultOf({ result, failure }: ScenarioOutcome): NonNullable<ScenarioOutcome["result"]> {
   return result ?? (failure ? "failed" : "accepted");
+}
+
+/** A scenario that can take the fields of v2, and runs by the rules that it had. */
+export function asV2(scenario: AnyScenario): ScenarioV2 {
+  return {
+    ...scenario,
+    schemaVersion: SCENARIO_V2,
+    ...(scenario.schemaVersion === SCENARIO_V1 && { ruleSet: "upstream" }),
+  };
 }

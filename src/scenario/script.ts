@@ -23,6 +23,7 @@ export interface Rule {
     readonly authored: ScenarioOutcome;
     readonly path: Path;
     readonly durationMs: Sampler;
+    readonly tokens: { readonly input: Sampler; readonly output: Sampler } | undefined;
   }[];
   /** Running totals of the weights, if the outcomes are choices. */
   readonly thresholds: readonly number[] | undefined;
@@ -82,6 +83,10 @@ function compileRule(rule: ScenarioRule, index: number, seed: number, isUnmatche
         authored.duration === undefined
           ? () => authored.durationMs ?? DEFAULT_DURATION_MS
           : compileDraw(authored.duration),
+      tokens: authored.tokens && {
+        input: compileDraw(authored.tokens.input ?? 0),
+        output: compileDraw(authored.tokens.output ?? 0),
+      },
     })),
     thresholds: choices?.map(({ weight = 1 }) => {
       total += weight;
@@ -92,8 +97,8 @@ function compileRule(rule: ScenarioRule, index: number, seed: number, isUnmatche
     usesLuck:
       (choices?.length ?? 0) > 1 ||
       list.some(
-        ({ duration = 0, spawn, submit, output }) =>
-          !isFixed(duration) || spawn || submit || output?.includes("request"),
+        ({ duration = 0, tokens = {}, spawn, submit, output }) =>
+          ![duration, ...Object.values(tokens)].every(isFixed) || spawn || submit || output?.includes("request"),
       ),
   };
 }

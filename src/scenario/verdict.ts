@@ -12,6 +12,8 @@ export interface Verdict {
   /** The classification route to take. */
   readonly label?: string | undefined;
   readonly failure?: { readonly family: "retryable" | "throttle" | "terminal"; readonly type: string } | undefined;
+  /** It fails although the worker reported success, so the breaker does not count it. */
+  readonly isOverruled?: boolean;
   /** A batch found in the output, still unchecked. */
   readonly request?: unknown;
 }
@@ -51,7 +53,8 @@ function classify(verdict: Verdict, given: string | undefined, { routes, definit
   const label = isEnvelope && !routes.labels.has(typed) ? typed.trim().toLowerCase().replaceAll("-", "_") : typed;
   const output = verdict.output ?? label;
   if (routes.labels.has(label)) return { ...verdict, output, label };
-  return { ...verdict, output, result: "failed", error: `the label ${quote(label)} has no classification route` };
+  const error = `the label ${quote(label)} has no classification route`;
+  return { ...verdict, output, result: "failed", error, isOverruled: true };
 }
 
 /** An envelope is read only where the scenario does not itself say how the dispatch ends. */

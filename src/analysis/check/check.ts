@@ -8,7 +8,7 @@ import type { Place } from "../../factory/places";
 import { type EmulateOptions, emulate } from "../../kernel/emulate";
 import { planInitialBatches } from "../../scenario/initial-batches";
 import { checkScenario } from "../../scenario/parse";
-import { SCENARIO_V2, type ScenarioV2 } from "../../scenario/scenario";
+import { asV2, type ScenarioV2 } from "../../scenario/scenario";
 import { compilePlan } from "../summary/plan";
 import type { CoverageEntry } from "./coverage";
 import { compareFindings, type Fault, type Finding, grade, keyOf } from "./finding";
@@ -92,7 +92,7 @@ export function checkLoaded(options: CheckOptions, { spellings = [], seeds }: Fr
   emulate({ factory: options.factory, scenario: options.scenario ?? {}, limits });
   checkRuns(runs);
   const { factory, warnings } = checkFactory(options.factory);
-  const given = known(checkScenario({ ...options.scenario, schemaVersion: SCENARIO_V2 }, factory).scenario);
+  const given = known(checkScenario(asV2(options.scenario ?? {}), factory).scenario);
   const scenario = openScenario(given);
   const plan = compilePlan(seal(parseFactory(withoutBulk(known(factory)))), scenario);
   const flow = new Flow(plan);

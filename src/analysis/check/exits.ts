@@ -71,9 +71,7 @@ export function exitsOf(station: Station, net: Net): Exit[] {
   if (kind === "logical" || worker?.type === "LOGICAL_MOVE") return successes;
   // A rejection that takes the failure's route differs only in that maxRetries does not count it.
   const isOwnRejection = !leadAlike(routes.rejected, routes.failed) || definition.onRejection?.length;
-  const isUncounted = station.maxRetries !== undefined && routes.failed.some(({ place }) => !place.isFinished);
-  // Whether the hosted runtime gives a count marker back with the inputs is not known, so no finding may rest on it.
-  const spendsMarker = markerSources(station).length > 0;
+  const isUncounted = station.countsPlainFailures && routes.failed.some(({ place }) => !place.isFinished);
   const when = (isPossible: unknown, way: Exit): Exit[] => (isPossible ? [way] : []);
   return [
     ...successes,
@@ -84,14 +82,8 @@ export function exitsOf(station: Station, net: Net): Exit[] {
       !leadAlike(routes.terminal, routes.failed),
       exit({ result: "failed", failure: "terminal" }, routes.terminal),
     ),
-    ...when(
-      station.inputs.length > 0 && !spendsMarker,
-      exit({ result: "failed", failure: "retryable" }, routes.requeued),
-    ),
-    ...when(
-      station.lanes.length > 0 && !spendsMarker,
-      exit({ result: "failed", failure: "throttle" }, routes.requeued),
-    ),
+    ...when(station.inputs.length > 0, exit({ result: "failed", failure: "retryable" }, routes.requeued)),
+    ...when(station.lanes.length > 0, exit({ result: "failed", failure: "throttle" }, routes.requeued)),
   ];
 }
 

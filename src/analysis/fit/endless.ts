@@ -1,7 +1,7 @@
 import { addTo } from "../../common/collections";
 import type { Net, Station } from "../../factory/net";
 import type { Place } from "../../factory/places";
-import { routesFor } from "../../kernel/rules/route";
+import { countsTowardsBreaker, routesFor } from "../../kernel/rules/route";
 import type { ScenarioOutcome } from "../../scenario/scenario";
 import { verdictOf } from "../../scenario/verdict";
 import type { StationFit } from "./rules";
@@ -15,8 +15,9 @@ export function endlessStations(net: Net, fits: readonly StationFit[]): string[]
 
   function leadsOut(station: Station, outcome: ScenarioOutcome): boolean {
     const verdict = verdictOf(outcome, station);
-    const tripsBreaker = verdict.failure || (verdict.result === "failed" && station.maxRetries);
-    return Boolean(tripsBreaker) || routesFor(station, verdict).every(({ place }) => !trapped.has(place));
+    return (
+      countsTowardsBreaker(station, verdict) || routesFor(station, verdict).every(({ place }) => !trapped.has(place))
+    );
   }
 
   function mayEnd(station: Station): boolean {

@@ -5,7 +5,7 @@ import { type FactoryDefinition, stationKind } from "../../factory/definition";
 import { compileNet, type Net } from "../../factory/net";
 import { checkFactory } from "../../factory/parse";
 import { checkScenario } from "../../scenario/parse";
-import { type AnyScenario, SCENARIO_V2, type ScenarioV2 } from "../../scenario/scenario";
+import { asV2, SCENARIO_V2, type ScenarioV2 } from "../../scenario/scenario";
 import { endlessStations } from "./endless";
 import { type Observation, type ObservedDispatch, observe } from "./observe";
 import { poolWarnings } from "./pools";
@@ -28,14 +28,14 @@ export interface FitResult {
 type Warn = (code: FitWarning["code"], message: string) => void;
 
 /** What events do not show, but the emulator's own recordings say. */
-const SETTINGS = ["args", "capacities", "workerResources", "parked"] as const;
+const SETTINGS = ["args", "capacities", "workerResources", "ruleSet", "parked"] as const;
 
 function isValid(settings: ScenarioV2, factory: FactoryDefinition | undefined): boolean {
   return checkScenario({ schemaVersion: SCENARIO_V2, ...settings }, factory).issues.length === 0;
 }
 
 function settingsOf({ emulator }: FactoryRecording, factory: FactoryDefinition | undefined): ScenarioV2 {
-  const given: AnyScenario = emulator?.scenario ?? {};
+  const given = asV2(emulator?.scenario ?? {});
   const settings = SETTINGS.map((key) => ({ [key]: given[key] }));
   return Object.assign({}, ...settings.filter((one) => Object.values(one)[0] !== undefined && isValid(one, factory)));
 }

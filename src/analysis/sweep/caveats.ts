@@ -96,7 +96,7 @@ export class Caveats {
       [
         unclaimed.length > 0,
         "unclaimed-pool",
-        `No workstation claims ${listNames(unclaimed, "or")}, so varying it changes nothing. A worker's claims count only if the scenario sets \`workerResources\`.`,
+        `No workstation claims ${listNames(unclaimed, "or")}, so varying it changes nothing.`,
       ],
     ];
     return candidates.flatMap(([applies, code, message]) => (applies ? [{ code, message }] : []));

@@ -10,7 +10,7 @@ import type { Limits } from "../../kernel/limits";
 import { outcomesOf } from "../../scenario/check-rules";
 import { defaultWork } from "../../scenario/default-work";
 import { isFixed } from "../../scenario/draws";
-import { SCENARIO_V2, type ScenarioOutcome, type ScenarioV2 } from "../../scenario/scenario";
+import { asV2, type ScenarioOutcome, type ScenarioV2 } from "../../scenario/scenario";
 import { normaliseScenario } from "../../scenario/spelling";
 import type { Capacities } from "./task";
 
@@ -100,7 +100,7 @@ export function designSweep(options: DesignOptions): Design {
   emulate({ factory: options.factory, scenario: options.scenario, limits: options.limits });
   const factory = parseFactory(options.factory);
   const given = options.scenario ?? { initialSubmissions: defaultWork(factory) };
-  const scenario = normaliseScenario({ ...given, schemaVersion: SCENARIO_V2 }) as ScenarioV2;
+  const scenario = normaliseScenario({ ...asV2(given) }) as ScenarioV2;
   const hasDraws = scenarioHasDraws(scenario);
   const { vary = {}, runs = hasDraws ? DEFAULT_RUNS : 1 } = options;
 

@@ -52,7 +52,7 @@ function childGuard(rule: ChildRule): GuardType {
           slot,
           describe: `${rule.describe(place)}, after an accepted ${spawnedBy}`,
           holds: ({ work }, kin) => fitting(work.slot, kin).length > 0,
-          marker: { station, pick: ({ work }, kin) => at(fitting(work.slot, kin), 0) },
+          marker: { station, place: place.index, pick: ({ work }, kin) => at(fitting(work.slot, kin), 0) },
         },
       ];
     },

@@ -37,6 +37,13 @@ export interface Kin {
   markers(parent: number, station: number): readonly number[];
 }
 
+/** The station whose markers a guard reads, the place whose children it counts, and which marker fits. */
+export interface MarkerUse {
+  readonly station: number;
+  readonly place: number;
+  pick(work: GuardedWork, kin: Kin): number;
+}
+
 /**
  * What a guard asks of a binding, in a form that the kernel can index. `slot` counts consumed inputs only.
  * A `filter` is asked again whenever its Work moves or that Work's children change.
@@ -47,7 +54,7 @@ export type Constraint = { readonly describe: string; readonly reads?: "children
       readonly slot: number;
       holds(work: GuardedWork, kin: Kin): boolean;
       /** The count marker that starting uses up. */
-      readonly marker?: { readonly station: number; pick(work: GuardedWork, kin: Kin): number };
+      readonly marker?: MarkerUse;
     }
   | {
       readonly kind: "equal";
@@ -81,6 +88,8 @@ export interface GuardType {
   readonly level: "station" | "input";
   /** True if the guarded input is only looked at, and stays in its place. */
   readonly observes?: boolean;
+  /** True of a station's guard that stands on all its inputs, and not only on the first. */
+  readonly coversEveryInput?: boolean;
   /** What is wrong with the guard, if anything. */
   check(guard: FactoryGuard, site: GuardSite): string | undefined;
   compile(guard: FactoryGuard, site: CompileSite): Constraint[];

@@ -25,6 +25,7 @@ export function selectedTag(inputKey: string): string | undefined {
 /** Holds when a field, such as `.Name` or `.Tags["project"]`, has one value on all inputs. */
 export const matchesFields: GuardType = {
   level: "station",
+  coversEveryInput: true,
 
   check: ({ matchConfig }) =>
     matchConfig?.inputKey?.trim() ? undefined : 'matchConfig.inputKey must name a field, such as ".Name".',

@@ -62,8 +62,9 @@ export class Binder {
   /** Catches up with a touched cell. */
   reoffer(cell: Cell): void {
     this.withdraw(cell);
-    if (!cell.isWaiting || !cell.isEligible) return;
+    if (!cell.isWaiting) return;
     for (const { contender, slot } of known(this.consumers[cell.token.place])) {
+      if (!cell.isEligible && contender.station.isGated) continue;
       const offer = contender.matcher.offer(cell.token, slot, cell.offers);
       if (!offer) continue;
       cell.offers = offer;

@@ -89,18 +89,21 @@ export function encodeState({ head, works, dispatches, facts }: StoredState): St
     counters: Object.fromEntries(COUNTERS_V1.map((name) => [name, head[name]])) as CountersV1,
     isClosed: head.isClosed,
     works: works.map(encodeWork),
-    dispatches: dispatches.map(({ number, station, inputs, startedMs, dueMs, rule, outcome, luck, isTimedOut }) => ({
-      number,
-      station,
-      startedMs,
-      dueMs,
-      rule,
-      outcome,
-      luck,
-      isTimedOut,
-      inputs: inputs.filter(({ place }) => place !== NO_PLACE).map(({ work }) => work.slot),
-      time: inputs.filter(({ place }) => place === NO_PLACE).map(encodeWork)[0],
-    })),
+    dispatches: dispatches.map(
+      ({ number, station, inputs, startedMs, dueMs, rule, outcome, luck, isTimedOut, marker }) => ({
+        number,
+        station,
+        startedMs,
+        dueMs,
+        rule,
+        outcome,
+        luck,
+        isTimedOut,
+        marker,
+        inputs: inputs.filter(({ place }) => place !== NO_PLACE).map(({ work }) => work.slot),
+        time: inputs.filter(({ place }) => place === NO_PLACE).map(encodeWork)[0],
+      }),
+    ),
     cursors: facts.cursors.map(([key, uses]) => {
       const [rule, ...slots] = numbersIn(key);
       return [rule, key.replace(/[\d,]/g, "") as "r" | "p" | "l", slots, uses];
@@ -144,7 +147,7 @@ export function decodeState(state: StateV1, nowMs: number): StoredState {
     head: { nowMs, ...state.counters, isClosed: state.isClosed },
     works: [...works.values()],
     dispatches: state.dispatches.map(
-      ({ number, station, inputs, startedMs, dueMs, rule, outcome, luck, isTimedOut, time }) => ({
+      ({ number, station, inputs, startedMs, dueMs, rule, outcome, luck, isTimedOut, marker, time }) => ({
         number,
         station,
         inputs: [...inputs.map((slot) => known(works.get(slot))), ...(time ? [decodeWork(time)] : [])],
@@ -154,6 +157,7 @@ export function decodeState(state: StateV1, nowMs: number): StoredState {
         outcome,
         luck,
         isTimedOut,
+        marker,
       }),
     ),
     facts: {

@@ -50,6 +50,8 @@ export interface DispatchV1 {
   readonly outcome: number;
   readonly luck: number;
   readonly isTimedOut: boolean;
+  /** The count of the marker that it used, where that is known. */
+  readonly marker?: number | undefined;
 }
 
 export interface SourceV1 {

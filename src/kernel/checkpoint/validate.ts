@@ -89,6 +89,7 @@ function stateCheck({ net, script, ids }: Model, counters: CountersV1, nowMs: nu
       outcome: count,
       luck: hash,
       isTimedOut: flag,
+      marker: optional(count),
     },
     (stored) => {
       const { index, kind, inputs, schedule, claims } = at(net.stations, stored.station);

@@ -129,6 +129,8 @@ export interface Dispatch {
   readonly outcome: number;
   readonly luck: number;
   readonly isTimedOut: boolean;
+  /** How many Work the count marker that it used stood for. */
+  readonly marker: number | undefined;
 }
 
 /** What the board cannot show of a parent's children. */

@@ -10,7 +10,11 @@ import type { Dispatch } from "../ledger/rows";
 import type { Running, World } from "../world";
 import { admit } from "./admit";
 import { checkRequest, ORIGINS, submitScripted } from "./requests";
-import { route } from "./route";
+import { historyAfter, route } from "./route";
+import { returnTimeWork } from "./time-work";
+
+const INPUT_LUCK = 8;
+const OUTPUT_LUCK = 9;
 
 function expand({ head }: World, template: BatchTemplate, { inputs }: Dispatch, luck: number): unknown {
   return expandTemplate(template, { lead: known(inputs[0]).work.name, luck, nextNumber: () => ++head.templateNumber });
@@ -41,20 +45,34 @@ function emit(
   return admit(world, plan, { origin, emitter }).length;
 }
 
+/** A dispatch whose inputs go back to their places also gives back its count marker and its time Work. */
+function giveBack(world: World, { inputs, marker }: Dispatch, station: Station, verdict: Verdict): void {
+  world.families.returnMarker(station, inputs, marker);
+  const time = inputs[station.inputs.length];
+  if (time) returnTimeWork(world, station, { ...time, ...historyAfter(world, station, inputs, verdict) });
+}
+
 /** Ends a dispatch with its scripted outcome, or with the host's `decision`. */
 export function complete(world: World, running: Running, decision?: Verdict): void {
   const { dispatch } = running;
   const { script } = world.model;
   const station = world.station(dispatch.station);
   const rule = known(script.rules[dispatch.rule]);
-  const { authored, path } = known(rule.outcomes[dispatch.outcome]);
+  const { authored, path, tokens } = known(rule.outcomes[dispatch.outcome]);
   let verdict = decision ?? (dispatch.isTimedOut ? TIMED_OUT : script.verdict(station, rule, dispatch.outcome));
+  const firstEntry = world.head.entries;
   world.endDispatch(running);
 
   if (verdict.result === "accepted") {
     const emitted = emit(world, dispatch, station, verdict, authored.spawn);
     if (typeof emitted === "string")
-      verdict = { result: "failed", output: verdict.output, feedback: verdict.feedback, error: emitted };
+      verdict = {
+        result: "failed",
+        output: verdict.output,
+        feedback: verdict.feedback,
+        error: emitted,
+        isOverruled: true,
+      };
     else if (station.inputs.length > 0)
       world.families.leaveMarker(known(dispatch.inputs[0]).work.slot, station.index, emitted);
   }
@@ -64,5 +82,19 @@ export function complete(world: World, running: Running, decision?: Verdict): vo
     if (batch !== undefined) submitScripted(world, readHostedBatch(batch), origin, [...path, "submit"]);
   }
   if (verdict.failure?.family === "throttle") world.gates.pause(station, world.head.nowMs);
-  world.events.responded(dispatch, station, verdict, authored.cost, route(world, station, dispatch.inputs, verdict));
+  if (verdict.failure && verdict.failure.family !== "terminal") giveBack(world, dispatch, station, verdict);
+  const usage = {
+    cost: authored.cost,
+    tokens: tokens && {
+      input: tokens.input(mix(dispatch.luck, INPUT_LUCK)),
+      output: tokens.output(mix(dispatch.luck, OUTPUT_LUCK)),
+    },
+  };
+  world.events.responded(
+    dispatch,
+    station,
+    verdict,
+    usage,
+    route(world, station, dispatch.inputs, verdict, firstEntry),
+  );
 }

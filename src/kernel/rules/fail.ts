@@ -3,9 +3,6 @@ import { tallyEntries } from "../../factory/tally";
 import type { Cell } from "../board";
 import type { World } from "../world";
 
-/** Where no `maxRetries` is authored. */
-const CLASSIFIED_FAILURES_IN_A_ROW = 3;
-
 /** Whether a Work waits, unfinished, and has a failed state to go to. */
 export function canFail({ board }: World, cell: Cell): boolean {
   const place = board.placeOf(cell.token);
@@ -27,7 +24,7 @@ export function fail(
 export function tripBreaker(world: World, cell: Cell): void {
   if (cell.token.failures.length === 0 || !canFail(world, cell)) return;
   for (const [index, count] of tallyEntries(cell.token.failures)) {
-    const { name, maxRetries = CLASSIFIED_FAILURES_IN_A_ROW } = world.station(index);
+    const { name, maxRetries } = world.station(index);
     if (count < maxRetries) continue;
     fail(world, cell, { reason: `${name} failed ${count} time${count > 1 ? "s" : ""} in a row` });
     return;

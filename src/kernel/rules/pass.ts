@@ -25,7 +25,7 @@ export function nextPassMs({ binder, gates, head }: World): number {
   return earliestMs;
 }
 
-function startDispatch(world: World, station: Station, inputs: readonly Token[]): void {
+function startDispatch(world: World, station: Station, inputs: readonly Token[], marker: number | undefined): void {
   const { head, rules } = world;
   const rule = rules.ruleFor(station, inputs) as Rule;
   const { outcome, luck } = rules.draw(rule, station, inputs);
@@ -45,19 +45,13 @@ function startDispatch(world: World, station: Station, inputs: readonly Token[])
     outcome,
     luck,
     isTimedOut,
+    marker,
   };
   world.beginDispatch(dispatch);
   world.events.dispatched(dispatch, station);
 }
 
-function consume({ binder, board, families }: World, station: Station, inputs: readonly Token[]): void {
-  for (const constraint of station.constraints) {
-    if (constraint.kind !== "filter" || !constraint.marker) continue;
-    const parent = known(inputs[constraint.slot]);
-    // Two guards may name one station; the firing still uses just one marker.
-    families.spendMarker(parent.work.slot, constraint.marker.station, constraint.marker.pick(parent, families));
-    break;
-  }
+function consume({ binder, board }: World, station: Station, inputs: readonly Token[]): void {
   for (let slot = 0; slot < station.inputs.length; slot++) binder.withdraw(board.cellOf(known(inputs[slot])));
 }
 
@@ -88,13 +82,14 @@ export function runPass(world: World): void {
     const { station } = winner;
     world.lastStartTicks[station.index] = head.ticks;
     if (winningFiring) gates.spendFiring(winningFiring);
+    const marker = world.families.spendMarker(station, winning.inputs);
     consume(world, station, winning.inputs);
-    if (station.kind !== "logical") startDispatch(world, station, winning.inputs);
+    if (station.kind !== "logical") startDispatch(world, station, winning.inputs, marker);
     else {
       gates.claim(station, 1);
       moves.push(station);
       if (station.inputs.length > 0) world.families.leaveMarker(known(winning.inputs[0]).work.slot, station.index, 0);
-      world.events.logicallyMoved(winning.inputs, station, route(world, station, winning.inputs, MOVED));
+      world.events.logicallyMoved(winning.inputs, station, route(world, station, winning.inputs, MOVED, head.entries));
     }
   }
   // A move holds its claims for this pass only.

@@ -3,16 +3,22 @@ import type { Station } from "../../factory/net";
 import type { Route } from "../../factory/routes";
 import { countOf, maxTally, withCount } from "../../factory/tally";
 import type { Verdict } from "../../scenario/verdict";
+import type { Routed } from "../event-writer";
 import { newWork, type Token, type Work } from "../ledger/rows";
 import type { World } from "../world";
+import { cleanUp } from "./clean-up";
 
 export function routesFor({ routes }: Station, { result, label, failure }: Verdict): readonly Route[] {
   if (failure) return failure.family === "terminal" ? routes.terminal : routes.requeued;
   return (label !== undefined && routes.labels.get(label)) || routes[result];
 }
 
+export function countsTowardsBreaker(station: Station, { result, failure, isOverruled }: Verdict): boolean {
+  return result === "failed" && !isOverruled && (station.countsPlainFailures || failure !== undefined);
+}
+
 /** The first input's history and that of its consumed children, with this visit added. */
-function historyAfter(
+export function historyAfter(
   { visitCounter }: World,
   station: Station,
   inputs: readonly Token[],
@@ -26,8 +32,7 @@ function historyAfter(
     visits = maxTally(visits, input.visits);
     failures = maxTally(failures, input.failures);
   }
-  // Without an authored maxRetries only classified failures count, and a plain one breaks the row.
-  const counts = verdict.result === "failed" && (station.maxRetries !== undefined || verdict.failure !== undefined);
+  const counts = countsTowardsBreaker(station, verdict);
   return {
     visits: visitCounter.after(visits, station.index),
     failures: withCount(failures, station.index, counts ? countOf(failures, station.index) + 1 : 0),
@@ -57,7 +62,8 @@ function runtimeTagsAfter(
   };
 }
 
-function replacesPayload(station: Station, { result, output }: Verdict, { place }: Route): boolean {
+function replacesPayload({ model }: World, station: Station, { result, output }: Verdict, { place }: Route): boolean {
+  if (output === "" && !model.net.ruleSet.takesEmptyOutput) return false;
   if (output === undefined || station.preservesInput || station.kind === "approval") return false;
   return result !== "failed" && !(result === "rejected" && place.type === "FAILED");
 }
@@ -65,13 +71,23 @@ function replacesPayload(station: Station, { result, output }: Verdict, { place 
 function listUnroutable(world: World, token: Token, station: Station, { result }: Verdict): void {
   const { workType, state } = world.board.placeOf(token);
   const { workId, name, slot } = token.work;
-  const detail = `${station.name}: has no route for the result "${result}", and ${workType.name} has no FAILED state`;
+  const lack = result === "accepted" ? "it has no outputs" : `${workType.name} has no FAILED state`;
+  const detail = `${station.name}: has no route for the result "${result}", ${result === "accepted" ? "as" : "and"} ${lack}`;
   const row = { workId, name, workType: workType.name, state, reason: "unroutable", detail } as const;
   world.journal.facts.unroutable.set(`${slot}`, Object.freeze(row));
 }
 
-/** Sends a station's inputs down the routes of a verdict. An input that no route continues leaves the board. */
-export function route(world: World, station: Station, inputs: readonly Token[], verdict: Verdict): Token[] {
+/**
+ * Sends a station's inputs down the routes of a verdict. An input that no route continues leaves the board. Work from
+ * `firstEntry` on is the dispatch's own, and safe from its clean-up.
+ */
+export function route(
+  world: World,
+  station: Station,
+  inputs: readonly Token[],
+  verdict: Verdict,
+  firstEntry: number,
+): Routed {
   const { board, head } = world;
   const routes = routesFor(station, verdict);
   const lead = known(inputs[0]);
@@ -81,7 +97,7 @@ export function route(world: World, station: Station, inputs: readonly Token[], 
     const route = known(routes[index]);
     const isNew = route.continues === undefined;
     const source = known(inputs[route.continues ?? 0]);
-    const isReplaced = replacesPayload(station, verdict, route);
+    const isReplaced = replacesPayload(world, station, verdict, route);
     const inherited = isNew && !station.preservesInput ? undefined : source.runtimeTags;
     const token: Token = {
       work: isNew ? offspringOf(world, lead, station) : source.work,
@@ -109,8 +125,9 @@ export function route(world: World, station: Station, inputs: readonly Token[], 
     const input = known(inputs[slot]);
     const cell = board.cellOf(input);
     if (cell.token.entry !== input.entry) continue;
-    if (routes.length === 0 && verdict.result !== "accepted") listUnroutable(world, input, station, verdict);
+    if (routes.length === 0 && !(verdict.result === "accepted" && station.consumesAccepted))
+      listUnroutable(world, input, station, verdict);
     world.removeWork(cell);
   }
-  return outputs;
+  return { outputs, removed: cleanUp(world, station.cleanUps.get(routes), lead, firstEntry) };
 }

@@ -1,5 +1,4 @@
 import { at, known } from "../../common/collections";
-import { LATEST_TIME_MS } from "../../common/duration";
 import { mix } from "../../common/hash";
 import { sortKeys } from "../../common/json";
 import { type ControllerSchedule, SKIPPED_STATE, scheduledName, type TimeSchedule } from "../../factory/schedule";
@@ -10,16 +9,11 @@ import { sourceKey } from "../timetable";
 import type { World } from "../world";
 import { admit } from "./admit";
 import { ORIGINS, submitScripted } from "./requests";
-import { hostedTimeText, submitTimeWork } from "./time-work";
+import { hostedTimeText, nextFiringMs, submitTimeWork } from "./time-work";
 
 function plan(world: World, source: Source): void {
   if (isOnCalendar(world.model.script, source.dueMs)) world.timetable.set(source);
   else world.timetable.stop(source);
-}
-
-function nextFiringMs({ model, head }: World, schedule: TimeSchedule): number {
-  const { startEpochMs } = model.script;
-  return (schedule.next(startEpochMs + head.nowMs) ?? Infinity) - startEpochMs;
 }
 
 /** Work from a source that will end counts as honest load, for which the stream's default limits make room. */
@@ -38,7 +32,7 @@ export function startSources(world: World): void {
     plan(world, {
       kind: "schedule",
       index,
-      dueMs: schedule.triggerAtStart ? 0 : nextFiringMs(world, schedule),
+      dueMs: schedule.triggerAtStart ? 0 : nextFiringMs(world, schedule, world.head.nowMs),
       count: 0,
     });
   }
@@ -64,8 +58,8 @@ function arrive(world: World, source: Source): void {
 function fireSchedule(world: World, source: Source): void {
   const station = world.station(source.index);
   const schedule = station.schedule as TimeSchedule;
-  const dueMs = nextFiringMs(world, schedule);
-  submitTimeWork(world, station, schedule, Math.min(dueMs - source.dueMs, LATEST_TIME_MS));
+  const dueMs = nextFiringMs(world, schedule, world.head.nowMs);
+  submitTimeWork(world, station, schedule);
   credit(world, 1);
   plan(world, { ...source, count: source.count + 1, dueMs });
 }

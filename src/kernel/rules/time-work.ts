@@ -23,14 +23,41 @@ function timeToken({ head }: World, name: string, workId: string): Token {
   return newToken(work, head.entries++, NO_PLACE, `request-${workId}`, head.nowMs);
 }
 
-/** Submits one firing's time Work, with the hosted runtime's id and jitter. `gapMs` is the time to the next firing. */
-export function submitTimeWork(world: World, station: Station, schedule: TimeSchedule, gapMs: number): void {
+/** Hosted's id for the firing at `nominalMs`, and the window in which its time Work can be taken. */
+function firingAt(
+  world: World,
+  station: Station,
+  nominalMs: number,
+): { digest: string; dueMs: number; expiresMs: number } {
+  const schedule = station.schedule as TimeSchedule;
+  const digest = bytesToHex(
+    sha256([world.model.net.factory.name, station.name, hostedTimeText(world, nominalMs)].join("\0")),
+  );
+  const jitterNanoseconds = BigInt(`0x${digest.slice(0, 16)}`) % (schedule.jitter.nanoseconds + 1n);
+  const dueMs = nominalMs + Number((jitterNanoseconds + 999_999n) / 1_000_000n);
+  const windowMs =
+    schedule.expiryWindowMs ?? Math.min(nextFiringMs(world, schedule, nominalMs) - nominalMs, LATEST_TIME_MS);
+  return { digest, dueMs, expiresMs: dueMs + windowMs };
+}
+
+/** Infinity if there is none. */
+export function nextFiringMs({ model }: World, schedule: TimeSchedule, afterMs: number): number {
+  const { startEpochMs } = model.script;
+  return (schedule.next(startEpochMs + afterMs) ?? Infinity) - startEpochMs;
+}
+
+/** Lets time Work be taken again, until it expires. It entered its place at its nominal time. */
+export function returnTimeWork(world: World, station: Station, token: Token): void {
+  const { nowMs } = world.head;
+  const { dueMs, expiresMs } = firingAt(world, station, token.queuedMs);
+  if (nowMs < expiresMs) world.gates.addFiring({ station: station.index, token, dueMs, expiresMs }, nowMs);
+}
+
+/** Submits one firing's time Work, with the hosted runtime's id and jitter. */
+export function submitTimeWork(world: World, station: Station, schedule: TimeSchedule): void {
   const { nowMs } = world.head;
   const nominalAt = hostedTimeText(world, nowMs);
-  const digest = bytesToHex(sha256([world.model.net.factory.name, station.name, nominalAt].join("\0")));
-  const jitterNanoseconds = BigInt(`0x${digest.slice(0, 16)}`) % (schedule.jitter.nanoseconds + 1n);
-  const dueMs = nowMs + Number((jitterNanoseconds + 999_999n) / 1_000_000n);
-  const expiresMs = dueMs + (schedule.expiryWindowMs ?? gapMs);
+  const { digest, dueMs, expiresMs } = firingAt(world, station, nowMs);
   const token = timeToken(world, scheduledName(station.name, schedule), `time-${digest.slice(0, 32)}`);
   world.gates.addFiring({ station: station.index, token, dueMs, expiresMs }, nowMs);
 

@@ -16,6 +16,7 @@ export interface MockWorker {
   workInputs?: MockInput[];
   runType: "accept" | "reject";
   rejectConfig?: { stdout?: string; stderr?: string; exitCode?: number };
+  usage?: { inputTokens?: number; outputTokens?: number };
 }
 
 type Report = (code: string, path: Path, message: string) => void;

@@ -38,5 +38,7 @@ export function mockOutcome(
   station: FactoryWorkstation,
   stopToken: string | undefined,
 ): ScenarioOutcome {
-  return { ...judge(mock, station, stopToken), durationMs: 0 };
+  const { inputTokens: input, outputTokens: output } = mock.usage ?? {};
+  const tokens = (input ?? output) === undefined ? undefined : { input: input ?? 0, output: output ?? 0 };
+  return { ...judge(mock, station, stopToken), durationMs: 0, ...(tokens && { tokens }) };
 }

@@ -2,7 +2,7 @@ import type { Path } from "../../common/issue";
 import { isObject, type JsonObject } from "../../common/json";
 import { parameterNamed } from "../../factory/arguments";
 import type { FactoryDefinition } from "../../factory/definition";
-import { FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION, SCENARIO_V2 } from "../../scenario/scenario";
+import { asV2, SCENARIO_V2 } from "../../scenario/scenario";
 import type { Findings, Origin, Traced } from "./problem";
 import { readScenario } from "./scenario-file";
 
@@ -32,8 +32,7 @@ function layOver(authored: unknown, given: object, meaningOf: (key: string) => u
 
 function withFlags(file: JsonObject, flags: SettingOptions, factory: FactoryDefinition | undefined): JsonObject {
   const { until, seed, args = {}, capacities = {} } = flags;
-  const value = { ...file };
-  if (value.schemaVersion === FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION) value.schemaVersion = SCENARIO_V2;
+  const value: JsonObject = { ...asV2(file) };
   if (until !== undefined) value.until = /^\d{1,15}$/.test(until) ? Number(until) : until;
   if (seed !== undefined) value.seed = seed;
   if (Object.keys(args).length > 0) {

@@ -1,5 +1,5 @@
 import { known } from "../../../common/collections";
-import type { FactoryEvent, FactoryEventWork } from "../../../events/event";
+import { type FactoryEvent, type FactoryEventWork, removedWorkIds } from "../../../events/event";
 import { TIME_WORK_TYPE } from "../../../factory/definition";
 import type { Net, Station } from "../../../factory/net";
 import { type Place, placeAt } from "../../../factory/places";
@@ -122,6 +122,7 @@ export class Trace {
       lead ??= output.item;
       return output;
     });
+    for (const id of removedWorkIds(payload)) known(this.items.get(id)).isOnBoard = false;
     const ending: Ending = {
       result: RESULTS.get(payload.outcome) ?? "failed",
       label: payload.selectedClassificationLabel,

@@ -24,9 +24,9 @@ interface Suspect {
 /** Each breaker may double the suspects, though in real Factories they fall apart at once. */
 const MOST_SUSPECTS = 5_000;
 
-/** The circuit breaker counts classified failures, and plain ones where `maxRetries` is authored. */
+/** Whether the circuit breaker counts this hop. */
 function isCounted({ station, exit: { outcome }, to }: Hop): boolean {
-  const trips = station.maxRetries !== undefined && !to.isFinished && to.workType.failed !== undefined;
+  const trips = station.countsPlainFailures && !to.isFinished && to.workType.failed !== undefined;
   return outcome.failure !== undefined || (outcome.result === "failed" && trips);
 }
 

@@ -41,7 +41,6 @@ function loopFault(hops: readonly Hop[], reach: Reach, breakers: readonly Breake
     .map(({ station, counted }) => ` ${station.name} counts only ${listNames(counted.map(({ name }) => name))}.`);
   const exit = start.workType.failed?.id ?? "a FAILED state";
   const guard = `{ type: VISIT_COUNT, workstation: ${first.station.name}, maxVisits: ${SUGGESTED_VISITS} }`;
-  const retries = last.exit.outcome.result === "failed" ? ` Or set limits.maxRetries on ${last.station.name}.` : "";
   return {
     code: "unbounded-loop",
     at: start.id,
@@ -51,7 +50,7 @@ function loopFault(hops: readonly Hop[], reach: Reach, breakers: readonly Breake
       others.length > 0 ? ` It also goes round when ${listNames(others, "or")}.` : "",
       ...idle,
     ].join(""),
-    mend: `Add a LOGICAL_MOVE from ${start.id} to ${exit} with the guard ${guard}.${retries}`,
+    mend: `Add a LOGICAL_MOVE from ${start.id} to ${exit} with the guard ${guard}.`,
   };
 }
 

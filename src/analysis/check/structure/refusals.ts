@@ -1,6 +1,5 @@
 import { addTo, at } from "../../../common/collections";
 import type { Issue } from "../../../common/issue";
-import { compileNet, type Net } from "../../../factory/net";
 import type { Plan } from "../../summary/plan";
 import type { Fault } from "../finding";
 
@@ -11,8 +10,6 @@ export const WARNINGS_CHECKED: ReadonlySet<string> = new Set([
   "undeclared_worker_resource",
   "impossible_claim",
 ]);
-
-const NEWER_RELEASE = "that the hosted release is a newer one, which counts a worker's pools (workerResources)";
 
 /** One finding for each old spelling, however often it is written. */
 function spellings(warnings: readonly Issue[]): Fault[] {
@@ -37,7 +34,7 @@ export function hostedRefusals({ net, scenario }: Plan, warnings: readonly Issue
       const { name } = at(net.stations, Number(index));
       return [{ code: "hosted-refusal", at: name, cause: "TYPE_COUNT_COLLISION", message, mend }];
     }
-    if (code !== "undeclared_worker_resource") return [];
+    if (code !== "undeclared_worker_resource" || scenario.workerResources === false) return [];
     return [
       {
         code: "hosted-refusal",
@@ -45,15 +42,14 @@ export function hostedRefusals({ net, scenario }: Plan, warnings: readonly Issue
         cause: "undeclared-pool",
         message: `${message} The hosted runtime refuses a pool that is not declared.`,
         mend: "Declare the pool under the Factory's `resources`, or take it off the worker.",
-        assumption: scenario.workerResources ? undefined : NEWER_RELEASE,
       },
     ];
   });
   return [...spellings(warnings), ...others];
 }
 
-function claimFaults({ stations }: Net, assumption?: string): Fault[] {
-  return stations.flatMap(({ name, claims, schedule }) =>
+export function impossibleClaims({ net }: Plan): Fault[] {
+  return net.stations.flatMap(({ name, claims, schedule }) =>
     claims
       .filter(({ pool, units }) => units > pool.capacity && schedule?.kind !== "controller")
       .map(({ pool, units }) => ({
@@ -62,13 +58,6 @@ function claimFaults({ stations }: Net, assumption?: string): Fault[] {
         cause: pool.name,
         message: `${name} claims ${units} of ${pool.name}, which holds ${pool.capacity}, so it can never start.`,
         mend: `Raise the capacity of ${pool.name} to ${units} or more, or lower the claim.`,
-        assumption,
       })),
   );
-}
-
-/** The certain ones first, so that they win over the same fault found under an assumption. */
-export function impossibleClaims({ net, scenario }: Plan): Fault[] {
-  const withWorkers = compileNet(net.factory, { ...scenario, workerResources: true });
-  return [...claimFaults(net), ...claimFaults(withWorkers, NEWER_RELEASE)];
 }

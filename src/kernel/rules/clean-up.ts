@@ -1,0 +1,27 @@
+import type { Place } from "../../factory/places";
+import type { Token } from "../ledger/rows";
+import type { World } from "../world";
+
+const NONE: readonly Token[] = [];
+
+/** Takes the lead's namesakes of its own trace, that entered before `firstEntry`, out of `places`. */
+export function cleanUp(
+  world: World,
+  places: readonly Place[] | undefined,
+  lead: Token,
+  firstEntry: number,
+): readonly Token[] {
+  if (!places) return NONE;
+  const stale = world.directory
+    .clearable(lead.work)
+    .filter(
+      ({ isWaiting, token }) => isWaiting && token.entry < firstEntry && places.includes(world.board.placeOf(token)),
+    )
+    .sort((a, b) => a.token.entry - b.token.entry);
+  for (const cell of stale) {
+    // At once, as the pass in hand could still start it.
+    world.binder.withdraw(cell);
+    world.removeWork(cell);
+  }
+  return stale.map(({ token }) => token);
+}
