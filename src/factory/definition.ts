@@ -103,6 +103,8 @@ export interface FactoryParameter {
   externalName?: string;
   aliases?: readonly string[];
   required?: boolean;
+  /** Its value acts on the run, and is in nothing that the run gives out. */
+  sensitive?: boolean;
   defaultValue?: string | number | boolean;
   defaultValues?: readonly (string | number | boolean)[];
   choices?: readonly (string | number | boolean)[];

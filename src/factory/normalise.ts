@@ -17,8 +17,6 @@ const STATE_SYNONYMS = new Map([
   ...["FAILURE", "ERROR"].map((word) => [word, "FAILED"] as const),
 ]);
 const ALIASES = new Map([
-  ["MODEL_INVOKE", "INFERENCE_RUN"],
-  ["HOSTED_WORKER", "POLLER_WORKER"],
   ["ANTHROPIC", "CLAUDE"],
   ["OPENAI", "CODEX"],
 ]);
@@ -163,21 +161,10 @@ export function normaliseStation(json: JsonObject, warn: Warn = ignore): JsonObj
   return station;
 }
 
-/** MODEL_WORKSTATION and MODEL_WORKER each depend on the other side for what they mean. */
-function resolveModelTypes({ workers, workstations }: JsonObject): void {
-  const allWorkers = asList(workers).filter(isObject);
-  const stations = asList(workstations).filter(isObject);
-  const scripted = new Set(allWorkers.filter(({ type }) => type === "SCRIPT_WORKER").map(({ name }) => name));
-  const inferring = new Set(stations.filter(({ type }) => type === "INFERENCE_RUN").map(({ worker }) => worker));
-  for (const station of stations) {
-    if (station.type === "MODEL_WORKSTATION") station.type = scripted.has(station.worker) ? "SCRIPT_RUN" : "AGENT_RUN";
-  }
-  for (const worker of allWorkers) {
-    if (worker.type === "MODEL_WORKER") worker.type = inferring.has(worker.name) ? "INFERENCE_WORKER" : "AGENT_WORKER";
-  }
-}
-
-/** Converts every legacy spelling. It fills in no defaults, and leaves what it cannot read for validation to report. */
+/**
+ * Converts every legacy spelling, but for the older names of types, which events must echo as authored. It fills in no
+ * defaults, and leaves what it cannot read for validation to report.
+ */
 export function normaliseFactory(json: JsonObject, warn: Warn = ignore): JsonObject {
   const factory = respell(json, warn, ROOT_RENAMES);
   normaliseField(factory, "orchestrator", warn, (kind, warnHere) => upperCase(respell(kind, warnHere), "kind"));
@@ -196,6 +183,5 @@ export function normaliseFactory(json: JsonObject, warn: Warn = ignore): JsonObj
   if (isObject(version) && typeof version.logical === "number") {
     factory.version = { ...version, logical: String(version.logical) };
   }
-  resolveModelTypes(factory);
   return factory;
 }

@@ -18,6 +18,8 @@ const TYPES = [
   "CLASSIFIER_WORKSTATION",
   "LOGICAL_MOVE",
   "HUMAN_APPROVAL",
+  "MODEL_WORKSTATION",
+  "MODEL_INVOKE",
 ];
 const JSON_LITERAL = /^(true|false|null|-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?|".*"|\[.*\]|\{.*\})$/s;
 

@@ -6,7 +6,15 @@ import type { FactoryDefinition } from "./definition";
 import { checkThrottle, INFERENCE_THROTTLE } from "./guards/inference-throttle";
 import { checkDuration, validateStation } from "./validate-station";
 
-const WORKER_TYPES = ["AGENT_WORKER", "INFERENCE_WORKER", "SCRIPT_WORKER", "POLLER_WORKER", "LOGICAL_MOVE"];
+const WORKER_TYPES = [
+  "AGENT_WORKER",
+  "INFERENCE_WORKER",
+  "SCRIPT_WORKER",
+  "POLLER_WORKER",
+  "LOGICAL_MOVE",
+  "MODEL_WORKER",
+  "HOSTED_WORKER",
+];
 
 function checkUniqueNames(items: readonly { name: string }[] = [], path: Path, report: Report): void {
   const names = items.map(({ name }) => name);

@@ -2,18 +2,24 @@ import type { FactoryEmulatorConfigurationDiagnostic } from "../common/configura
 import { contentHash } from "../common/hash";
 import { underPath } from "../common/issue";
 import { deepFreeze, isObject, sortKeys } from "../common/json";
+import { resolveArguments } from "../factory/arguments";
 import type { FactoryDefinition } from "../factory/definition";
+import { hostedEcho } from "../factory/echo";
 import { compileNet, type Net } from "../factory/net";
 import { readFactory } from "../factory/parse";
+import { redactFactory, redactScenario } from "../factory/secrets";
 import type { BatchPlan } from "../scenario/batch";
 import { checkScenario } from "../scenario/parse";
-import { type AnyScenario, SCENARIO_V2 } from "../scenario/scenario";
+import { type AnyScenario, FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION, SCENARIO_V2 } from "../scenario/scenario";
 import { compileScript, type Script } from "../scenario/script";
 import { Ids } from "./ids";
+import { factoryHash, scenarioHash } from "./input-hash";
 
 /**
  * All that is fixed for a run: its checked and compiled inputs. It is a class because V8 widens a literal's field types
  * when the second one is made, and then drops the first run's compiled code that reads them.
+ *
+ * Secrets stop here. They act as the net is compiled, and no text in a Model holds one, so no output can.
  */
 export class Model {
   readonly net: Net;
@@ -21,8 +27,12 @@ export class Model {
   readonly isV1: boolean;
   /** The Factory that events carry. */
   readonly echo: FactoryDefinition;
+  /** The scenario, to be shown. */
+  readonly scenario: AnyScenario;
+  /** Of the inputs without their secrets, since a short one could be found by trying values against a hash or an id. */
   readonly hashes: { readonly factory: string; readonly scenario: string };
   readonly ids: Ids;
+  readonly #given: { readonly factory: FactoryDefinition; readonly scenario: AnyScenario };
 
   constructor(
     factoryInput: unknown,
@@ -30,19 +40,32 @@ export class Model {
     scenario: AnyScenario,
     readonly initialBatches: readonly BatchPlan[],
   ) {
-    this.net = compileNet(deepFreeze(factory), scenario);
-    this.script = compileScript(scenario, this.net);
+    this.#given = { factory, scenario };
+    const shown = deepFreeze(redactFactory(factory));
+    const args = Object.fromEntries(resolveArguments(factory, scenario.args));
+    this.scenario = redactScenario(scenario, factory);
+    this.net = compileNet(shown, { ...scenario, args });
+    this.script = compileScript(this.scenario, this.net);
     this.isV1 = scenario.schemaVersion !== SCENARIO_V2;
     // Upstream echoes the Factory as it was given, and its programs may look for their own spellings there.
-    this.echo =
-      this.net.ruleSet.echoesAsGiven && isObject(factoryInput)
-        ? deepFreeze(sortKeys(factoryInput as unknown as FactoryDefinition))
-        : factory;
-    this.hashes = {
-      factory: contentHash({ ...factory, $schema: undefined }),
-      scenario: contentHash({ ...scenario, $schema: undefined }),
-    };
+    const asGiven = this.net.ruleSet.echoesAsGiven && isObject(factoryInput);
+    this.echo = deepFreeze(
+      asGiven ? redactFactory(sortKeys(factoryInput as unknown as FactoryDefinition)) : sortKeys(hostedEcho(shown)),
+    );
+    this.hashes = { factory: factoryHash(shown), scenario: scenarioHash(this.scenario) };
     this.ids = new Ids(contentHash(this.hashes));
+  }
+
+  /**
+   * Whether a stored hash stands for this input. Checkpoints v1 hashed the secrets too, and their server ran a scenario
+   * v1 as such. Their ids come from those hashes: `new Ids(contentHash({ factory, scenario }))`.
+   */
+  wasHashedAs(input: "factory" | "scenario", hash: unknown): boolean {
+    const { factory, scenario } = this.#given;
+    if (hash === this.hashes[input]) return true;
+    if (input === "factory") return hash === factoryHash(factory);
+    const asV1 = { ...scenario, schemaVersion: FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION };
+    return hash === scenarioHash(scenario) || hash === scenarioHash(asV1);
   }
 }
 

@@ -30,7 +30,7 @@ describe("the sample scenario", () => {
   it("v2 gives its pinned bytes, with every kind of draw", () => {
     const steps = stepsOf({ factory, scenario: v2 });
     expect(linesOf(steps).slice(-afterCheckpoint.length)).toEqual(afterCheckpoint);
-    expect(digestOf(steps)).toBe("a027d389a4d34248755f92e002e6b4b6");
+    expect(digestOf(steps)).toBe("2563b4086d7bb2ebee7df558b20b6f1b");
   });
 
   it.each([

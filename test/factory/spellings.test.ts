@@ -7,8 +7,8 @@ const [LATE] = routes("a:late");
 const CLAIM = [{ name: "pool", capacity: 1 }];
 
 test.each<[object, object, boolean]>([
-  [{ type: "model_workstation", behavior: " repeater" }, { type: "AGENT_RUN", behavior: "REPEATER" }, false],
-  [{ type: "MODEL_INVOKE" }, { type: "INFERENCE_RUN" }, false],
+  [{ type: "model_workstation", behavior: " repeater" }, { type: "MODEL_WORKSTATION", behavior: "REPEATER" }, false],
+  [{ type: "model_invoke" }, { type: "MODEL_INVOKE" }, false],
   [{ outcomeFormat: "DECISION_ENVELOPE" }, { outcomeFormat: "decision-envelope" }, false],
   [{ resources: "pool" }, { resources: CLAIM }, false],
   [{ resources: CLAIM[0] }, { resources: CLAIM }, false],

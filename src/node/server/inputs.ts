@@ -10,6 +10,7 @@ import type { ServeOptions } from "./options";
 
 /** What every run of one server is made from. */
 export interface Inputs {
+  /** These two hold the secrets, and are only for starting a run. Answers take theirs from `model`. */
   readonly factory: FactoryInput;
   readonly scenario: Scenario;
   readonly limits: Limits;
@@ -21,12 +22,12 @@ export function readInputs({ factory, scenario: given = {}, limits }: ServeOptio
   emulate({ factory, scenario: given, limits, commands$: EMPTY });
   const hasSchedules = parseFactory(factory).workstations?.some(({ cron }) => cron !== undefined);
   const hasUntil = "until" in given && given.until !== undefined && given.until !== null;
-  // Ids follow from the scenario, so it is changed only where schedules need that.
-  const scenario = structuredClone(
-    hasSchedules && !hasUntil
-      ? { ...given, schemaVersion: SCENARIO_V2, until: "forever" }
-      : { ...given, schemaVersion: given.schemaVersion ?? SCENARIO_V2 },
-  ) as Scenario;
+  // The server stands in for the hosted runtime, so it has hosted's rules under a scenario v1 too.
+  const scenario = structuredClone({
+    ...given,
+    schemaVersion: SCENARIO_V2,
+    ...(hasSchedules && !hasUntil && { until: "forever" }),
+  }) as Scenario;
   if (hasSchedules) emulate({ factory, scenario });
   return {
     factory: structuredClone(factory),

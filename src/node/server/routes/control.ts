@@ -31,7 +31,7 @@ export function controlRoutes(app: App, { runtime, webhook }: Services): void {
   const { maxBodyBytes, maxCheckpointBytes } = runtime.limits;
 
   app.get("/emulator/status", (c) => c.json(statusOf(runtime)));
-  app.get("/emulator/scenario", (c) => c.json(runtime.inputs.scenario));
+  app.get("/emulator/scenario", (c) => c.json(runtime.inputs.model.scenario));
 
   app.post("/emulator/advance", async (c) => {
     const { durationMs } = await readBody(c, maxBodyBytes, ["durationMs"]);
