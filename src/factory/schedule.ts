@@ -1,8 +1,8 @@
-import { CronDate, CronPattern } from "croner";
-import { at, known } from "../common/collections";
+import { known } from "../common/collections";
 import { parseDuration } from "../common/duration";
 import { quote } from "../common/issue";
 import { type Arguments, fillIn, isPlaceholder, positiveInteger } from "./arguments";
+import { type NextFiring, parseExpression } from "./cron-expression";
 import type { FactoryCron } from "./definition";
 
 /** A schedule whose firings are time Work that the station consumes. */
@@ -11,8 +11,7 @@ export interface TimeSchedule {
   readonly triggerAtStart: boolean;
   readonly jitter: { readonly text: string; readonly nanoseconds: bigint };
   readonly expiryWindowMs: number | undefined;
-  /** The firing after the one at `epochMs`, or after the start. */
-  next(epochMs: number): number | undefined;
+  readonly next: NextFiring;
 }
 
 /** `every: ${argument}`: each controller Work runs a timer that submits Work. The station never dispatches. */
@@ -37,67 +36,13 @@ export function scheduledName(station: string, { kind }: Schedule): string {
   return `${kind === "time" ? "cron" : "scheduled"}:${station}`;
 }
 
-/** How many values each of the five fields has, and the first of them. */
-const FIELD_RANGES = [
-  [60, 0],
-  [24, 0],
-  [31, 1],
-  [12, 1],
-  [7, 0],
-] as const;
-
-/** Hosted lets a step be longer than its field, which leaves only the first value. The library refuses that. */
-function withoutLongSteps(expression: string): string {
-  const fields = expression.split(/\s+/).map((field, index) => {
-    const [size, first] = at(FIELD_RANGES, index);
-    return field.replace(/([^,/-]+)(?:-[^,/]+)?\/(\d+)/g, (stepped, start: string, step: string) => {
-      if (Number(step) <= size) return stepped;
-      return start === "*" ? `${first}` : start;
-    });
-  });
-  return fields.join(" ");
-}
-
-function parseInterval(text: string): TimeSchedule["next"] {
+function parseInterval(text: string): NextFiring {
   const everyMs = Math.round(parseDuration(text) ?? 0);
   if (everyMs < 1) throw new Error("it is not a positive duration, such as 15m");
   return (epochMs) => epochMs + everyMs;
 }
 
-const FEBRUARY = 1;
-
-/** The library takes a 30 or 31 February for early March and searches on from there, past 1 March. */
-function following(date: CronDate, pattern: CronPattern): CronDate | null {
-  const { year, month } = date;
-  const found = date.increment(pattern, {}, false);
-  if (month !== FEBRUARY || !found || (found.month === month && found.year === year)) return found;
-  const justBeforeMarch = { year, month: FEBRUARY + 1, day: 1, hour: 0, minute: 0, second: -1 };
-  return Object.assign(found, justBeforeMarch).increment(pattern, {}, false);
-}
-
-function parseExpression(schedule: string): TimeSchedule["next"] {
-  const [, timezone, expression = ""] = /^(?:(?:CRON_)?TZ=(\S+)\s+)?(.*)$/s.exec(schedule.trim()) ?? [];
-  if (expression.startsWith("@every ")) return parseInterval(expression.slice(7).trim());
-  // The library would take six or seven fields too, and text with a colon for a single date.
-  if (!/^@[a-z]+$/i.test(expression) && (expression.split(/\s+/).length !== 5 || expression.includes(":"))) {
-    throw new Error("it needs five fields: minute, hour, day, month and weekday");
-  }
-  const text = expression === "@midnight" ? "@daily" : withoutLongSteps(expression.replaceAll("?", "*"));
-  // The library's parts rather than its `Cron`, which would bring a job runner into every bundle.
-  const pattern = new CronPattern(text, timezone, { sloppyRanges: true });
-  const next = (epochMs: number): number | undefined => {
-    let date: CronDate | null = new CronDate(new Date(epochMs), timezone ?? 0);
-    // When clocks go back, a local time stands for its first occurrence, which may be over.
-    do date = following(date, pattern);
-    while (date && date.getTime() <= epochMs);
-    return date?.getTime();
-  };
-  // An unknown time zone shows only on first use.
-  if (timezone) next(0);
-  return next;
-}
-
-function parseFirings({ schedule, every = "" }: FactoryCron): TimeSchedule["next"] {
+function parseFirings({ schedule, every = "" }: FactoryCron): NextFiring {
   return schedule ? parseExpression(schedule) : parseInterval(every);
 }
 

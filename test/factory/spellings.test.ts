@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { checkFactory } from "../../src/factory/parse";
-import { compileSchedule } from "../../src/factory/schedule";
+import { compileSchedule, cronProblems } from "../../src/factory/schedule";
 import { factoryOf, routes, station } from "../support/small-factory";
 
 const [LATE] = routes("a:late");
@@ -47,12 +47,51 @@ test.each([
   ["0 9 ? * mon-fri", "2030-01-11T09:00", "2030-01-14T09:00"],
   ["0 9 13 * FRI", "2030-01-11T09:00", "2030-01-13T09:00"],
   ["0 0 29 2 *", "2030-01-07T00:00", "2032-02-29T00:00"],
-  ["0 0 30 2 *", "2030-01-07T00:00", undefined],
+  ["0 0 29 2 *", "2096-02-29T00:00", "2104-02-29T00:00"],
+  ["@yearly", "3000-01-01T00:00", "3001-01-01T00:00"],
+  ["0 9 */1 * MON", "2030-01-07T09:00", "2030-01-14T09:00"],
+  ["0 9 8,? * MON", "2030-01-07T09:00", "2030-01-14T09:00"],
+  ["0 9 */2 * MON", "2030-01-07T09:00", "2030-01-09T09:00"],
+  ["0 9 1-31 * MON", "2030-01-07T09:00", "2030-01-08T09:00"],
+  ["0 9 30 2 MON", "2030-01-07T09:00", "2030-02-04T09:00"],
+  [" +5,,7\t004 *-3 * * ", "2030-01-07T04:05", "2030-01-07T04:07"],
+  ["@every 2500ms", "2030-01-07T00:00:00.700", "2030-01-07T00:00:02"],
+  ["@every 4.35m", "2030-01-07T00:00", "2030-01-07T00:04:21"],
+  ["@every 10ms", "2030-01-07T00:00", "2030-01-07T00:00:01"],
+  ["@every -5m", "2030-01-07T00:00", "2030-01-07T00:00:01"],
+  ["TZ=Asia/Kolkata @daily", "2030-01-07T00:00", "2030-01-07T18:30"],
+  ["TZ=Etc/GMT+5 @daily", "2030-01-07T00:00", "2030-01-07T05:00"],
+  ["TZ=UTC @daily", "2030-01-07T00:00", "2030-01-08T00:00"],
   ["*/90 * * * *", "2030-01-07T00:00", "2030-01-07T01:00"],
   ["0 3-20/36 */45 * *", "2030-01-07T00:00", "2030-02-01T03:00"],
   ["TZ=Asia/Tokyo 0 9 * * *", "2030-01-07T01:00", "2030-01-08T00:00"],
   ["CRON_TZ=America/New_York 0 9 * * *", "2030-03-09T14:00", "2030-03-10T13:00"],
 ])("%s fires after %s at %s", (schedule, after, next) => {
   const compiled = compileSchedule({ schedule }, new Map());
-  expect(compiled.kind === "time" && compiled.next(Date.parse(`${after}Z`))).toBe(next && Date.parse(`${next}Z`));
+  expect(compiled.kind === "time" && compiled.next(Date.parse(`${after}Z`))).toBe(Date.parse(`${next}Z`));
+});
+
+test.each([
+  ["0 9 * * 5-7", 'the weekday "5-7" must be within 0 to 6 or SUN to SAT (Sunday is 0)'],
+  ["0 9 * * SAT-SUN", 'the weekday "SAT-SUN" runs backwards'],
+  ["0 9 * * 1#2", 'the weekday "1#2" must be within'],
+  ["0 9 * JANUARY *", 'the month "JANUARY" must be within 1 to 12 or JAN to DEC'],
+  ["0 9 1,L * *", 'the day "L" must be within 1 to 31'],
+  ["0 24 * * *", 'the hour "24" must be within 0 to 23'],
+  ["/15 * * * *", 'the minute "/15" lacks a value'],
+  ["*/0 * * * *", 'the minute "*/0" needs a step'],
+  ["*/2/3 * * * *", "more than one step"],
+  ["1-2-3 * * * *", "more than one hyphen"],
+  ["0 0 9 * * *", "but has 6"],
+  ["0 0 31 4,6 *", "its month has no such day"],
+  [", * * * *", "only commas"],
+  ["@HOURLY", "in lower case"],
+  ["@every 1d", "without days"],
+  ["@every 1h 30m", "or spaces"],
+  ["TZ=europe/paris @daily", "such as Europe/Paris"],
+  ["TZ=+01:00 @daily", "no IANA name"],
+  ["TZ=PST @daily", "no IANA name"],
+  ["TZ=Nowhere/Town @every 1h", "no IANA name"],
+])("%s is refused, as hosted refuses it", (schedule, cause) => {
+  expect(cronProblems({ schedule })).toEqual([["schedule", expect.stringContaining(cause)]]);
 });
