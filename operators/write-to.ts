@@ -10,6 +10,7 @@ import {
   Observable,
   type RetryConfig,
   retry,
+  tap,
 } from "rxjs";
 import type { FactoryEvent } from "../src/events/event";
 
@@ -17,7 +18,12 @@ import type { FactoryEvent } from "../src/events/event";
 export type WriteFunction<Event = FactoryEvent> = (events: readonly Event[]) => unknown;
 
 export type Sink<Event = FactoryEvent> =
-  WriteFunction<Event> | { write(events: readonly Event[]): unknown; close?(): unknown };
+  WriteFunction<Event> | { write(events: readonly Event[]): unknown; close?(): unknown; abort?(): unknown };
+
+/** Tells a sink that no more will be written, and that it will not be closed. */
+export function abortSink(sink: Sink<never> | undefined): void {
+  if (typeof sink === "object" && typeof sink?.abort === "function") sink.abort();
+}
 
 function waitFor(result: unknown): Observable<unknown> | undefined {
   if (isObservable(result)) return result;
@@ -28,8 +34,8 @@ function waitFor(result: unknown): Observable<unknown> | undefined {
 /**
  * Writes each batch's `events` to a sink, one batch at a time, and passes the batch on once it is written. A batch
  * without events is not written. `retryConfig` rewrites the same batch, counting afresh for each; without it the
- * stream errors with the sink's error. `sink.close` is waited for before completion, and is not called otherwise.
- * With a synchronous sink the operator is synchronous.
+ * stream errors with the sink's error. `sink.close` is waited for before completion. An error, or an unsubscription
+ * before that, calls `sink.abort` instead. With a synchronous sink the operator is synchronous.
  *
  * ```text
  * batches  -a-b-|
@@ -46,6 +52,7 @@ export function writeTo<Batch extends { readonly events: readonly unknown[] }>(
   const write: WriteFunction<Batch["events"][number]> =
     typeof sink === "function" ? sink : (events) => sink.write(events);
   const close = defer(() => waitFor(typeof sink === "function" ? undefined : sink.close?.()) ?? EMPTY);
+  const abort = (): void => abortSink(sink);
   const attempt = (batch: Batch): Observable<Batch> =>
     new Observable((subscriber) => {
       const complete = (): void => {
@@ -58,6 +65,8 @@ export function writeTo<Batch extends { readonly events: readonly unknown[] }>(
   return (batches) =>
     batches.pipe(
       concatMap(retryConfig ? (batch) => attempt(batch).pipe(retry(retryConfig)) : attempt),
-      concatWith(close.pipe(ignoreElements())),
+      tap({ error: abort, unsubscribe: abort }),
+      // A close that has begun is left to finish, whoever still listens.
+      concatWith(close.pipe(ignoreElements(), tap({ error: abort }))),
     );
 }

@@ -1,27 +1,16 @@
 import { type SchedulerAction, type Subscription, VirtualTimeScheduler } from "rxjs";
+import { Flusher } from "./flusher";
 
 /**
- * Virtual time that runs by itself, as fast as it can. A plain `VirtualTimeScheduler` stalls without a word once
- * anything is scheduled after its `flush()` has returned, as happens after an async write. This one flushes on a
- * microtask whenever it has work.
- *
- * Hazard: microtasks run before timers and I/O. A long run holds up both unless its sink waits for one now and then.
+ * Virtual time that runs by itself, as fast as it can: it flushes on a microtask whenever it has work. About every
+ * 50 ms of real time it gives way to timers and I/O, between two instants.
  */
 export class InstantScheduler extends VirtualTimeScheduler {
-  #isFlushDue = false;
+  readonly #flusher = new Flusher(this);
 
   override schedule<T>(work: (this: SchedulerAction<T>, state?: T) => void, delay = 0, state?: T): Subscription {
     const action = super.schedule(work, delay, state);
-    if (!this.#isFlushDue) {
-      this.#isFlushDue = true;
-      queueMicrotask(() => {
-        try {
-          this.flush();
-        } finally {
-          this.#isFlushDue = false;
-        }
-      });
-    }
+    this.#flusher.request();
     return action;
   }
 }

@@ -12,9 +12,10 @@ import {
   type SchedulerLike,
   throwError,
 } from "rxjs";
-import type { Sink } from "../../operators/write-to";
+import { abortSink, type Sink } from "../../operators/write-to";
 import { drive } from "../../schedulers/drive";
 import { InstantScheduler } from "../../schedulers/instant-scheduler";
+import { outlastFlush } from "../../schedulers/outlast-flush";
 import {
   type FactoryEmulatorConfigurationDiagnostic,
   FactoryEmulatorConfigurationError,
@@ -134,7 +135,8 @@ function run(model: Model, options: EmulateOptions, stored: StoredState | undefi
     const status = order.type === "close" ? finalStatus(kernel, snapshot) : agenda.isIdle ? "idle" : "running";
     return stepOf(commit, model, snapshot, events, status, commandResult(accepted));
   };
-  return drive(agenda, options.scheduler ?? new InstantScheduler(), pipeline(kernel, options.sink, options.retry)).pipe(
+  const { scheduler = new InstantScheduler(), sink, retry } = options;
+  return drive(agenda, scheduler, outlastFlush(scheduler, pipeline(kernel, sink, retry))).pipe(
     filter(({ order }) => order.type !== "resume"),
     map(toStep),
     catchError((error: unknown) => {
@@ -165,6 +167,9 @@ export function emulate(options: EmulateOptions): Observable<Step> {
   const { model, factoryIssues, scenarioIssues } = readModel(given.factory, scenarioOf(given));
   const resumed = model && given.from !== undefined ? readCheckpoint(given.from, model) : undefined;
   const issues = [...factoryIssues, ...scenarioIssues, ...optionIssues(given), ...(resumed?.issues ?? [])];
-  if (!model || issues.length > 0) throw new FactoryEmulatorConfigurationError(issues);
+  if (!model || issues.length > 0) {
+    abortSink(given.sink);
+    throw new FactoryEmulatorConfigurationError(issues);
+  }
   return defer(() => run(model, given, resumed?.state));
 }

@@ -55,3 +55,18 @@ it("passes a source's error on, and cancels the write in hand when unsubscribed"
     expectObservable(cold("a|", values).pipe(writeTo(() => write)), "^-!").toBe("");
     expectSubscriptions(write.subscriptions).toBe("^-!");
   }));
+
+it.each([
+  ["the source fails", "a#", "--|", "^", 1],
+  ["the close fails", "a|", "--#", "^", 1],
+  ["it is unsubscribed", "a--|", "--|", "^-!", 1],
+  ["it is unsubscribed during the close", "a|", "--|", "^-!", 0],
+  ["all goes well", "a|", "--|", "^", 0],
+])("when %s, aborts the sink as due", (_, source, close, subscription, expected) => {
+  let aborts = 0;
+  marbles(({ cold, expectObservable }) => {
+    const sink = { write: () => {}, close: () => cold(close), abort: () => aborts++ };
+    expectObservable(cold(source, values).pipe(writeTo(sink)), subscription);
+  });
+  expect(aborts).toBe(expected);
+});

@@ -77,7 +77,7 @@ export async function runSweepTask(task: SweepTask): Promise<SweepTaskResult> {
   return { samples };
 }
 
-/** Takes one task at a time. An instant run starves timers, so each task first lets the host paint or abort. */
+/** Takes one task at a time. Short runs never give way to timers, so each task first lets the host paint or abort. */
 export function inThreadRunner(signal: AbortSignal | undefined): SweepRunner {
   let previous: Promise<unknown> = Promise.resolve();
   return {

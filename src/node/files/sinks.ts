@@ -7,7 +7,7 @@ import { Output, type OutputTarget } from "./output";
 export interface FileSink extends FactoryEventSink {
   /** Makes the file appear. */
   close(): Promise<void>;
-  /** Drops the unfinished file, at once. Harmless after `close`. */
+  /** Drops the unfinished file, at once, as a run does if it fails or is unsubscribed. Harmless after `close`. */
   abort(): void;
 }
 
