@@ -1,11 +1,4 @@
-import {
-  type OperatorFunction,
-  Observable,
-  type SchedulerLike,
-  Subject,
-  tap,
-  type VirtualTimeScheduler,
-} from "rxjs";
+import { Observable, type OperatorFunction, type SchedulerLike, Subject, tap, type VirtualTimeScheduler } from "rxjs";
 import { Flusher } from "./flusher";
 import { InstantScheduler } from "./instant-scheduler";
 

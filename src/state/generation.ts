@@ -1,4 +1,5 @@
 import { type Observable, type SchedulerLike, Subject, Subscription, takeWhile } from "rxjs";
+import type { Sink } from "../../operators/write-to";
 import { PlaybackScheduler } from "../../schedulers/playback-scheduler";
 import { emulate } from "../kernel/emulate";
 import { FactoryEmulatorExecutionPausedError } from "../kernel/limits";
@@ -34,6 +35,18 @@ function settle({ type, resolve, reject }: Pending, result: CommandResult): void
   else reject(new FactoryEmulatorSubmissionError(refused as readonly FactoryEmulatorScenarioIssue[]));
 }
 
+/** A player's sink outlives each run, so it is the player that aborts it. */
+function withoutAbort(sink: Sink | undefined, onClose: () => void): Sink | undefined {
+  if (typeof sink !== "object" || typeof sink?.write !== "function") return sink;
+  return {
+    write: (events) => sink.write(events),
+    close: () => {
+      onClose();
+      return sink.close?.();
+    },
+  };
+}
+
 /** One run of a player, with a clock and commands of its own, so that stopping it leaves nothing behind. */
 export class Generation {
   readonly scheduler: PlaybackScheduler;
@@ -42,6 +55,7 @@ export class Generation {
   snapshot: Snapshot;
   phase: PlayerStatus["phase"];
   error: unknown;
+  isSinkClosed = false;
 
   readonly #steps = new Subject<Step>();
   readonly #commands = new Subject<Command>();
@@ -63,7 +77,10 @@ export class Generation {
     private readonly onChange: () => void,
   ) {
     this.scheduler = new PlaybackScheduler({ ...pace, paused: true });
-    this.#run$ = emulate({ ...inputs, scheduler: this.scheduler, commands$: this.#commands });
+    const sink = withoutAbort(inputs.sink, () => {
+      this.isSinkClosed = true;
+    });
+    this.#run$ = emulate({ ...inputs, sink, scheduler: this.scheduler, commands$: this.#commands });
     const { snapshot, phase } = openingOf(inputs);
     this.snapshot = snapshot;
     this.phase = phase;

@@ -13,6 +13,7 @@ import {
   switchMap,
   tap,
 } from "rxjs";
+import { abortSink } from "../../operators/write-to";
 import { getOwn } from "../common/json";
 import type { Command, CommandResult, Snapshot, Step } from "../kernel/step";
 import { Generation } from "./generation";
@@ -89,8 +90,13 @@ export function createPlayer(options: PlayerOptions): Player {
     generation++;
     runs.next(run);
     old.stop();
+    if (run.inputs.sink !== old.inputs.sink) release(old);
     if (isStarted) start();
     publish();
+  }
+
+  function release({ inputs, isSinkClosed }: Generation): void {
+    if (!isSinkClosed) abortSink(inputs.sink);
   }
 
   function readStatus(): PlayerStatus {
@@ -147,7 +153,9 @@ export function createPlayer(options: PlayerOptions): Player {
     reset: () => replace({}),
     replace,
     dispose() {
+      const isFirstCall = run.phase !== "disposed";
       run.stop();
+      if (isFirstCall) release(run);
       runs.complete();
       publish();
     },

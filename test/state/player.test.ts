@@ -322,3 +322,21 @@ describe("from a checkpoint", () => {
     expect([player.clock$.getValue(), statusOf(player).phase]).toEqual([0, "starting"]);
   });
 });
+
+test("a player aborts a sink only once it is done with it, and never one that it closed", () => {
+  const aborted = [];
+  const sinkNamed = (name) => ({ write() {}, abort: () => aborted.push(name) });
+  const { player, pass } = setUp({ sink: sinkNamed("first") });
+  player.play();
+  pass(10);
+  player.reset();
+  expect(() => player.replace({ scenario: { until: "soon" } })).toThrow(FactoryEmulatorConfigurationError);
+  expect(aborted).toEqual([]);
+  player.replace({ sink: sinkNamed("closed"), scenario: { until: "1s" } });
+  player.play();
+  pass(2000);
+  player.replace({ sink: sinkNamed("last") });
+  player.dispose();
+  player.dispose();
+  expect(aborted).toEqual(["first", "last"]);
+});
