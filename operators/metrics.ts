@@ -13,8 +13,7 @@ import { project } from "./folds/project";
  * ```
  *
  * Each subscription counts from nothing, so subscribe from the run's first event: the opening events hold the Factory,
- * and time counts from the first one seen. A pool that no dispatch has claimed yet shows the Factory's capacity, not
- * a scenario's.
+ * and time counts from the first one seen.
  */
 export function metrics(): OperatorFunction<EventCarrier, Metrics> {
   return project(createMetricsFold);

@@ -19,8 +19,7 @@ export interface PoolUse {
  * poolUse  -x--y--x-|    x: 0 of 2           y: 1 of 2
  * ```
  *
- * Hazards: each subscription counts from nothing, so subscribe from the run's first event. A pool that no dispatch has
- * claimed yet shows the Factory's capacity, not a scenario's.
+ * Hazard: each subscription counts from nothing, so subscribe from the run's first event.
  */
 export function poolUse(): OperatorFunction<EventCarrier, PoolUse> {
   return project(() => {

@@ -28,7 +28,7 @@ export class PoolTally {
   take({ claims }: TrackedDispatch, nowMs: number): void {
     for (const { pool, units, capacity } of claims) {
       const level = this.poolNamed(pool);
-      // A scenario may have changed the capacities that the echoed Factory gives.
+      // A stream that was joined late may have shown no Factory, or only the authored one.
       level.capacity = capacity;
       level.used.change(units, nowMs);
     }

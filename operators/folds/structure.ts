@@ -73,6 +73,12 @@ export class Structure {
     return factory && new Structure(outlineOf(factory));
   }
 
+  withCapacitiesOf(echo: unknown): Structure {
+    const echoed = new Map(readEchoedFactory(echo)?.resources?.map(({ name, capacity }) => [name, capacity]));
+    const pools = this.outline.pools.map((pool) => ({ ...pool, capacity: echoed.get(pool.name) ?? pool.capacity }));
+    return new Structure({ ...this.outline, pools });
+  }
+
   stationName(transitionId: string): string {
     return this.stations.get(transitionId)?.name ?? transitionId;
   }

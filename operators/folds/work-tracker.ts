@@ -42,6 +42,8 @@ export class WorkTracker {
   eventCount = 0;
   private readonly clock = new EventClock();
   private structure = NO_STRUCTURE;
+  /** A carrier's Factory is as authored, and only the events' has a scenario's capacities. */
+  private awaitsCapacities = false;
   private readonly board = new Map<string, ProjectedWork>();
   private readonly running = new Map<string | undefined, TrackedDispatch>();
   private readonly timeWorkIds = new Set<string>();
@@ -64,7 +66,10 @@ export class WorkTracker {
   }
 
   addAll(carrier: EventCarrier): void {
-    if (this.structure === NO_STRUCTURE && "factory" in carrier) this.learn(Structure.of(carrier.factory));
+    if (this.structure === NO_STRUCTURE && "factory" in carrier) {
+      this.learn(Structure.of(carrier.factory));
+      this.awaitsCapacities = true;
+    }
     for (const event of eventsOf(carrier)) this.add(inTodaysSpelling(event));
   }
 
@@ -84,6 +89,8 @@ export class WorkTracker {
 
   private announce(type: string, factory: unknown): void {
     if (this.structure === NO_STRUCTURE || type === "FACTORY_CHANGE") this.learn(Structure.of(factory));
+    else if (this.awaitsCapacities) this.learn(this.structure.withCapacitiesOf(factory));
+    this.awaitsCapacities = false;
   }
 
   private admit(request: FactoryEvent<"WORK_REQUEST">): void {

@@ -1,3 +1,5 @@
+import { at } from "../common/collections";
+import type { Pool } from "./claims";
 import type { FactoryDefinition, FactoryWorker, FactoryWorkstation } from "./definition";
 
 /** The hosted runtime has no such worker type in its API, and its clients refuse one. */
@@ -11,11 +13,15 @@ function echoedStation(station: FactoryWorkstation): FactoryWorkstation {
   return { inputs: [], outputs: [], worker: "", ...rest, ...(type && { type }), ...(behavior && { behavior }) };
 }
 
-/** A canonical Factory in the shape that the hosted runtime's dashboards and editors require of an event's. */
-export function hostedEcho(factory: FactoryDefinition): FactoryDefinition {
-  const { workers, workstations } = factory;
+/**
+ * A canonical Factory in the shape that the hosted runtime's dashboards and editors require of an event's. It has the
+ * capacities of the run's `pools`, since its readers never see the scenario.
+ */
+export function hostedEcho(factory: FactoryDefinition, pools: readonly Pool[]): FactoryDefinition {
+  const { resources, workers, workstations } = factory;
   return {
     ...factory,
+    ...(resources && { resources: resources.map((pool, index) => ({ ...pool, capacity: at(pools, index).capacity })) }),
     ...(workers && { workers: workers.map(echoedWorker) }),
     ...(workstations && { workstations: workstations.map(echoedStation) }),
   };

@@ -50,7 +50,9 @@ export class Model {
     // Upstream echoes the Factory as it was given, and its programs may look for their own spellings there.
     const asGiven = this.net.ruleSet.echoesAsGiven && isObject(factoryInput);
     this.echo = deepFreeze(
-      asGiven ? redactFactory(sortKeys(factoryInput as unknown as FactoryDefinition)) : sortKeys(hostedEcho(shown)),
+      asGiven
+        ? redactFactory(sortKeys(factoryInput as unknown as FactoryDefinition))
+        : sortKeys(hostedEcho(shown, this.net.pools)),
     );
     this.hashes = { factory: factoryHash(shown), scenario: scenarioHash(this.scenario) };
     this.ids = new Ids(contentHash(this.hashes));

@@ -1,9 +1,10 @@
+import { LATEST_TIME_MS, spanText } from "../../common/duration";
 import { type Issue, quote } from "../../common/issue";
 import type { FactoryRecording } from "../../events/recording";
 import { type FactoryDefinition, type FactoryWorkstation, stationKind } from "../../factory/definition";
 
-/** The 30th of February. */
-const NEVER = "0 0 30 2 *";
+/** A schedule that never fires is refused, but this interval ends after the last year that events can name. */
+const NEVER = spanText(LATEST_TIME_MS);
 const MEND = "For a true run, give the Factory's own files.";
 
 export function isEmulated({ events }: FactoryRecording): boolean {
@@ -48,7 +49,7 @@ export function recordedFactory(recording: FactoryRecording): { factory?: Factor
     }
     if (station.behavior !== "CRON" || station.cron) return [station];
     warn(`The recording holds no schedule for ${name}, so it never fires.`);
-    return [{ ...station, cron: { schedule: NEVER } }];
+    return [{ ...station, cron: { every: NEVER } }];
   });
   return { factory: { ...factory, workstations }, warnings };
 }
