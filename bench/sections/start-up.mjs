@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { against, median, printTable } from "../measure.mjs";
+import { median, printTable } from "../measure.mjs";
 
 const ROUNDS = 31;
 const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -35,6 +35,6 @@ export default async function startUpSection() {
   printTable(
     `Start-up: \`run\` against \`node -e 0\` (${bareMs.toFixed(0)} ms)`,
     ["Factory", "Wall time", "Ratio"],
-    runsMs.map((ms, index) => [FACTORIES[index][0], `${ms.toFixed(0)} ms`, against(ms / bareMs, 4)]),
+    runsMs.map((ms, index) => [FACTORIES[index][0], `${ms.toFixed(0)} ms`, `${(ms / bareMs).toFixed(2)}×`]),
   );
 }

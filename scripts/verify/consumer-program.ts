@@ -1,5 +1,6 @@
 // Compiled and run outside the checkout, against the installed package alone.
 import { deepStrictEqual, ok, strictEqual } from "node:assert";
+import { createRequire } from "node:module";
 import {
   compareFactoryEmulatorRuntimeReference,
   createFactoryEmulatorSession,
@@ -11,12 +12,16 @@ import {
   scenarioSchema,
 } from "factory-emulator";
 import { sweep } from "factory-emulator/analysis";
-import factory from "factory-emulator/examples/customer-support.factory.json" with { type: "json" };
-import example from "factory-emulator/examples/customer-support.scenario.v1.json" with { type: "json" };
+import type factoryJson from "factory-emulator/examples/customer-support.factory.json";
+import type exampleJson from "factory-emulator/examples/customer-support.scenario.v1.json";
 import { createThreadRunner, loadFactory } from "factory-emulator/node";
 import { InstantScheduler } from "factory-emulator/schedulers";
-import schema from "factory-emulator/schema" with { type: "json" };
 import { lastValueFrom, toArray } from "rxjs";
+
+// The oldest Node allowed has no import attributes.
+const require = createRequire(import.meta.url);
+const factory: typeof factoryJson = require("factory-emulator/examples/customer-support.factory.json");
+const example: typeof exampleJson = require("factory-emulator/examples/customer-support.scenario.v1.json");
 
 const references = loadFactoryEmulatorRuntimeReferences();
 strictEqual(references.length, 11);
@@ -24,7 +29,7 @@ for (const reference of references) {
   deepStrictEqual(await compareFactoryEmulatorRuntimeReference(reference), { matches: true });
 }
 
-deepStrictEqual(schema, scenarioSchema);
+deepStrictEqual(require("factory-emulator/schema"), scenarioSchema);
 
 const scenario = parseFactoryEmulatorScenario(example, factory);
 const sink = new MemoryFactoryEventSink({ maxEvents: 1_000 });
