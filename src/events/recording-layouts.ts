@@ -73,7 +73,8 @@ function replayV2Layout(header: JsonObject, records: readonly Entry[]): Layout {
   if (header.schemaVersion !== REPLAY_V2) throw unknownVersion(header.schemaVersion, records[0]?.line);
   const events: Entry[] = [];
   records.forEach(({ value, line = 0 }, index) => {
-    if (line !== index + 1) throw refusal("invalid_syntax", `${REPLAY_V2} allows no blank lines.`, index + 1);
+    if (line !== index + 1)
+      throw refusal("invalid_syntax", `${REPLAY_V2} allows no blank lines or comments.`, index + 1);
     const { recordType, event } = isObject(value) ? value : ({} as JsonObject);
     if (recordType === "event") events.push({ value: event, path: ["event"], line });
     else if (index > 0 && !(recordType === "terminal" && index === records.length - 1)) {
@@ -87,7 +88,7 @@ function replayV2Layout(header: JsonObject, records: readonly Entry[]): Layout {
 function linesLayout(lines: readonly string[], warn: OnRecordingIssue): Layout {
   const records: Entry[] = [];
   lines.forEach((text, index) => {
-    if (text.trim() !== "") addRecord(records, text, index + 1, index === lines.length - 1, warn);
+    if (!/^\s*($|\/\/)/.test(text)) addRecord(records, text, index + 1, index === lines.length - 1, warn);
   });
   const first = records[0]?.value;
   return isObject(first) && first.recordType === "header"
@@ -115,10 +116,11 @@ export function documentLayout(document: unknown): Layout {
 /** Tells the formats apart by their first line, since file names say little: hosted has saved streams as `.json`. */
 export function textLayout(saved: string, warn: OnRecordingIssue): Layout {
   const text = saved.replace(/^\ufeff/, "");
-  const [firstLine] = /\S[^\r\n]*/.exec(text) ?? [];
+  const [firstLine] = /^[^\S\r\n]*(?!\/\/)(\S[^\r\n]*)/m.exec(text)?.slice(1) ?? [];
   if (firstLine === undefined) throw refusal("empty_recording", "It is empty.");
   const lines = (): string[] => text.split(/\r\n?|\n/);
   if (/^(data|event|id|retry)?:/.test(firstLine)) return serverSentLayout(lines(), warn);
+  if (firstLine.startsWith("```")) throw refusal("unknown_format", "It is inside a Markdown code fence. Remove that.");
   if (!/^[{[/]/.test(firstLine)) throw unknownVersion(undefined);
   const first = parseJson(firstLine);
   if (isRecord(first.value)) return linesLayout(lines(), warn);

@@ -16,9 +16,14 @@ test("the sample opens", async () => {
 
 test.each([
   ["UTF-16 with CRLF", Buffer.from(`\ufeff${eventLines.replaceAll("\n", "\r\n")}`, "utf16le")],
+  ["a comment above one event a line", `// Monday\n${eventLines}`],
   ["a comment and a trailing comma", `// Monday\n${sample.replace(/}\s*$/, ",}")}`],
 ])("a file with %s reads like a clean one", async (_, content) => {
   expect((await load(content)).events).toEqual(events);
+});
+
+test("a code fence is named as the cause", async () => {
+  await expect(load(`\`\`\`json\n${eventLines}\`\`\``)).rejects.toThrow("Markdown code fence");
 });
 
 test("a warning names its file and line", async () => {
