@@ -1,45 +1,15 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { transformSync } from "esbuild";
 import { describe, expect, it } from "vitest";
-import { parse } from "yaml";
-import scenarioSchema from "../../schema/scenario.v2.schema.json";
-import { anchorsIn, type Example, examplesIn, linksIn, pages, ROOT } from "./blocks";
-import { project } from "./project";
-
-function kindOf({ language, code }: Example) {
-  if (language !== "yaml") return language;
-  const keys = Object.keys(parse(code));
-  if (keys.includes("workstations")) return "factory";
-  return keys.some((key) => key in scenarioSchema.properties) ? "scenario" : "other YAML";
-}
-
-function run(example: Example, earlier: Example[]) {
-  const { save, spawn } = project();
-  const { code } = example;
-  const kind = kindOf(example);
-  if (kind === "sh") return spawn("sh", "-ec", code);
-  if (kind === "js" || kind === "ts") {
-    save("example.js", kind === "ts" ? transformSync(code, { loader: "ts" }).code : code);
-    return spawn(process.execPath, "example.js");
-  }
-  const factory = [...earlier, example].findLast((other) => kindOf(other) === "factory");
-  if (factory) save("factory/factory.yaml", factory.code);
-  if (kind === "factory") return spawn("factory-emulator", "flatten", "factory");
-  save("scenario.yaml", code);
-  return spawn("factory-emulator", "run", "factory", "--scenario", "scenario.yaml");
-}
+import { anchorsIn, examplesIn, linksIn, pages, ROOT } from "./blocks";
+import { expectOutput, run, runnableIn } from "./run";
 
 describe.each(pages())("$page", ({ page, text }) => {
-  const examples = examplesIn(text).filter((example) => kindOf(example) !== "other YAML");
-
-  for (const [index, example] of examples.entries()) {
-    it(`runs the ${kindOf(example)} example at line ${example.line}`, () => {
-      const { status, stdout, stderr } = run(example, examples.slice(0, index));
+  for (const example of runnableIn(text)) {
+    it(`runs the ${example.kind} example at line ${example.line}`, () => {
+      const { status, stdout, stderr } = run(example);
       expect(status, stderr + stdout).toBe(example.exitCode);
-      const { output } = example;
-      if (output?.endsWith("\n...\n")) expect(stdout.slice(0, output.length - 4)).toBe(output.slice(0, -4));
-      else if (output !== undefined) expect(stdout).toBe(output);
+      expectOutput(stdout, example.output);
     });
   }
 
