@@ -48,7 +48,7 @@ test.each(
     ["a broken first line", eventLines.replace("{", "{{"), /^run:1\b.*JSON/],
     ["another kind of file", "name: newsroom\n", /^run: This is not a recording/],
     ["an empty file", "", /^run: It is empty/],
-    ["a comment alone", "// Monday\n", /^run\b.*This is not a recording/],
+    ["a comment alone", "// Monday\n", /^run\b.*It is empty/],
   ].map(([name, content, message]) => ({ name, content, message })),
 )("$name is refused at its place", async ({ content, message }) => {
   expect(await refusal(load(content))).toEqual([expect.stringMatching(message)]);
