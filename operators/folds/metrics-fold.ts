@@ -16,6 +16,7 @@ export interface Metrics {
   readonly events: number;
   /** The sum over the workstations, logical moves included. */
   readonly dispatches: number;
+  /** Of the dispatches that have ended: no event tells a running one's. */
   readonly cost: number;
   /** The Work on the board, running Work included. */
   readonly work: { readonly terminal: number; readonly failed: number; readonly unfinished: number };
@@ -27,6 +28,10 @@ export interface Metrics {
 
 /** Enough for any price, and few enough that 0.1 + 0.2 reads as 0.3. */
 const COST_DIGITS = 12;
+
+export function roundedCost(cost: number): number {
+  return Number(cost.toPrecision(COST_DIGITS));
+}
 
 /** It takes constant time for each Work that an event names, and keeps no events. */
 export function createMetricsFold(): Fold<Metrics> {
@@ -56,7 +61,7 @@ export function createMetricsFold(): Fold<Metrics> {
         virtualElapsedMs: nowMs,
         events,
         dispatches: dispatches.dispatches,
-        cost: Number(dispatches.cost.toPrecision(COST_DIGITS)),
+        cost: roundedCost(dispatches.cost),
         work: share(previous?.work, { ...work.totals }),
         places: shareRows(previous?.places, places.places()),
         workTypes: shareRows(previous?.workTypes, work.workTypes()),

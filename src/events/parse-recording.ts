@@ -109,7 +109,11 @@ export function parseRecording(input: string | object, options: ParseRecordingOp
     throw refusal("recording_too_large", `It is longer than the limit of ${MAX_RECORDING_LENGTH} characters.`);
   }
   const warn: OnRecordingIssue = (issue) => options.onWarning?.(issue);
-  const layout = typeof input === "string" ? textLayout(input, warn) : documentLayout(input);
+  return recordingOf(typeof input === "string" ? textLayout(input, warn) : documentLayout(input), warn);
+}
+
+/** Checks a recording that has been taken apart. */
+export function recordingOf(layout: Layout, warn: OnRecordingIssue): FactoryRecording {
   const written = layout.kind === "client" ? clientHeader(layout.header) : undefined;
   const events = inRunOrder(ofOneRun(readEvents(layout.events), layout, warn), warn);
   const factory = written?.factory ?? factoryIn(events);

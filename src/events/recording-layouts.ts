@@ -23,6 +23,30 @@ export interface Layout {
   readonly events: readonly Entry[];
 }
 
+interface Line {
+  readonly text: string;
+  readonly number: number;
+  /** No line break follows it. */
+  readonly isLast: boolean;
+}
+
+/** The lines of a text that comes in pieces, which may end anywhere. */
+function* linesOf(pieces: Iterable<string>): Generator<Line> {
+  let number = 1;
+  let open = "";
+  let isAfterReturn = false;
+  for (const piece of pieces) {
+    const [first = "", ...rest] = piece.slice(Number(isAfterReturn && piece.startsWith("\n"))).split(/\r\n?|\n/);
+    if (piece !== "") isAfterReturn = piece.endsWith("\r");
+    open += first;
+    for (const next of rest) {
+      yield { text: open, number: number++, isLast: false };
+      open = next;
+    }
+  }
+  yield { text: open, number, isLast: true };
+}
+
 function parseJson(text: string): { value: unknown; fault?: string } {
   try {
     return { value: JSON.parse(text) };
@@ -45,26 +69,29 @@ function unknownVersion(version: unknown, line?: number): Error {
     : refusal("unknown_format", `This is not a recording. Give ${FORMATS}.`, line);
 }
 
-function serverSentLayout(lines: readonly string[], warn: OnRecordingIssue): Layout {
+function serverSentLayout(lines: Iterable<Line>, warn: OnRecordingIssue): Layout {
   const events: Entry[] = [];
   let blockLine: number | undefined;
   let line = 0;
+  let isLast = false;
   const parser = createParser({
     onEvent({ data }) {
-      if (data.trim() !== "") addRecord(events, data, blockLine ?? line, line >= lines.length, warn);
+      if (data.trim() !== "") addRecord(events, data, blockLine ?? line, isLast, warn);
     },
     onError() {
-      if (line < lines.length) throw refusal("invalid_syntax", 'A server-sent event starts with "data:".', line);
+      if (!isLast) throw refusal("invalid_syntax", 'A server-sent event starts with "data:".', line);
     },
   });
-  // The blank line at the end gives the last block its chance, in case only its ending is missing.
-  for (const text of [...lines, ""]) {
-    line++;
+  for (const next of lines) {
+    const { text } = next;
+    ({ number: line, isLast } = next);
     if (text.startsWith("data")) blockLine ??= line;
     const isBlank = text.trim() === "";
     parser.feed(isBlank ? "\n" : `${text}\n`);
     if (isBlank) blockLine = undefined;
   }
+  // This gives the last block its chance, in case only its ending is missing.
+  parser.feed("\n");
   if (events.length === 0) throw refusal("empty_recording", "The stream holds no events.");
   return { kind: "stream", header: {}, events };
 }
@@ -73,8 +100,7 @@ function replayV2Layout(header: JsonObject, records: readonly Entry[]): Layout {
   if (header.schemaVersion !== REPLAY_V2) throw unknownVersion(header.schemaVersion, records[0]?.line);
   const events: Entry[] = [];
   records.forEach(({ value, line = 0 }, index) => {
-    if (line !== index + 1)
-      throw refusal("invalid_syntax", `${REPLAY_V2} allows no blank lines or comments.`, index + 1);
+    if (line !== index + 1) throw refusal("invalid_syntax", `${REPLAY_V2} allows no blank lines.`, index + 1);
     const { recordType, event } = isObject(value) ? value : ({} as JsonObject);
     if (recordType === "event") events.push({ value: event, path: ["event"], line });
     else if (index > 0 && !(recordType === "terminal" && index === records.length - 1)) {
@@ -85,11 +111,10 @@ function replayV2Layout(header: JsonObject, records: readonly Entry[]): Layout {
   return { kind: "replay-v2", header, events };
 }
 
-function linesLayout(lines: readonly string[], warn: OnRecordingIssue): Layout {
+function linesLayout(lines: Iterable<Line>, warn: OnRecordingIssue): Layout {
   const records: Entry[] = [];
-  lines.forEach((text, index) => {
-    if (!/^\s*($|\/\/)/.test(text)) addRecord(records, text, index + 1, index === lines.length - 1, warn);
-  });
+  for (const { text, number, isLast } of lines)
+    if (!/^\s*($|\/\/)/.test(text)) addRecord(records, text, number, isLast, warn);
   const first = records[0]?.value;
   return isObject(first) && first.recordType === "header"
     ? replayV2Layout(first, records)
@@ -113,18 +138,24 @@ export function documentLayout(document: unknown): Layout {
   return { kind: schemaVersion === REPLAY_V1 ? "replay-v1" : "client", header, events: entries(events, "events") };
 }
 
-/** Tells the formats apart by their first line, since file names say little: hosted has saved streams as `.json`. */
-export function textLayout(saved: string, warn: OnRecordingIssue): Layout {
-  const text = saved.replace(/^\ufeff/, "");
-  const [firstLine] = /^[^\S\r\n]*(?!\/\/)(\S[^\r\n]*)/m.exec(text)?.slice(1) ?? [];
+/**
+ * The layout of a text that holds a record a line; undefined if it is one JSON value. `start` holds its first line, which
+ * tells the formats apart, since file names say little: hosted has saved streams as `.json`.
+ */
+export function lineByLineLayout(start: string, pieces: Iterable<string>, warn: OnRecordingIssue): Layout | undefined {
+  const [firstLine] = /^[^\S\r\n]*(?!\/\/)(\S[^\r\n]*)/m.exec(start)?.slice(1) ?? [];
   if (firstLine === undefined) throw refusal("empty_recording", "It is empty.");
-  const lines = (): string[] => text.split(/\r\n?|\n/);
-  if (/^(data|event|id|retry)?:/.test(firstLine)) return serverSentLayout(lines(), warn);
+  if (/^(data|event|id|retry)?:/.test(firstLine)) return serverSentLayout(linesOf(pieces), warn);
   if (firstLine.startsWith("```")) throw refusal("unknown_format", "It is inside a Markdown code fence. Remove that.");
   if (!/^[{[/]/.test(firstLine)) throw unknownVersion(undefined);
-  const first = parseJson(firstLine);
-  if (isRecord(first.value)) return linesLayout(lines(), warn);
-  const { value, fault } = firstLine.trimEnd().length === text.trim().length ? first : parseJson(text);
+  return isRecord(parseJson(firstLine).value) ? linesLayout(linesOf(pieces), warn) : undefined;
+}
+
+export function textLayout(saved: string, warn: OnRecordingIssue): Layout {
+  const text = saved.replace(/^\ufeff/, "");
+  const layout = lineByLineLayout(text, [text], warn);
+  if (layout) return layout;
+  const { value, fault } = parseJson(text);
   if (fault !== undefined) throw refusal("invalid_syntax", fault);
   return documentLayout(value);
 }

@@ -231,7 +231,8 @@ export class Kernel {
     this.#enforce(limits.completedDispatches, head.completedDispatches);
     this.#enforce(limits.events, head.events);
     this.#enforce(limits.virtualElapsedMs, head.nowMs);
-    this.#enforce(limits.workItems, board.size);
+    // Refusals are kept too, and write no event that another limit would count.
+    this.#enforce(limits.workItems, Math.max(board.size, this.world.journal.facts.refusals.size));
   }
 
   #enforce(limit: Limit, observed: number): void {

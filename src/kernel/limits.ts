@@ -41,6 +41,9 @@ export const FACTORY_EMULATOR_LIMIT_HARD_CAPS: ResolvedFactoryEmulatorLimits = O
 
 const TEN_YEARS_MS = 3_653 * 86_400_000;
 
+/** The ceiling of the default limit on the board: about what a heap of 4 GB holds. */
+export const MOST_WORK_ITEMS = 2_000_000;
+
 /**
  * Each limit that stops a run: its kind, and the stream's default as a base plus so much for each submitted Work.
  * A run with no end in time starts with only a part of some bases, and earns the rest as it makes Work, so that a
@@ -63,8 +66,7 @@ const CHECKS = {
   },
   events: { option: "maxEvents", kind: "budget-exceeded", base: 2_500_000, startsWith: 500_000, perWork: 100 },
   virtualElapsedMs: { option: "maxVirtualElapsedMs", kind: "budget-exceeded", base: TEN_YEARS_MS, perWork: 0 },
-  // With a ceiling, which is about what Node's default heap holds.
-  workItems: { option: "maxWorkItems", kind: "budget-exceeded", base: 1_000_000, perWork: 10, most: 2_000_000 },
+  workItems: { option: "maxWorkItems", kind: "budget-exceeded", base: 1_000_000, perWork: 10, most: MOST_WORK_ITEMS },
 } as const;
 
 export type LimitName = keyof typeof CHECKS;

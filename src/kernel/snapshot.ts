@@ -1,6 +1,6 @@
 import { blockedWork } from "./blocked";
 import type { Commit } from "./ledger/commit";
-import type { Dispatch, Facts, Token } from "./ledger/rows";
+import type { Dispatch, Facts, StoredState, Token } from "./ledger/rows";
 import { COUNTS, factTable, HOLDS, POOLS, rowAt, rowsOf, WORKS } from "./ledger/tables";
 import type { BlockedWork, BoardWork, RefusedSubmission, RunningDispatch, Snapshot } from "./step";
 import type { Views } from "./views";
@@ -20,6 +20,11 @@ export class LedgerSnapshot implements Snapshot {
     this.#commit = commit;
     this.#views = views;
     freeze(this);
+  }
+
+  /** The rows behind a snapshot that the kernel made, for our own analyses. */
+  static stateOf(snapshot: Snapshot): StoredState {
+    return (snapshot as LedgerSnapshot).#commit.state();
   }
 
   get counts(): Snapshot["counts"] {

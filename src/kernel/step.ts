@@ -98,6 +98,8 @@ export interface RunningDispatch {
   /** Absent while an approval waits for the host. */
   readonly dueElapsedMs?: number;
   readonly activityLabel?: string;
+  /** What it will have cost when it ends, if its outcome says. */
+  readonly cost?: number;
   readonly approvalId?: string;
 }
 
@@ -123,6 +125,6 @@ export interface Snapshot {
   blocked(): readonly BlockedWork[];
   /** Work that left the board because an unsuccessful outcome had no route for it. */
   unroutable(): readonly BlockedWork[];
-  /** The latest 100 refusals. */
+  /** Every refusal, oldest first. After the first 100, each keeps only its first issue. */
   refusals(): readonly RefusedSubmission[];
 }

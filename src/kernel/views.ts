@@ -49,7 +49,7 @@ export class Views {
     return this.memo(dispatch, () => {
       const { net, script, ids } = this.model;
       const station = at(net.stations, dispatch.station);
-      const { activityLabel } = at(at(script.rules, dispatch.rule).outcomes, dispatch.outcome).authored;
+      const { activityLabel, cost } = at(at(script.rules, dispatch.rule).outcomes, dispatch.outcome).authored;
       return deepFreeze({
         dispatchId: ids.of("dispatch", dispatch.number),
         workstation: station.name,
@@ -58,6 +58,7 @@ export class Views {
         startedElapsedMs: dispatch.startedMs,
         ...(dispatch.dueMs !== undefined && { dueElapsedMs: dispatch.dueMs }),
         ...(activityLabel !== undefined && { activityLabel }),
+        ...(cost !== undefined && { cost }),
         ...(station.kind === "approval" && { approvalId: ids.of("approval", dispatch.number) }),
       });
     });

@@ -4,8 +4,7 @@ import { isObject, type JsonObject } from "../common/json";
 import { type Luck, uniformInteger } from "./draws";
 import type { BatchTemplate, Count } from "./scenario";
 
-/** One more than a batch may hold, so that validation refuses the result without its size being unbounded. */
-const MOST_WORK = 250_001;
+const MOST_WORK = 250_000;
 const MOST_RELATIONS = 1_000_000;
 
 export interface TemplateContext {
@@ -34,11 +33,13 @@ function once(next: () => number): () => number {
   };
 }
 
-function copiesOf({ count, ...item }: JsonObject, index: number, room: number, context: TemplateContext): JsonObject[] {
-  const wanted = (count ?? 1) as Count;
-  const length = typeof wanted === "number" ? wanted : uniformInteger(mix(context.luck, index), wanted.min, wanted.max);
-  const name = wanted !== 1 && typeof item.name === "string" ? numbered(item.name) : item.name;
-  return Array.from({ length: Math.min(length, room) }, () => {
+function drawCount(count: Count, luck: Luck): number {
+  return typeof count === "number" ? count : uniformInteger(luck, count.min, count.max);
+}
+
+function copiesOf({ count, ...item }: JsonObject, length: number, context: TemplateContext): JsonObject[] {
+  const name = (count ?? 1) !== 1 && typeof item.name === "string" ? numbered(item.name) : item.name;
+  return Array.from({ length }, () => {
     const number = once(context.nextNumber);
     const copy: JsonObject = { ...item, name: fill(name, context.lead, number) };
     if (item.workId !== undefined) copy.workId = fill(item.workId, context.lead, number);
@@ -75,13 +76,12 @@ export function expandTemplate(template: BatchTemplate, context: TemplateContext
     requestId,
     ...rest
   } = template as unknown as { works?: JsonObject[] } & JsonObject;
-  const copiesByItem: JsonObject[][] = [];
-  const works: JsonObject[] = [];
-  for (const [index, item] of items.entries()) {
-    const copies = copiesOf(item, index, MOST_WORK - works.length, context);
-    copiesByItem.push(copies);
-    for (const copy of copies) works.push(copy);
-  }
+  const counts = items.map(({ count }, index) => drawCount((count ?? 1) as Count, mix(context.luck, index)));
+  const total = counts.reduce((sum, count) => sum + count, 0);
+  // Validation refuses it by its length, so no copy need be made.
+  if (total > MOST_WORK) return { type: "FACTORY_REQUEST_BATCH", ...rest, works: new Array(MOST_WORK + 1).fill(items[0]) };
+  const copiesByItem = items.map((item, index) => copiesOf(item, at(counts, index), context));
+  const works = copiesByItem.flat();
   if (items.length > 0 && works.length === 0) return undefined;
   const batch: JsonObject = { type: "FACTORY_REQUEST_BATCH", ...rest, works };
   if (requestId !== undefined) batch.requestId = fill(requestId, context.lead, once(context.nextNumber));

@@ -29,6 +29,7 @@ test("a finished run has exactly the documented fields", async () => {
     ],
     blocked: [],
     unroutable: [],
+    refused: [],
     workTypes: [
       { name: "job", finished: 3, unfinished: 0, leadTimeMs: { mean: 40_000 / 3, p50: 10_000, p95: 20_000 } },
     ],

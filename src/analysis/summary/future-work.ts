@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from "../../common/json";
 import type { Station } from "../../factory/net";
 import type { Place, Places } from "../../factory/places";
 import { scheduledName } from "../../factory/schedule";
-import { spanMs } from "../../scenario/draws";
+import type { StoredState } from "../../kernel/ledger/rows";
 import { normaliseBatch } from "../../scenario/spelling";
 import { numbered } from "../../scenario/template";
 import { destinations, emittedBatches, type Plan } from "./plan";
@@ -55,14 +55,18 @@ function itemsOf(submission: unknown, { workTypes }: Places): Item[] {
 export class FutureWork {
   /** Where Work may arrive from outside. */
   readonly arriving = new Set<Place>();
+  /** Whether it names a trace or a request, so that Work from outside could join a trace that is on the board. */
+  readonly mayReuseTraces: boolean;
   private readonly emitted = new Map<Station, Item[]>();
   private readonly mints = new Map<unknown, Mint>();
   /** Names written out in full, with the places that they have yet to enter. */
   private readonly literals = new Map<string, Place[]>();
 
-  constructor(plan: Plan, nowMs: number) {
+  constructor(plan: Plan, { facts }: StoredState) {
+    const { arrivals, rules, unmatched } = plan.scenario;
+    this.mayReuseTraces = /trace_?id|request_?id/i.test(JSON.stringify([arrivals, rules, unmatched]));
     for (const { name } of rawItems(plan.scenario.initialSubmissions)) this.addLiteral(String(name), []);
-    this.addArrivals(plan, nowMs);
+    this.addArrivals(plan, new Set(facts.sources.flatMap(([, { kind, index }]) => (kind === "arrival" ? index : []))));
     for (const station of plan.net.stations) this.addStation(station, plan);
   }
 
@@ -88,16 +92,16 @@ export class FutureWork {
     this.literals.set(name, [...(this.literals.get(name) ?? []), ...places]);
   }
 
-  private addArrivals({ net, scenario }: Plan, nowMs: number): void {
-    for (const arrival of scenario.arrivals ?? []) {
-      const isPast = "at" in arrival && spanMs(arrival.at) < nowMs;
+  private addArrivals({ net, scenario }: Plan, toCome: ReadonlySet<number>): void {
+    for (const [index, arrival] of (scenario.arrivals ?? []).entries()) {
+      const isPast = !toCome.has(index);
       const submission = "at" in arrival ? arrival.submit : { name: arrival.work.workType, ...arrival.work };
       for (const { name, place } of itemsOf(submission, net)) {
         if (!isPast) this.arriving.add(place);
         if ("at" in arrival) this.addLiteral(name, isPast ? [] : [place]);
         else {
           const pattern = new RegExp(`^${escapePattern(name)}-\\d+$`);
-          this.mints.set(arrival, { pattern, isNumbered: true, places: [place] });
+          this.mints.set(arrival, { pattern, isNumbered: true, places: isPast ? [] : [place] });
         }
       }
     }

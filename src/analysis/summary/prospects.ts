@@ -1,132 +1,185 @@
-import { addTo, at, known } from "../../common/collections";
+import { addTo, at } from "../../common/collections";
 import type { Station } from "../../factory/net";
-import { type Place, placeAt } from "../../factory/places";
-import type { BoardWork, Snapshot } from "../../kernel/step";
-import { FutureWork } from "./future-work";
-import { destinations, nameTies, type Plan } from "./plan";
+import type { Place } from "../../factory/places";
+import type { StoredState, Token } from "../../kernel/ledger/rows";
+import { ChildProspects } from "./child-prospects";
+import type { FutureWork } from "./future-work";
+import { destinations, type Plan } from "./plan";
+
+/** One input of a station. */
+export interface Intake {
+  readonly station: Station;
+  readonly slot: number;
+}
+
+/** False only if this waiting Work can never go in there. */
+export type IntakeTest = (token: Token, intake: Intake) => boolean;
+
+/** A run's board at its end, and what its scenario has yet to bring. */
+export interface Outlook {
+  readonly plan: Plan;
+  readonly state: StoredState;
+  readonly future: FutureWork;
+}
 
 /** Adds a place, and the one to which a cascade or the breaker may move its Work. */
-function reach(places: Set<Place>, place: Place): void {
+export function reach(places: Set<Place>, place: Place): void {
   places.add(place);
   if (!place.isFinished && place.workType.failed) places.add(place.workType.failed);
 }
 
 /**
- * What could still happen if a run went on. It supposes that every outcome may occur and that every guard may hold,
- * those on names aside, so what it rules out is truly impossible.
+ * What could still happen if a run went on, with any outcome at any station. It starts from what runs or is to arrive,
+ * and adds all that may follow. So what it leaves out is truly impossible, circular waits included.
  */
 export class Prospects {
-  private readonly future: FutureWork;
-  private readonly consumers = new Map<Place, Station[]>();
+  readonly intakes = new Map<Place, Intake[]>();
+  /** By slot: the station whose dispatch holds the Work. */
+  readonly holders = new Map<number, Station>();
   /** The stations that may yet start. */
-  private readonly live = new Set<Station>();
-  private readonly stationsHolding = new Map<string | undefined, Station>();
-  private readonly namesakes = new Map<string, BoardWork[]>();
-  private readonly placesByName = new Map<string, ReadonlySet<Place>>();
-  /** Most names start from the same few places, and share one search. */
-  private readonly placesByStart = new Map<string, ReadonlySet<Place>>();
+  readonly live = new Set<Station>();
+  /** Where Work may yet enter. */
+  readonly refilled = new Set<Place>();
+  readonly movable = new Set<Token>();
+  private readonly tokens = new Map<number, Token>();
+  private readonly dependents = new Map<number, { token: Token; isUnmet: boolean }[]>();
+  /** For Work with dependencies: how many of them cannot be met as far as is known. */
+  private readonly unmet = new Map<Token, number>();
+  /** By station and slot: the waiting Work that may go in. */
+  private readonly offers: Token[][][];
+  private readonly children: ChildProspects;
+  /** The stations that have a firing to come, or one in hand. */
+  private readonly firing: ReadonlySet<number>;
+  /** Consequences not yet followed. A list, since chains of them are as long as users make them. */
+  private readonly pending: (() => void)[] = [];
 
   constructor(
-    private readonly plan: Plan,
-    snapshot: Snapshot,
+    private readonly outlook: Outlook,
+    private readonly mayEnter: IntakeTest,
   ) {
-    this.future = new FutureWork(plan, snapshot.virtualElapsedMs);
-    const stations = new Map(plan.net.stations.map((station) => [station.name, station]));
-    for (const station of stations.values()) {
-      for (const place of new Set(station.inputs)) addTo(this.consumers, place, station);
+    const { plan, state, future } = outlook;
+    const { stations } = plan.net;
+    this.offers = stations.map(({ inputs }) => inputs.map(() => []));
+    this.children = new ChildProspects(plan.net, state);
+    this.firing = new Set([
+      ...state.facts.sources.flatMap(([, { kind, index }]) => (kind === "arrival" ? [] : [index])),
+      ...state.facts.firings.map(([, { station }]) => station),
+      ...state.dispatches.map(({ station }) => station),
+    ]);
+    for (const station of stations) {
+      for (const [slot, place] of station.inputs.entries()) addTo(this.intakes, place, { station, slot });
     }
-    for (const { dispatchId, workstation } of snapshot.dispatches()) {
-      this.stationsHolding.set(dispatchId, known(stations.get(workstation)));
-    }
-    for (const work of snapshot.works()) addTo(this.namesakes, work.name, work);
-    this.findLiveStations(snapshot);
-  }
-
-  /** Whether some station may yet take this waiting Work. */
-  mayBeTaken(work: BoardWork): boolean {
-    const place = placeAt(this.plan.net, work);
-    return (this.consumers.get(place) ?? []).some(
-      (station) =>
-        this.live.has(station) &&
-        (nameTies(station).length === 0 || this.mayJoin(station, place, this.placesOfName(work.name))),
-    );
-  }
-
-  /** Whether only one station consumes from this Work's place, and consumes nothing else. */
-  hasOneBinding(work: BoardWork): boolean {
-    const [only, other] = this.consumers.get(placeAt(this.plan.net, work)) ?? [];
-    return only?.inputs.length === 1 && !other;
-  }
-
-  private findLiveStations(snapshot: Snapshot): void {
-    const { net, script } = this.plan;
-    const occupied = new Set<Place>();
-    const enliven = (station: Station): void => {
-      for (const place of this.mayFill(station)) reach(occupied, place);
-    };
-    const consider = (station: Station): void => {
-      const isDriven = station.schedule ? script.untilMs !== undefined : station.inputs.length > 0;
-      // A controller's timer runs without a dispatch, so it needs neither claims nor partners.
-      const mayStart =
-        station.schedule?.kind === "controller" ||
-        (station.claims.every(({ pool, units }) => units <= pool.capacity) &&
-          station.inputs.every((place) => occupied.has(place)));
-      if (this.live.has(station) || !isDriven || !mayStart) return;
-      this.live.add(station);
-      enliven(station);
-    };
-    for (const work of snapshot.works()) reach(occupied, placeAt(net, work));
-    for (const place of this.future.arriving) reach(occupied, place);
-    for (const station of new Set(this.stationsHolding.values())) enliven(station);
-    for (const station of net.stations) consider(station);
-    for (const place of occupied) for (const station of this.consumers.get(place) ?? []) consider(station);
-  }
-
-  private mayFill(station: Station): Place[] {
-    return [...destinations(station), ...this.future.emittedBy(station)];
-  }
-
-  private mayPassNameTo(station: Station): Place[] {
-    return [...destinations(station), ...this.future.namedAfterLeadBy(station)];
-  }
-
-  /** Whether Work from `place` could find its partners, if its name can only be in `named`. */
-  private mayJoin(station: Station, place: Place, named: ReadonlySet<Place>): boolean {
-    const ties = station.schedule?.kind === "controller" ? [] : nameTies(station);
-    return station.inputs.some(
-      (input, slot) =>
-        input === place &&
-        ties.every((tie) => !tie.includes(slot) || tie.every((other) => named.has(at(station.inputs, other)))),
-    );
-  }
-
-  /** Every place that holds Work of this name, or ever may. */
-  private placesOfName(name: string): ReadonlySet<Place> {
-    const remembered = this.placesByName.get(name);
-    if (remembered) return remembered;
-    const start = new Set<Place>();
-    for (const place of this.future.placesFor(name)) reach(start, place);
-    for (const work of this.namesakes.get(name) ?? []) {
-      const holder = this.stationsHolding.get(work.dispatchId);
-      for (const place of holder ? this.mayPassNameTo(holder) : []) reach(start, place);
-      // Only a dependency can fail Work that no station touches.
-      if (work.dependsOn?.length) reach(start, placeAt(this.plan.net, work));
-      else start.add(placeAt(this.plan.net, work));
-    }
-    const key = [...start].map(({ index }) => index).join();
-    const places = this.placesByStart.get(key) ?? this.spreadName(start);
-    this.placesByStart.set(key, places);
-    this.placesByName.set(name, places);
-    return places;
-  }
-
-  private spreadName(named: Set<Place>): ReadonlySet<Place> {
-    for (const place of named) {
-      for (const station of this.consumers.get(place) ?? []) {
-        if (!this.live.has(station) || !this.mayJoin(station, place, named)) continue;
-        for (const next of this.mayPassNameTo(station)) reach(named, next);
+    for (const token of state.works) this.tokens.set(token.work.slot, token);
+    for (const token of state.works) this.noteDependencies(token);
+    for (const { station: index, inputs } of state.dispatches) {
+      const station = at(stations, index);
+      for (const { work } of inputs) {
+        this.holders.set(work.slot, station);
+        const held = this.tokens.get(work.slot);
+        if (held) this.move(held);
       }
     }
-    return named;
+    for (const station of new Set(state.dispatches.map(({ station }) => at(stations, station)))) {
+      this.refill(this.mayFill(station));
+    }
+    this.refill(future.arriving);
+    for (const token of state.works) this.offer(token);
+    for (const station of stations) this.consider(station);
+    for (let next = this.pending.pop(); next; next = this.pending.pop()) next();
+  }
+
+  placeOf({ place }: Token): Place {
+    return at(this.outlook.plan.net.places, place);
+  }
+
+  mayFill(station: Station): Place[] {
+    return [...destinations(station), ...this.outlook.future.emittedBy(station)];
+  }
+
+  private offersTo({ station, slot }: Intake): readonly Token[] {
+    return at(at(this.offers, station.index), slot);
+  }
+
+  private noteDependencies(token: Token): void {
+    for (const { id, requiredState } of token.work.dependsOn ?? []) {
+      const target = this.tokens.get(id);
+      const isUnmet = !target || this.placeOf(target).state !== requiredState;
+      if (target) addTo(this.dependents, id, { token, isUnmet });
+      if (isUnmet) this.countUnmet(token, 1);
+    }
+  }
+
+  private countUnmet(token: Token, amount: number): void {
+    this.unmet.set(token, (this.unmet.get(token) ?? 0) + amount);
+  }
+
+  /** Waiting Work keeps its visits and its children until it is taken, so its guards are asked as it stands. */
+  private passesGuards(token: Token, { station, slot }: Intake): boolean {
+    if (station.schedule?.kind === "controller") return true;
+    if (station.isGated && this.unmet.get(token)) return false;
+    return station.constraints.every(
+      (guard) => guard.kind !== "filter" || guard.slot !== slot || this.children.mayHold(guard, token),
+    );
+  }
+
+  private offer(token: Token): void {
+    for (const intake of this.intakes.get(this.placeOf(token)) ?? []) {
+      if (this.movable.has(token) && this.live.has(intake.station)) continue;
+      if (this.holders.has(token.work.slot) || !this.passesGuards(token, intake)) continue;
+      if (!this.mayEnter(token, intake)) continue;
+      if (this.live.has(intake.station)) this.move(token);
+      else if (at(at(this.offers, intake.station.index), intake.slot).push(token) === 1) this.consider(intake.station);
+    }
+  }
+
+  private mayStart(station: Station): boolean {
+    const { schedule, inputs, claims, index } = station;
+    if (schedule ? this.outlook.plan.script.untilMs === undefined : inputs.length === 0) return false;
+    // A controller's timer runs without a dispatch, so it needs neither claims nor partners.
+    if (schedule?.kind === "controller") return true;
+    return (
+      (!schedule || this.firing.has(index)) &&
+      claims.every(({ pool, units }) => units <= pool.capacity) &&
+      inputs.every((place, slot) => this.refilled.has(place) || this.offersTo({ station, slot }).length > 0)
+    );
+  }
+
+  private consider(station: Station): void {
+    if (this.live.has(station) || !this.mayStart(station)) return;
+    this.live.add(station);
+    for (const offered of at(this.offers, station.index)) for (const token of offered) this.move(token);
+    this.refill(this.mayFill(station));
+  }
+
+  private refill(places: Iterable<Place>): void {
+    const reached = new Set<Place>();
+    for (const place of places) reach(reached, place);
+    for (const place of reached) {
+      if (this.refilled.has(place)) continue;
+      this.refilled.add(place);
+      for (const { station } of this.intakes.get(place) ?? []) this.pending.push(() => this.consider(station));
+    }
+  }
+
+  private move(token: Token): void {
+    if (this.movable.has(token)) return;
+    this.movable.add(token);
+    const { parent, slot } = token.work;
+    if (this.dependents.has(slot)) this.pending.push(() => this.freeDependents(token));
+    const waiting = parent && this.tokens.get(parent.slot);
+    if (waiting && this.children.noteMovable(token)) this.pending.push(() => this.offer(waiting));
+  }
+
+  /** A target that moves may come to any state, and may fail. */
+  private freeDependents(target: Token): void {
+    for (const { token, isUnmet } of this.dependents.get(target.work.slot) ?? []) {
+      if (isUnmet) this.countUnmet(token, -1);
+      const { isFinished, workType } = this.placeOf(token);
+      if (!isFinished && workType.failed) {
+        this.move(token);
+        this.refill([workType.failed]);
+      }
+      this.offer(token);
+    }
   }
 }

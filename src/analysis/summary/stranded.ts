@@ -1,23 +1,28 @@
-import { addTo } from "../../common/collections";
-import { placeAt } from "../../factory/places";
-import type { BlockedReason, BoardWork, Snapshot } from "../../kernel/step";
+import { at } from "../../common/collections";
+import type { Token } from "../../kernel/ledger/rows";
+import { LedgerSnapshot } from "../../kernel/snapshot";
+import type { BlockedReason, Snapshot } from "../../kernel/step";
+import { FutureWork } from "./future-work";
+import { PartnerProspects } from "./partner-prospects";
 import type { Plan } from "./plan";
-import { Prospects } from "./prospects";
+import { type Intake, type IntakeTest, Prospects } from "./prospects";
 
 /** A cursor never runs back, so these last for as long as the Work's binding stays the same. */
-const LASTING_REASONS = new Set<BlockedReason | undefined>(["no-rule", "rule-exhausted"]);
+const LASTING_REASONS = new Set<BlockedReason>(["no-rule", "rule-exhausted"]);
 
-/** The waiting Work, finished or not, that no station can ever take, leaving its dependencies aside. */
-function untakenWork(plan: Plan, snapshot: Snapshot): Set<string> {
-  const prospects = new Prospects(plan, snapshot);
-  const reasons = new Map(snapshot.blocked().map(({ workId, reason }) => [workId, reason]));
-  const untaken = new Set<string>();
-  for (const work of snapshot.works()) {
-    if (work.dispatchId !== undefined) continue;
-    const lacksRule = LASTING_REASONS.has(reasons.get(work.workId)) && prospects.hasOneBinding(work);
-    if (lacksRule || !prospects.mayBeTaken(work)) untaken.add(work.workId);
-  }
-  return untaken;
+/** Whether the scenario may have an outcome for a dispatch with this Work. */
+function ruleTest({ net, script }: Plan, snapshot: Snapshot): IntakeTest {
+  const lacking = new Set(snapshot.blocked().flatMap(({ workId, reason }) => (LASTING_REASONS.has(reason) ? workId : [])));
+  const takers = net.places.map(() => 0);
+  for (const { index } of net.stations.flatMap(({ inputs }) => inputs)) takers[index] = at(takers, index) + 1;
+  return (token, { station }) => {
+    if (station.kind === "logical" || station.schedule?.kind === "controller") return true;
+    const rules = at(script.stationRules, station.index);
+    if (station.inputs.length > 1) return rules.length > 0;
+    // A schedule that is not due is the first obstacle, and so hides the lack of a rule.
+    if (station.schedule) return rules.some(({ fits }) => fits?.(token) ?? true);
+    return !lacking.has(token.work.workId) || at(takers, token.place) > 1;
+  };
 }
 
 /**
@@ -25,37 +30,14 @@ function untakenWork(plan: Plan, snapshot: Snapshot): Set<string> {
  * is among them. Whatever cannot be proved is left out.
  */
 export function immovableWork(plan: Plan, snapshot: Snapshot): ReadonlySet<string> {
-  const untaken = untakenWork(plan, snapshot);
-  const immovable = new Set<string>();
-  const dependents = new Map<string, { work: BoardWork; requiredState: string }[]>();
-  /** For each Work, how many of its targets may yet fail and take it along. */
-  const threats = new Map<BoardWork, number>();
-  const gated = new Set<BoardWork>();
-
-  function judge(work: BoardWork): void {
-    const { isFinished, workType } = placeAt(plan.net, work);
-    const mayCascade = !isFinished && workType.failed !== undefined && (threats.get(work) ?? 0) > 0;
-    const isHeldBack = untaken.has(work.workId) || gated.has(work);
-    if (work.dispatchId === undefined && isHeldBack && !mayCascade) immovable.add(work.workId);
-  }
-
-  for (const work of snapshot.works()) {
-    for (const { workId, requiredState } of work.dependsOn ?? []) {
-      if (snapshot.work(workId)) {
-        addTo(dependents, workId, { work, requiredState });
-        threats.set(work, (threats.get(work) ?? 0) + 1);
-      } else gated.add(work);
-    }
-    judge(work);
-  }
-  // A set's iteration reaches what is added meanwhile, so this follows whole chains.
-  for (const workId of immovable) {
-    const state = snapshot.work(workId)?.state;
-    for (const { work, requiredState } of dependents.get(workId) ?? []) {
-      threats.set(work, (threats.get(work) ?? 0) - 1);
-      if (state !== requiredState) gated.add(work);
-      judge(work);
-    }
-  }
-  return immovable;
+  const state = LedgerSnapshot.stateOf(snapshot);
+  const outlook = { plan, state, future: new FutureWork(plan, state) };
+  const mayHaveRule = ruleTest(plan, snapshot);
+  const hopeful = new Prospects(outlook, mayHaveRule);
+  // Where a partner may come from is known only once all else is, so joins on a field take a second look.
+  const partners = new PartnerProspects(outlook, hopeful);
+  const mayEnter = (token: Token, intake: Intake): boolean => mayHaveRule(token, intake) && partners.mayFind(token, intake);
+  const hasTies = plan.net.stations.some(({ constraints }) => constraints.some(({ kind }) => kind === "equal"));
+  const { movable } = hasTies ? new Prospects(outlook, mayEnter) : hopeful;
+  return new Set(state.works.filter((token) => !movable.has(token)).map(({ work }) => work.workId));
 }

@@ -6,6 +6,7 @@ import { FactoryEmulatorExecutionPausedError } from "../../kernel/limits";
 import type { Snapshot, Step } from "../../kernel/step";
 import { normaliseScenario } from "../../scenario/spelling";
 import { type FailureCause, FailureCauses } from "./failure-causes";
+import { checkLoad } from "./load";
 import { compilePlan } from "./plan";
 import { type Ending, type Summary, strandedWork, summarise } from "./summary";
 
@@ -34,6 +35,7 @@ export async function summariseRun(options: SummaryOptions): Promise<RunReport> 
   const { initialSubmissions, ...settings } = options.scenario ?? {};
   const scenario = { ...normaliseScenario(settings), initialSubmissions };
   const plan = compilePlan(parseFactory(options.factory), scenario);
+  checkLoad(plan.script, options.limits);
   const fold = new MetricsFold(plan.net);
   const failures = new FailureCauses();
   let last: Step | undefined;

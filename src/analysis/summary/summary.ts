@@ -1,10 +1,10 @@
 import type { WorkstationMetrics } from "../../../operators/folds/dispatch-tally";
-import type { Metrics } from "../../../operators/folds/metrics-fold";
+import { type Metrics, roundedCost } from "../../../operators/folds/metrics-fold";
 import type { PlaceCount } from "../../../operators/folds/place-tally";
 import type { ResourceMetrics } from "../../../operators/folds/pool-tally";
 import type { WorkTypeMetrics } from "../../../operators/folds/work-tally";
 import { isFinishedType, placeId } from "../../factory/definition";
-import type { BlockedWork, RunStatus, Snapshot } from "../../kernel/step";
+import type { BlockedWork, RefusedSubmission, RunStatus, Snapshot } from "../../kernel/step";
 import { type Assumption, stationAssumptions } from "./assumptions";
 import { checkExpectations, type Expectation } from "./expectations";
 import type { Plan } from "./plan";
@@ -18,6 +18,7 @@ export interface Summary {
   readonly virtualElapsedMs: number;
   readonly events: number;
   readonly dispatches: number;
+  /** A dispatch that still runs counts by the share of it that has run. */
   readonly cost: number;
   readonly assumptions: readonly Assumption[];
   /** The Work on the board at the end. The first four add up to all of it. */
@@ -34,6 +35,8 @@ export interface Summary {
   /** Parked Work is left out. */
   readonly blocked: readonly BlockedWork[];
   readonly unroutable: readonly BlockedWork[];
+  /** Each arrival, or outcome's `submit`, that the board turned away. */
+  readonly refused: readonly RefusedSubmission[];
   /** Parked Work counts as neither finished nor unfinished. */
   readonly workTypes: readonly WorkTypeMetrics[];
   readonly workstations: readonly WorkstationMetrics[];
@@ -81,6 +84,16 @@ export function strandedWork(plan: Plan, { status, snapshot }: RunEnd): Set<stri
   return new Set(stranded.map(({ workId }) => workId));
 }
 
+/** An approval that waits for the host has no length, and so no share. */
+function runningCost(snapshot: Snapshot): number {
+  let total = 0;
+  for (const { cost = 0, startedElapsedMs, dueElapsedMs = Infinity } of snapshot.dispatches()) {
+    const runMs = snapshot.virtualElapsedMs - startedElapsedMs;
+    if (runMs > 0) total += (cost * runMs) / (dueElapsedMs - startedElapsedMs);
+  }
+  return total;
+}
+
 /** `stranded` is the size of `strandedWork`. */
 export function summarise(plan: Plan, { status, snapshot }: RunEnd, metrics: Metrics, stranded: number): Summary {
   const parkedOf = parkedByType(plan, metrics);
@@ -91,12 +104,13 @@ export function summarise(plan: Plan, { status, snapshot }: RunEnd, metrics: Met
     virtualElapsedMs: snapshot.virtualElapsedMs,
     events: metrics.events,
     dispatches: metrics.dispatches,
-    cost: metrics.cost,
+    cost: roundedCost(metrics.cost + runningCost(snapshot)),
     assumptions: stationAssumptions(plan, metrics),
     work: { terminal, failed, parked, unfinished: unfinished - parked, stranded },
     places: metrics.places,
     blocked: unparkedBlocked(plan, { status, snapshot }),
     unroutable: snapshot.unroutable(),
+    refused: snapshot.refusals(),
     workTypes: metrics.workTypes.map((type) => ({
       ...type,
       unfinished: type.unfinished - (parkedOf.get(type.name) ?? 0),
@@ -109,7 +123,7 @@ export function summarise(plan: Plan, { status, snapshot }: RunEnd, metrics: Met
 }
 
 /** Whether the Factory has a problem. A scenario that says what it expects decides that alone. */
-export function hasProblem({ status, unroutable, expect = [] }: Summary): boolean {
+export function hasProblem({ status, work, unroutable, refused, expect = [] }: Summary): boolean {
   if (expect.length > 0) return expect.some(({ met }) => !met);
-  return status === "stuck" || status === "limit" || unroutable.length > 0;
+  return status === "stuck" || status === "limit" || work.stranded + unroutable.length + refused.length > 0;
 }

@@ -12,6 +12,8 @@ import { defaultWork } from "../../scenario/default-work";
 import { isFixed } from "../../scenario/draws";
 import { asV2, type ScenarioOutcome, type ScenarioV2 } from "../../scenario/scenario";
 import { normaliseScenario } from "../../scenario/spelling";
+import { checkLoad } from "../summary/load";
+import { compilePlan } from "../summary/plan";
 import type { Capacities } from "./task";
 
 export const DEFAULT_RUNS = 100;
@@ -101,6 +103,7 @@ export function designSweep(options: DesignOptions): Design {
   const factory = parseFactory(options.factory);
   const given = options.scenario ?? { initialSubmissions: defaultWork(factory) };
   const scenario = normaliseScenario({ ...asV2(given) }) as ScenarioV2;
+  checkLoad(compilePlan(factory, scenario).script, options.limits);
   const hasDraws = scenarioHasDraws(scenario);
   const { vary = {}, runs = hasDraws ? DEFAULT_RUNS : 1 } = options;
 

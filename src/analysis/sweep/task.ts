@@ -41,7 +41,7 @@ export interface SweepRunner {
   run(task: SweepTask): Promise<SweepTaskResult>;
 }
 
-function sampleOf(seed: string, { summary, snapshot }: RunReport): RunSample {
+function sampleOf(seed: string, { summary }: RunReport): RunSample {
   const { status, virtualElapsedMs, events, cost, work, workTypes, workstations, resources } = summary;
   return {
     seed,
@@ -55,7 +55,7 @@ function sampleOf(seed: string, { summary, snapshot }: RunReport): RunSample {
     resources,
     hasProblem: hasProblem(summary),
     missesExpectation: summary.expect?.some(({ met }) => !met) ?? false,
-    hasRefusals: snapshot.refusals().length > 0,
+    hasRefusals: summary.refused.length > 0,
     unroutable: summary.unroutable.length,
   };
 }

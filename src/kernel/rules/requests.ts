@@ -7,7 +7,8 @@ import type { Submission } from "../../scenario/submission";
 import type { World } from "../world";
 import { admit, isKnownRequest } from "./admit";
 
-const MOST_REFUSALS_KEPT = 100;
+/** Later ones keep their first issue alone, so that a run of refusals stays small. */
+const REFUSALS_KEPT_IN_FULL = 100;
 const MOST_ISSUES_KEPT = 20;
 
 /** Distinct roots for the origins of Work, so that no two kinds of request share their luck. */
@@ -33,12 +34,8 @@ export function checkRequest(
 
 function keepRefusal({ journal, head }: World, issues: readonly Issue[]): void {
   const { refusals } = journal.facts;
-  const keys = [...refusals.keys()];
-  if (keys.length >= MOST_REFUSALS_KEPT) refusals.delete(keys[0] as string);
-  refusals.set(
-    `${Number(keys.at(-1) ?? -1) + 1}`,
-    deepFreeze({ atMs: head.nowMs, issues: issues.slice(0, MOST_ISSUES_KEPT) }),
-  );
+  const kept = issues.slice(0, refusals.size < REFUSALS_KEPT_IN_FULL ? MOST_ISSUES_KEPT : 1);
+  refusals.set(`${refusals.size}`, deepFreeze({ atMs: head.nowMs, issues: kept }));
 }
 
 /** Admits a request of the scenario's own. Nobody is there to take a refusal, so it is kept for the snapshot. */

@@ -5,6 +5,7 @@ import { type ControllerSchedule, SKIPPED_STATE, scheduledName, type TimeSchedul
 import type { BatchItem } from "../../scenario/batch";
 import { isOnCalendar } from "../clock";
 import type { Source } from "../ledger/rows";
+import { MOST_WORK_ITEMS } from "../limits";
 import { sourceKey } from "../timetable";
 import type { World } from "../world";
 import { admit } from "./admit";
@@ -18,7 +19,7 @@ function plan(world: World, source: Source): void {
 
 /** Work from a source that will end counts as honest load, for which the stream's default limits make room. */
 function credit({ head, model }: World, workCount: number, isCounted = false): void {
-  if (isCounted || model.script.untilMs !== Infinity) head.submittedWork += workCount;
+  if (isCounted || (model.script.untilMs ?? Infinity) < Infinity) head.submittedWork += workCount;
 }
 
 /** Plans the first turn of each arrival stream and, if the scenario has an `until`, of each schedule. */
@@ -46,7 +47,7 @@ function arrive(world: World, source: Source): void {
   credit(
     world,
     submitScripted(world, { submission: stream.submission(count) }, origin, stream.path),
-    stream.count < Infinity,
+    stream.count <= MOST_WORK_ITEMS,
   );
   plan(world, {
     ...source,

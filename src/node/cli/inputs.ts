@@ -5,6 +5,7 @@ import { quote } from "../../common/issue";
 import { suggestion } from "../../common/nearest";
 import { LIMIT_OPTIONS, type Limits } from "../../kernel/limits";
 import { defaultWork } from "../../scenario/default-work";
+import { limitsWithinHeap } from "../files/heap";
 import { type InputOptions, type LoadedInputs, loadInputs } from "../files/inputs";
 import { addFactoryArgument, printWarnings } from "./factory-argument";
 
@@ -74,7 +75,8 @@ export function addInputs(command: Command): Command {
 export function inputOptions(command: Command): InputOptions & { limits: Limits | undefined } {
   const { scenario, work, until, seed, arg, capacity, mockWorkers, limit } = command.opts<InputFlags>();
   const [factory] = command.processedArgs;
-  return { factory, scenario, work, until, seed, args: arg, capacities: capacity, mockWorkers, limits: limit };
+  const limits = limitsWithinHeap(limit);
+  return { factory, scenario, work, until, seed, args: arg, capacities: capacity, mockWorkers, limits };
 }
 
 /** Reads and checks the inputs, and prints their warnings. */

@@ -9,7 +9,7 @@ import { print, printNotice } from "./terminal/streams";
 const EXIT_CODES = `
 Exit codes:
   0  all is well
-  1  the Factory has a problem: stuck or unroutable Work, a limit, an expect not met
+  1  the Factory has a problem: stranded, unroutable or refused Work, a limit, an expect not met
   2  bad input, or output that cannot be written`;
 
 function createProgram(writeOut: (text: string) => void): Command {

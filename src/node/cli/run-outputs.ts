@@ -1,12 +1,17 @@
+import { statSync } from "node:fs";
 import type { RunReport } from "../../analysis/summary/summarise-run";
 import type { Summary } from "../../analysis/summary/summary";
 import type { FactoryEvent } from "../../events/event";
+import { heapBytes, MORE_HEAP } from "../files/heap";
 import type { LoadedInputs } from "../files/inputs";
+import { MIB } from "../files/limits";
 import type { OutputTarget } from "../files/output";
 import { createEventFileSink, createRecordingFileSink } from "../files/sinks";
 import { workAssumptions } from "./inputs";
 import { isStandardOutput } from "./output-paths";
 import { limitLines, refusalLines } from "./report/notices";
+import { countText } from "./terminal/format";
+import { safeText } from "./terminal/safe-text";
 import { jsonToStandardOutput, printNotice } from "./terminal/streams";
 
 /** Something that a run writes as it goes, and that appears whole or not at all. */
@@ -16,8 +21,18 @@ export interface RunOutput {
   abort(): void;
 }
 
+const HEAP_PER_RECORDED_BYTE = 4;
+
 function targetOf(path: string): OutputTarget {
   return isStandardOutput(path) ? jsonToStandardOutput() : path;
+}
+
+/** Reading a recording back keeps its events, which can take several times its size. */
+function warnIfLarge(path: string): void {
+  const size = isStandardOutput(path) ? 0 : (statSync(path, { throwIfNoEntry: false })?.size ?? 0);
+  if (size * HEAP_PER_RECORDED_BYTE <= heapBytes()) return;
+  const need = `\`view\` and \`fit\` may need more memory to read it. ${MORE_HEAP}`;
+  printNotice(`warning: The recording ${safeText(path)} is ${countText(Math.round(size / MIB))} MiB, so ${need}`);
 }
 
 /** A run's summary, with what was assumed before it began. */
@@ -27,14 +42,14 @@ export function wholeSummary({ summary }: RunReport, inputs: LoadedInputs): Summ
 
 export function eventsOutput(path: string): RunOutput {
   const { write, close, abort } = createEventFileSink(targetOf(path));
-  return { write, finish: () => close(), abort };
+  return { write, finish: () => close().then(() => warnIfLarge(path)), abort };
 }
 
 export function recordingOutput(path: string, { factory, scenario }: LoadedInputs): RunOutput {
   const header = { id: scenario.id ?? factory.name, title: `Emulated run of ${factory.name}`, factory };
   const { write, close, abort } = createRecordingFileSink(targetOf(path), header);
   const finish = ({ summary: { status, blocked, unroutable } }: RunReport): Promise<void> =>
-    close({ scenario, status, blocked, unroutable });
+    close({ scenario, status, blocked, unroutable }).then(() => warnIfLarge(path));
   return { write, finish, abort };
 }
 

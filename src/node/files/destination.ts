@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
-import type { Writable } from "node:stream";
+import { Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 
 /** A stream, and what it takes to keep or to drop what was written to it. */
@@ -25,9 +25,25 @@ function removeTemporary(path: string): void {
   if (temporaryFiles.size === 0) process.off("exit", removeTemporaryFiles);
 }
 
+/** Where a standard stream leads to a file, Node's own drops the rest of a short write and reports success. */
+export function checkedStream(stream: Writable): Writable {
+  const { fd } = stream as { fd?: unknown };
+  if ((fd !== 1 && fd !== 2) || !fs.fstatSync(fd).isFile()) return stream;
+  return new Writable({
+    write(chunk, _, done) {
+      try {
+        fs.writeFileSync(fd, chunk);
+      } catch (error) {
+        return done(error as Error);
+      }
+      done();
+    },
+  });
+}
+
 /** Someone else's stream, which stays open. */
 export function borrowStream(stream: Writable): Destination {
-  return { stream, commit: async () => {}, discard: () => {} };
+  return { stream: checkedStream(stream), commit: async () => {}, discard: () => {} };
 }
 
 function ownStream(stream: Writable): Destination {

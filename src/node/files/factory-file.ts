@@ -1,3 +1,6 @@
+import { createReadStream } from "node:fs";
+import { text as textOf } from "node:stream/consumers";
+import { stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
 import type { JsonObject } from "../../common/json";
 import type { FactoryDefinition } from "../../factory/definition";
@@ -7,8 +10,9 @@ import { unknownKeys } from "../../factory/warnings";
 import { readObject } from "./document";
 import { findRoot } from "./factory-root";
 import type { Folder } from "./folder";
+import { MAX_FILE_BYTES, MIB } from "./limits";
 import { Findings, fileProblem, InputError, type Problem, traceIssues } from "./problem";
-import { readText } from "./read-text";
+import { reading, readText } from "./read-text";
 import { joinSplitLayout, undefinedWorkers } from "./split-layout";
 import { FACTORY_TEXT } from "./text-fields";
 
@@ -42,13 +46,18 @@ function looksRecorded(text: string): boolean {
   return namesFormat && (/^\s*[{[]/.test(text) || /^data: ?\{/m.test(text));
 }
 
+/** Only a recording may be larger than the limit on a file. */
+async function isLargeRecording(file: string): Promise<boolean> {
+  return (await stat(file)).size > MAX_FILE_BYTES && looksRecorded(await textOf(createReadStream(file, { end: MIB })));
+}
+
 /** The checked Factory at `path`; undefined once its problems are noted. */
 export function readFactory(path: string, findings: Findings): Promise<FactorySource | undefined> {
   return findings.attempt(async () => {
     const { file, folder } = await findRoot(path);
     // Read once, since it may be a pipe.
-    const text = await readText(file);
-    if (looksRecorded(text)) {
+    const text = (await reading(file, () => isLargeRecording(file))) ? undefined : await readText(file);
+    if (text === undefined || looksRecorded(text)) {
       const recorded = await (await import("./recorded-factory-file")).factoryInRecording(file, text, findings);
       if (recorded) return recorded;
     }

@@ -2,15 +2,15 @@ import { recordedFactory } from "../../analysis/fit/recorded-factory";
 import { checkFactory } from "../../factory/parse";
 import type { FactorySource } from "./factory-file";
 import { type Findings, fileProblem, InputError, type Locate, traceIssues } from "./problem";
-import { recordingIn } from "./recording-file";
+import { loadRecording, recordingIn } from "./recording-file";
 
-/** The Factory that a recording carries; undefined if `text` is no recording after all. Throws an `InputError`. */
+/** The Factory that a recording carries; undefined if the file is no recording after all. `text` is its content, if that has been read. Throws an `InputError`. */
 export async function factoryInRecording(
   file: string,
-  text: string,
+  text: string | undefined,
   findings: Findings,
 ): Promise<FactorySource | undefined> {
-  const recording = await recordingIn(file, text).catch((error: unknown) => {
+  const recording = await (text === undefined ? loadRecording(file) : recordingIn(file, text)).catch((error: unknown) => {
     if (error instanceof InputError && error.problems[0]?.code === "unknown_format") return undefined;
     throw error;
   });

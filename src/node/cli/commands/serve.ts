@@ -115,7 +115,10 @@ export async function execute(command: Command): Promise<ExitCode> {
   });
 
   for (const signal of STOP_SIGNALS) process.once(signal, () => void server.close());
-  await print(`${server.url}\n`);
+  await print(`${server.url}\n`).catch(async (error) => {
+    await server.close();
+    throw error;
+  });
   const page = token === undefined ? "" : " For the dashboard, add /#token=<your token> to the URL.";
   printNotice(
     `Serving ${safeText(factory.name)}, ${speed === 0 ? "paused" : `at speed ${speed}`}.${page} Ctrl-C stops it.`,

@@ -3,6 +3,7 @@ import type { RunReport } from "../../../analysis/summary/summarise-run";
 import { known } from "../../../common/collections";
 import { pathText } from "../../../common/issue";
 import { LIMIT_OPTIONS } from "../../../kernel/limits";
+import { MORE_HEAP } from "../../files/heap";
 import { counted, countText, durationText, wrap } from "../terminal/format";
 import { safeText } from "../terminal/safe-text";
 
@@ -20,6 +21,7 @@ export function limitLines({ limit }: RunReport): string[] {
   return [
     ...wrap(safeText(`The run would have passed ${name}, which is ${amount}.${busy}`)),
     `If that is no endless loop, raise the limit: --limit ${name}=${configured * 10}`,
+    ...(what === "workItems" ? [`More Work needs more memory. ${MORE_HEAP}`] : []),
   ];
 }
 
@@ -38,9 +40,9 @@ export function failureLines({ failures }: RunReport): string[] {
 }
 
 /** The scenario's batches that the board refused during the run. One cause is shown once. */
-export function refusalLines({ snapshot }: RunReport): string[] {
+export function refusalLines({ summary: { refused } }: RunReport): string[] {
   const firstByCause = new Map<string, number>();
-  for (const { atMs, issues } of snapshot.refusals()) {
+  for (const { atMs, issues } of refused) {
     for (const { path, message } of issues) {
       const cause = safeText(`${pathText(path)}: ${message}`);
       if (!firstByCause.has(cause)) firstByCause.set(cause, atMs);
@@ -49,7 +51,7 @@ export function refusalLines({ snapshot }: RunReport): string[] {
   if (firstByCause.size === 0) return [];
   const unshown = firstByCause.size - MOST_REFUSALS;
   return [
-    "Refused: the scenario sent Work that never entered the run",
+    `Refused: the scenario sent Work that never entered the run (${counted(refused.length, "submission")})`,
     ...[...firstByCause]
       .slice(0, MOST_REFUSALS)
       .flatMap(([cause, atMs]) => wrap(`at ${durationText(atMs)}, ${cause}`, "    ", "  - ")),

@@ -1,4 +1,5 @@
 import { Writable } from "node:stream";
+import { checkedStream } from "../../files/destination";
 import { Output, OutputError } from "../../files/output";
 import { safeJson } from "./safe-text";
 
@@ -33,9 +34,11 @@ export function printNotice(text: string): void {
 
 /** Standard output as a target for streamed JSON. It joins small writes, and makes the text safe to show. */
 export function jsonToStandardOutput(): Writable {
+  // A failure reaches the writer by callback.
+  const stdout = checkedStream(process.stdout).on("error", () => {});
   return new Writable({
     decodeStrings: false,
     highWaterMark: BUFFER_LENGTH,
-    writev: (chunks, done) => void process.stdout.write(safeJson(chunks.map(({ chunk }) => chunk).join("")), done),
+    writev: (chunks, done) => void stdout.write(safeJson(chunks.map(({ chunk }) => chunk).join("")), done),
   });
 }
