@@ -79,7 +79,8 @@ export function expandTemplate(template: BatchTemplate, context: TemplateContext
   const counts = items.map(({ count }, index) => drawCount((count ?? 1) as Count, mix(context.luck, index)));
   const total = counts.reduce((sum, count) => sum + count, 0);
   // Validation refuses it by its length, so no copy need be made.
-  if (total > MOST_WORK) return { type: "FACTORY_REQUEST_BATCH", ...rest, works: new Array(MOST_WORK + 1).fill(items[0]) };
+  if (total > MOST_WORK)
+    return { type: "FACTORY_REQUEST_BATCH", ...rest, works: new Array(MOST_WORK + 1).fill(items[0]) };
   const copiesByItem = items.map((item, index) => copiesOf(item, at(counts, index), context));
   const works = copiesByItem.flat();
   if (items.length > 0 && works.length === 0) return undefined;

@@ -32,13 +32,19 @@ describe("Work behind a schedule", () => {
   const anyFailed = children("ANY_CHILD_FAILED", "peg:failed");
   const pegs = (...outcomes) => ({
     rules: [
-      { selector: { workstation: "beat" }, outcomes: [{ spawn: { works: [{ name: "p", workTypeName: "peg", count: 2 }] } }] },
+      {
+        selector: { workstation: "beat" },
+        outcomes: [{ spawn: { works: [{ name: "p", workTypeName: "peg", count: 2 }] } }],
+      },
       { selector: { workstation: "carve" }, cursor: { scope: "rule" }, outcomes },
     ],
   });
   const [slow, failed] = [{ duration: "90m" }, { result: "failed" }];
   const otherPegs = { arrivals: [{ every: "10m", work: { workType: "peg" } }] };
-  const onlyBeating = { rules: [{ selector: { workstation: "beat" }, outcomes: [{}] }], unmatched: { behavior: "ignore" } };
+  const onlyBeating = {
+    rules: [{ selector: { workstation: "beat" }, outcomes: [{}] }],
+    unmatched: { behavior: "error" },
+  };
   const byTag = {
     inputs: routes("rug:hung", "peg:complete"),
     guards: [{ type: "MATCHES_FIELDS", matchConfig: { inputKey: '.Tags["room"]' } }],
@@ -84,7 +90,10 @@ describe("refusals", () => {
   });
 
   test("an outcome's refused submit is a problem, in a sweep too", async () => {
-    const scenario = { initialSubmissions: works("job", "first"), rules: [{ outcomes: [{ submit: batch({ workId: "one" }) }] }] };
+    const scenario = {
+      initialSubmissions: works("job", "first"),
+      rules: [{ outcomes: [{ submit: batch({ workId: "one" }) }] }],
+    };
     expect((await summaryOf(queueFactory(1), scenario)).refused).toMatchObject([{ atMs: 120_000 }]);
     expect((await sweep({ factory: queueFactory(1), scenario })).points[0].problemRuns).toBe(1);
   });

@@ -32,7 +32,7 @@ export class Flow {
   constructor(readonly plan: Plan) {
     const { net } = plan;
     this.net = net;
-    this.future = new FutureWork(plan, 0);
+    this.future = new FutureWork(plan);
     this.silentPlanners = new Map(
       [...findPlanners(net)].filter(([planner]) => planner.kind === "worker" && !emittedBatches(planner, plan).length),
     );

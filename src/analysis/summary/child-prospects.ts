@@ -70,7 +70,8 @@ export class ChildProspects {
         const most = least + (broods.get(parent)?.moving.get(place.workType) ?? 0);
         return Math.max(least, Math.min(most, count));
       },
-      areAllChildrenTerminal: (parent) => (broods.get(parent)?.hopeful ?? 0) >= (families.get(`${parent}`)?.admitted ?? 0),
+      areAllChildrenTerminal: (parent) =>
+        (broods.get(parent)?.hopeful ?? 0) >= (families.get(`${parent}`)?.admitted ?? 0),
       latestNamesake: (parent) => families.get(`${parent}`)?.latestNamesake,
       markers: (parent, station) => this.markersOf(parent, station),
     };

@@ -62,11 +62,12 @@ export class FutureWork {
   /** Names written out in full, with the places that they have yet to enter. */
   private readonly literals = new Map<string, Place[]>();
 
-  constructor(plan: Plan, { facts }: StoredState) {
+  /** Without a `state`, the run has yet to start. */
+  constructor(plan: Plan, state?: StoredState) {
     const { arrivals, rules, unmatched } = plan.scenario;
     this.mayReuseTraces = /trace_?id|request_?id/i.test(JSON.stringify([arrivals, rules, unmatched]));
     for (const { name } of rawItems(plan.scenario.initialSubmissions)) this.addLiteral(String(name), []);
-    this.addArrivals(plan, new Set(facts.sources.flatMap(([, { kind, index }]) => (kind === "arrival" ? index : []))));
+    this.addArrivals(plan, state);
     for (const station of plan.net.stations) this.addStation(station, plan);
   }
 
@@ -92,9 +93,10 @@ export class FutureWork {
     this.literals.set(name, [...(this.literals.get(name) ?? []), ...places]);
   }
 
-  private addArrivals({ net, scenario }: Plan, toCome: ReadonlySet<number>): void {
+  private addArrivals({ net, scenario }: Plan, state: StoredState | undefined): void {
+    const toCome = new Set(state?.facts.sources.flatMap(([, { kind, index }]) => (kind === "arrival" ? index : [])));
     for (const [index, arrival] of (scenario.arrivals ?? []).entries()) {
-      const isPast = !toCome.has(index);
+      const isPast = state !== undefined && !toCome.has(index);
       const submission = "at" in arrival ? arrival.submit : { name: arrival.work.workType, ...arrival.work };
       for (const { name, place } of itemsOf(submission, net)) {
         if (!isPast) this.arriving.add(place);

@@ -64,7 +64,8 @@ class Spread {
       for (const intake of prospects.intakes.get(place) ?? []) {
         const { station } = intake;
         const mayJoin = tiesAt(intake).every(
-          ({ field, slots }) => field !== inheritance.field || slots.every((slot) => places.has(at(station.inputs, slot))),
+          ({ field, slots }) =>
+            field !== inheritance.field || slots.every((slot) => places.has(at(station.inputs, slot))),
         );
         if (!mayJoin || !prospects.live.has(station)) continue;
         for (const next of inheritance.heirsOf(station)) reach(places, next);

@@ -12,7 +12,9 @@ const LASTING_REASONS = new Set<BlockedReason>(["no-rule", "rule-exhausted"]);
 
 /** Whether the scenario may have an outcome for a dispatch with this Work. */
 function ruleTest({ net, script }: Plan, snapshot: Snapshot): IntakeTest {
-  const lacking = new Set(snapshot.blocked().flatMap(({ workId, reason }) => (LASTING_REASONS.has(reason) ? workId : [])));
+  const lacking = new Set(
+    snapshot.blocked().flatMap(({ workId, reason }) => (LASTING_REASONS.has(reason) ? workId : [])),
+  );
   const takers = net.places.map(() => 0);
   for (const { index } of net.stations.flatMap(({ inputs }) => inputs)) takers[index] = at(takers, index) + 1;
   return (token, { station }) => {
@@ -36,7 +38,8 @@ export function immovableWork(plan: Plan, snapshot: Snapshot): ReadonlySet<strin
   const hopeful = new Prospects(outlook, mayHaveRule);
   // Where a partner may come from is known only once all else is, so joins on a field take a second look.
   const partners = new PartnerProspects(outlook, hopeful);
-  const mayEnter = (token: Token, intake: Intake): boolean => mayHaveRule(token, intake) && partners.mayFind(token, intake);
+  const mayEnter = (token: Token, intake: Intake): boolean =>
+    mayHaveRule(token, intake) && partners.mayFind(token, intake);
   const hasTies = plan.net.stations.some(({ constraints }) => constraints.some(({ kind }) => kind === "equal"));
   const { movable } = hasTies ? new Prospects(outlook, mayEnter) : hopeful;
   return new Set(state.works.filter((token) => !movable.has(token)).map(({ work }) => work.workId));

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
-import { text as textOf } from "node:stream/consumers";
 import { stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
+import { text as textOf } from "node:stream/consumers";
 import type { JsonObject } from "../../common/json";
 import type { FactoryDefinition } from "../../factory/definition";
 import { normaliseFactory } from "../../factory/normalise";

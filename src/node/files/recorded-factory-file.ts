@@ -10,10 +10,12 @@ export async function factoryInRecording(
   text: string | undefined,
   findings: Findings,
 ): Promise<FactorySource | undefined> {
-  const recording = await (text === undefined ? loadRecording(file) : recordingIn(file, text)).catch((error: unknown) => {
-    if (error instanceof InputError && error.problems[0]?.code === "unknown_format") return undefined;
-    throw error;
-  });
+  const recording = await (text === undefined ? loadRecording(file) : recordingIn(file, text)).catch(
+    (error: unknown) => {
+      if (error instanceof InputError && error.problems[0]?.code === "unknown_format") return undefined;
+      throw error;
+    },
+  );
   if (!recording) return undefined;
   const recorded = recordedFactory(recording);
   if (!recorded.factory) {
