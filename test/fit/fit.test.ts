@@ -268,7 +268,8 @@ describe("a warning", () => {
       { resources },
     );
     const recording = recordingOf({ factory, scenario: { ...jobs(9), capacities: { saws: 3 } } });
-    expect(warningOf(fitTo(hostedOf(recording)), "over-capacity")).toContain('"saws" had 3 in use at once');
+    const understated = JSON.parse(JSON.stringify(recording).replaceAll('"capacity":3', '"capacity":1'));
+    expect(warningOf(fitTo(hostedOf(understated)), "over-capacity")).toContain('"saws" had 3 in use at once');
     expect(codesOf(fitTo(recording))).toEqual(["thin-samples"]);
   });
 

@@ -1,6 +1,7 @@
 import { from } from "rxjs";
 import { expect, test } from "vitest";
-import { metrics, poolUse, replayRecording } from "../../operators";
+import { metrics, poolUse } from "../../operators";
+import { replayRecording } from "../../src";
 import { stepsOf } from "../support/build";
 import { factoryOf, station } from "../support/small-factory";
 
