@@ -83,10 +83,43 @@ function linked(size, rules, dispatches) {
   );
 }
 
+const sameName = (matchInput) => ({ type: "SAME_NAME", matchInput });
+const sameTrace = (matchInput) => ({ type: "SAME_TRACE_ID", matchInput });
+
+/** One station with these `[type, guard]` inputs, and `size` Work for each. All but the first come in reverse order. */
+function joined(size, inputs, traceOf = (index) => `trace-${index}`) {
+  const fit = station(
+    "fit",
+    inputs.map(([type, guard]) => place(type, "new", guard)),
+    inputs.map(([type]) => place(type, "complete")),
+  );
+  const initialSubmissions = inputs.map(([workTypeName], slot) => {
+    const works = times(size, (index) => ({ name: `work-${index}`, workTypeName, traceId: traceOf(index) }));
+    return { type: "FACTORY_REQUEST_BATCH", works: slot === 0 ? works : works.reverse() };
+  });
+  const types = [...new Set(inputs.map(([type]) => type))];
+  return workload(types, [fit], { rules: [rule("fit", 100)], initialSubmissions }, size);
+}
+
+function rulePerWork(size) {
+  const sew = station("sew", [place("coat", "new")], [place("coat", "complete")]);
+  const rules = times(size, (index) => ({
+    selector: { workstation: "sew", input: { name: `work-${index}` } },
+    outcomes: [{ durationMs: 100 + index }],
+  }));
+  return workload(["coat"], [sew], { rules, initialSubmissions: batchesOf(size, "coat") }, size);
+}
+
+const THREE_WAY = [["coat"], ["belt", sameName("coat")], ["hood", sameTrace("coat")]];
+
 export const WORKLOADS = {
   pipeline,
   join: (size) => pairs(size, undefined, (index) => `belt-${index}`),
   "same-name": (size) => pairs(size, { type: "SAME_NAME", matchInput: "coat" }, (index) => `work-${size - 1 - index}`),
+  "three-way": (size) => joined(size, THREE_WAY),
+  "one-trace": (size) => joined(size, THREE_WAY, () => "trace"),
+  "free-input": (size) => joined(size, [["coat"], ["belt", sameName("coat")], ["hood"]]),
+  "rule-per-work": rulePerWork,
   chain: (size) => linked(size, [rule("sew", 100)], size),
   cascade: (size) => linked(size, [{ outcomes: [{ result: "failed", durationMs: 100 }] }], 1),
 };

@@ -2,13 +2,14 @@ import { of } from "rxjs";
 import { at, known } from "../common/collections";
 import { spanText } from "../common/duration";
 import type { Station } from "../factory/net";
-import type { Contender } from "./binding/binder";
-import type { Line } from "./binding/line";
+import { Binder } from "./binding/binder";
+import type { BoardWork } from "./binding/matcher";
 import type { Cell } from "./board";
 import { Kernel } from "./kernel";
 import type { StoredState, Token } from "./ledger/rows";
 import type { Model } from "./model";
 import { pipeline } from "./pipeline";
+import type { RuleObstacle } from "./rule-book";
 import type { BlockedReason, BlockedWork } from "./step";
 import type { World } from "./world";
 
@@ -26,7 +27,8 @@ class Diagnosis {
   /** By place: the waiting Work whose dependencies hold. */
   readonly #eligible: number[];
   readonly #waiting: number[];
-  readonly #shortlists = new Map<Line, Token[]>();
+  /** The board under the guards alone, and under rules that never run out. Each is made when it is first needed. */
+  readonly #lenient = new Map<"guards" | "rule", { binder: Binder; works: Map<Cell, BoardWork> }>();
 
   constructor(private readonly world: World) {
     this.#eligible = world.model.net.places.map(() => 0);
@@ -48,11 +50,11 @@ class Diagnosis {
     if (place.isFinished) return undefined;
     const furthest = new Map<Station, Obstacle>();
     const stage = ({ reason }: Obstacle): number => STAGES.indexOf(reason);
-    for (const { contender, slot } of at(binder.consumers, place.index)) {
-      const obstacle = this.#obstacle(cell, contender, slot);
+    for (const { station, slot } of binder.consumersOf(place.index)) {
+      const obstacle = this.#obstacle(cell, station, slot);
       if (!obstacle) return undefined;
-      const other = furthest.get(contender.station);
-      if (!other || stage(obstacle) > stage(other)) furthest.set(contender.station, obstacle);
+      const other = furthest.get(station);
+      if (!other || stage(obstacle) > stage(other)) furthest.set(station, obstacle);
     }
     if (furthest.size === 0) return { reason: "no-consumer", text: `no workstation takes Work from ${place.id}` };
     const listed = [...furthest].sort(([a], [b]) => Number(a.kind === "logical") - Number(b.kind === "logical"));
@@ -62,14 +64,20 @@ class Diagnosis {
     };
   }
 
-  #obstacle(cell: Cell, { station, matcher }: Contender, slot: number): Obstacle | undefined {
-    const { gates, head } = this.world;
+  #obstacle(cell: Cell, station: Station, slot: number): Obstacle | undefined {
+    const { binder, gates, head } = this.world;
     if (!cell.isEligible && station.isGated) return { reason: "dependency", text: this.#dependencies(cell.token) };
     const partner = this.#missingPartner(station);
     if (partner) return { reason: "partner", text: partner };
-    const stop = matcher.obstacleFor(cell.token, slot, this.#shortlists);
+    const matcher = binder.matcherOf(station);
+    const alone = matcher.unmetAlone(cell.token, slot);
+    const ahead = alone ? undefined : matcher.parentAheadOf(cell.token, slot);
+    if (ahead) {
+      const text = `waits its turn behind ${ahead.work.name}, an older parent whose children are not complete`;
+      return { reason: "guard", text };
+    }
+    const stop = alone ? "guard" : this.#bindingObstacle(cell, station, slot);
     if (stop === "guard") {
-      const alone = matcher.plan.unmetAlone(cell.token, slot);
       const others = station.constraints.filter(
         (constraint) => constraint.kind !== "filter" || constraint.slot !== slot,
       );
@@ -95,6 +103,37 @@ class Diagnosis {
         ? `which holds only ${pool.capacity}`
         : `of which ${pool.capacity - gates.used(claim)} of ${pool.capacity} are free`;
     return { reason: "capacity", text: `needs ${units} of ${pool.name}, ${supply}` };
+  }
+
+  /** What stops the binding that gets furthest with this Work in this slot. */
+  #bindingObstacle(cell: Cell, station: Station, slot: number): "guard" | RuleObstacle | undefined {
+    const matcher = this.world.binder.matcherOf(station);
+    if (matcher.hasBindingWith(cell, slot)) return undefined;
+    if (!matcher.demand || !this.#bindsUnder("guards", cell, station, slot)) return "guard";
+    return this.#bindsUnder("rule", cell, station, slot) ? "rule-exhausted" : "no-rule";
+  }
+
+  #bindsUnder(wanted: "guards" | "rule", cell: Cell, station: Station, slot: number): boolean {
+    const { board, families, model, rules } = this.world;
+    if (!this.#lenient.has(wanted)) {
+      const binder = new Binder(model.net, families, (asked) =>
+        wanted === "rule" ? rules.demandAt(asked, wanted) : undefined,
+      );
+      const works = new Map<Cell, BoardWork>();
+      for (const other of board.cells()) {
+        const work = {
+          token: other.token,
+          isWaiting: other.isWaiting,
+          isEligible: other.isEligible,
+          offers: undefined,
+        };
+        works.set(other, work);
+        binder.reoffer(work);
+      }
+      this.#lenient.set(wanted, { binder, works });
+    }
+    const { binder, works } = known(this.#lenient.get(wanted));
+    return binder.matcherOf(station).hasBindingWith(known(works.get(cell)), slot);
   }
 
   /** Only words: whether they hold is for `dependencyEligibility` to say. */

@@ -1,7 +1,7 @@
 import { known, newList } from "../common/collections";
 import type { Net } from "../factory/net";
 import type { Place } from "../factory/places";
-import type { Offer } from "./binding/line";
+import type { PlacedOffer } from "./binding/matcher";
 import type { Journal } from "./ledger/journal";
 import type { Dispatch, Token } from "./ledger/rows";
 import { COUNTS, HOLDS, WORKS } from "./ledger/tables";
@@ -16,7 +16,7 @@ export class Cell {
   isLinked: boolean;
   isTouched = false;
   /** Its offers to stations, as a linked list. */
-  offers: Offer | undefined = undefined;
+  offers: PlacedOffer | undefined = undefined;
   /** The place in which its parent's family counts it. */
   countedIn: Place | undefined = undefined;
 

@@ -2,11 +2,21 @@ import { known } from "../common/collections";
 import { mix } from "../common/hash";
 import type { Station } from "../factory/net";
 import { countOf } from "../factory/tally";
+import { type RuleIndex, ruleIndexOf } from "../scenario/rule-index";
 import { pickOutcome, type Rule, type Script } from "../scenario/script";
 import type { FactTable } from "./ledger/journal";
 import type { Token } from "./ledger/rows";
 
 export type RuleObstacle = "no-rule" | "rule-exhausted";
+
+/** What the scenario's rules ask of a station's bindings. What fails once always will. */
+export interface RuleDemand {
+  /** If set, one of these slots must bring the rule. */
+  readonly ruleSlots: readonly number[] | undefined;
+  /** False if no binding with this Work in this slot can meet it; with `bringsRule`, none by this Work's own rule. */
+  mayBeMetWith(token: Token, slot: number, bringsRule: boolean): boolean;
+  readonly isMetBy: (inputs: readonly Token[]) => boolean;
+}
 
 /** One input of each lineage among a station's inputs, in slot order of their roots. Time Work has none. */
 function lineages(station: Station, inputs: readonly Token[]): readonly Token[] {
@@ -35,46 +45,65 @@ function cursorKey(rule: Rule, scope: Rule["scope"], station: Station, inputs: r
 
 /** Chooses each dispatch's rule and outcome, and keeps the cursors. A cursor that can change nothing is not kept. */
 export class RuleBook {
-  /** By station: its first rule, if that fits every binding and never runs out. Most do. */
-  readonly #sureRules: readonly (Rule | undefined)[];
+  /** By station, as each is first needed. */
+  readonly #indexes: (RuleIndex | undefined)[] = [];
 
   constructor(
     private readonly script: Script,
     private readonly cursors: FactTable<number>,
-  ) {
-    this.#sureRules = script.stationRules.map(([first]) =>
-      first?.fits || first?.rule.canRunOut ? undefined : first?.rule,
-    );
-  }
+  ) {}
 
   /** The first rule that matches a binding, or what stops it. */
   ruleFor(station: Station, inputs: readonly Token[]): Rule | RuleObstacle {
-    return this.#sureRules[station.index] ?? this.#findRule(station, inputs);
+    const rule = this.#index(station).firstForAll(inputs)?.rule;
+    if (!rule) return "no-rule";
+    return this.#isExhausted(rule, station, inputs) ? "rule-exhausted" : rule;
   }
 
-  #findRule(station: Station, inputs: readonly Token[]): Rule | RuleObstacle {
-    for (const { rule, fits, slots } of known(this.script.stationRules[station.index])) {
-      if (fits && !slots.some((slot) => fits(known(inputs[slot])))) continue;
-      const isExhausted =
-        rule.canRunOut && (this.cursors.get(cursorKey(rule, rule.scope, station, inputs)) ?? 0) >= rule.outcomes.length;
-      return isExhausted ? "rule-exhausted" : rule;
-    }
-    return "no-rule";
+  /** That a binding has a rule, or also an outcome left in it. Undefined if every binding has, as at most stations. */
+  demandAt(station: Station, wanted: "rule" | "outcome"): RuleDemand | undefined {
+    if (station.kind === "logical") return undefined;
+    const index = this.#index(station);
+    const canRunOut =
+      wanted === "outcome" && known(this.script.stationRules[station.index]).some(({ rule }) => rule.canRunOut);
+    if (index.fallback && !canRunOut) return undefined;
+    const isJoin = station.inputs.length > 1;
+    const fallback = index.fallback?.rule;
+    const canLackRule = !fallback || (fallback.canRunOut && fallback.scope !== "lineage");
+    const { selectingSlots } = index;
+    // Any slot can bring the fallback, so the first stands for all.
+    const ruleSlots = [...new Set(fallback ? [0, ...selectingSlots] : selectingSlots)];
+    return {
+      ruleSlots: isJoin && selectingSlots.length > 0 && canLackRule ? ruleSlots : undefined,
+      mayBeMetWith: (token, slot, bringsRule) => {
+        const own = index.firstFor(token, slot);
+        const isOfUse = own && !(canRunOut && this.#isExhaustedFor(own.rule, station, token, slot));
+        return isOfUse || (!bringsRule && index.canBeOverruled(own, slot));
+      },
+      isMetBy: (inputs) => {
+        const rule = this.ruleFor(station, inputs);
+        return rule !== "no-rule" && (rule !== "rule-exhausted" || !canRunOut);
+      },
+    };
   }
 
-  /** What stops a binding for want of an outcome. Once something does, it always will. */
-  obstacle(station: Station, inputs: readonly Token[]): RuleObstacle | undefined {
-    const rule = station.kind === "logical" ? undefined : this.ruleFor(station, inputs);
-    return typeof rule === "string" ? rule : undefined;
+  #index({ index }: Station): RuleIndex {
+    this.#indexes[index] ??= ruleIndexOf(known(this.script.stationRules[index]));
+    return this.#indexes[index];
   }
 
-  /** Work with equal text here meets the same obstacles at this station. */
-  likeness(station: Station, token: Token): string {
-    const { work } = token;
-    const rules = known(this.script.stationRules[station.index]);
-    const fitting = rules.filter(({ fits }) => fits?.(token)).map(({ rule }) => rule.index);
-    const isCounted = rules.some(({ rule }) => rule.canRunOut && rule.scope !== "rule");
-    return `${isCounted ? `${work.rootSlot} ${work.parent?.slot}` : ""}=${fitting.join()}`;
+  #isExhausted(rule: Rule, station: Station, inputs: readonly Token[]): boolean {
+    if (!rule.canRunOut) return false;
+    return (this.cursors.get(cursorKey(rule, rule.scope, station, inputs)) ?? 0) >= rule.outcomes.length;
+  }
+
+  /** Whether the rule has run out for this Work, whatever its partners. */
+  #isExhaustedFor(rule: Rule, station: Station, token: Token, slot: number): boolean {
+    const decidesCursor =
+      station.inputs.length === 1 ||
+      rule.scope === "rule" ||
+      (rule.scope === "parent" && slot === 0 && token.work.parent !== undefined);
+    return decidesCursor && this.#isExhausted(rule, station, [token]);
   }
 
   /** Takes the rule's next outcome. */

@@ -76,7 +76,7 @@ export class World {
     this.directory = new BoardDirectory(net, this.board, facts, ids);
     this.families = new Families(net, this.board, facts);
     this.rules = new RuleBook(script, facts.cursors);
-    this.binder = new Binder(net, this.families, this.rules);
+    this.binder = new Binder(net, this.families, (station) => this.rules.demandAt(station, "outcome"));
     this.gates = new Gates(net, this.journal);
     this.timetable = new Timetable(facts.sources);
     this.events = new EventWriter(model, this.head);

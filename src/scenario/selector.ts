@@ -14,6 +14,10 @@ export function slotsFor({ workType, state }: InputSelector, { inputs }: Station
   );
 }
 
+function payloadHashOf(input: GuardedWork): string {
+  return `sha256:${bytesToHex(sha256(payloadText(input)))}`;
+}
+
 /** What a selector asks of the Work itself, beyond its place; undefined if nothing. */
 export function workTest({ name, workId, traceId, tags = {}, payloadHash }: InputSelector): WorkTest | undefined {
   const tests = Object.entries(tags).map(
@@ -24,7 +28,21 @@ export function workTest({ name, workId, traceId, tags = {}, payloadHash }: Inpu
   if (name !== undefined) tests.push(({ work }) => work.name === name);
   if (workId !== undefined) tests.push(({ work }) => work.workId === workId);
   if (traceId !== undefined) tests.push(({ work }) => work.traceId === traceId);
-  if (payloadHash !== undefined)
-    tests.push((input) => `sha256:${bytesToHex(sha256(payloadText(input)))}` === payloadHash);
+  if (payloadHash !== undefined) tests.push((input) => payloadHashOf(input) === payloadHash);
   return tests.length > 1 ? (input) => tests.every((test) => test(input)) : tests[0];
+}
+
+/** What a selector asks of the Work, as texts to look it up by. Work that passes it has them all among its own. */
+export function selectorTerms({ name, workId, traceId, tags = {}, payloadHash }: InputSelector): string[] {
+  const terms = Object.entries(tags).map(([key, value]) => `tag ${key}=${value}`);
+  if (name !== undefined) terms.push(`name ${name}`);
+  if (workId !== undefined) terms.push(`work ${workId}`);
+  if (traceId !== undefined) terms.push(`trace ${traceId}`);
+  if (payloadHash !== undefined) terms.push(payloadHash);
+  return terms;
+}
+
+export function workTerms(input: GuardedWork, hashesPayload: boolean): string[] {
+  const { name, workId, traceId, tags } = input.work;
+  return selectorTerms({ name, workId, traceId, tags, payloadHash: hashesPayload ? payloadHashOf(input) : undefined });
 }

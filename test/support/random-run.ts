@@ -15,7 +15,7 @@ const STATES = {
 const NAMES = ["ash", "elm", "oak", "constructor"];
 
 /** Even draws from a seed. fast-check's own lean towards extreme values, which would make most Factories trivial. */
-function dice(seed) {
+export function dice(seed) {
   let count = 0;
   const int = (min, max) => min + ((mix(seed, count++) >>> 0) % (max - min + 1));
   const chance = (percent) => int(0, 99) >= 100 - percent;

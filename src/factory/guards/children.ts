@@ -12,6 +12,7 @@ import {
 type Place = ReturnType<CompileSite["placeOf"]>;
 
 interface ChildRule {
+  readonly holdsUpYounger: boolean;
   describe(place: Place): string;
   holds(parent: number, place: Place, kin: Kin): boolean;
   /** With `spawnedBy`: whether a marker of this many emitted Work lets the parent go. */
@@ -37,6 +38,7 @@ function childGuard(rule: ChildRule): GuardType {
             kind: "filter",
             reads: "children",
             slot,
+            holdsUpYounger: rule.holdsUpYounger,
             describe: rule.describe(place),
             holds: ({ work }, kin) => rule.holds(work.slot, place, kin),
           },
@@ -50,6 +52,7 @@ function childGuard(rule: ChildRule): GuardType {
           kind: "filter",
           reads: "children",
           slot,
+          holdsUpYounger: rule.holdsUpYounger,
           describe: `${rule.describe(place)}, after an accepted ${spawnedBy}`,
           holds: ({ work }, kin) => fitting(work.slot, kin).length > 0,
           marker: { station, place: place.index, pick: ({ work }, kin) => at(fitting(work.slot, kin), 0) },
@@ -60,6 +63,7 @@ function childGuard(rule: ChildRule): GuardType {
 }
 
 export const allChildrenComplete: GuardType = childGuard({
+  holdsUpYounger: true,
   describe: ({ id }) => `all its children complete in ${id}`,
   holds: (parent, place, kin) =>
     place.type === "TERMINAL" && kin.childrenIn(parent, place.index) > 0 && kin.areAllChildrenTerminal(parent),
@@ -67,6 +71,7 @@ export const allChildrenComplete: GuardType = childGuard({
 });
 
 export const anyChildFailed: GuardType = childGuard({
+  holdsUpYounger: false,
   describe: ({ id }) => `a child in ${id}`,
   holds: (parent, place, kin) => kin.childrenIn(parent, place.index) > 0,
   fitsMarker: (_, inPlace) => inPlace > 0,

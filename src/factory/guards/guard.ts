@@ -53,6 +53,8 @@ export type Constraint = { readonly describe: string; readonly reads?: "children
       readonly kind: "filter";
       readonly slot: number;
       holds(work: GuardedWork, kin: Kin): boolean;
+      /** Whether Work that only this keeps from the station holds up the younger Work there. */
+      readonly holdsUpYounger?: boolean;
       /** The count marker that starting uses up. */
       readonly marker?: MarkerUse;
     }

@@ -1,93 +1,141 @@
-import { compareText, known, newList } from "../../common/collections";
+import { compareText, known } from "../../common/collections";
 import type { Kin } from "../../factory/guards/guard";
 import type { Net, Station } from "../../factory/net";
-import type { Cell } from "../board";
-import type { RuleBook } from "../rule-book";
-import { type Binding, compareTimes } from "./binding";
-import { Matcher } from "./matcher";
+import type { RuleDemand } from "../rule-book";
+import { type BoardWork, Matcher } from "./matcher";
+import { type Binding, compareStandings, priorityOf } from "./ranking";
+import { StationGuards } from "./station-guards";
 
-/** A station as it competes in a pass. */
-export interface Contender {
+export interface Consumer {
   readonly station: Station;
-  readonly matcher: Matcher;
-  /** Lower goes first: more inputs in PROCESSING states; then moves, workers, and workers on a schedule. */
-  readonly priority: number;
-  /** Its place in order of name, the last key that tells stations apart. */
-  readonly nameRank: number;
-  isListed: boolean;
+  readonly slot: number;
 }
 
-function priorityOf({ inputs, kind, schedule }: Station): number {
-  const processing = inputs.filter(({ type }) => type === "PROCESSING").length;
-  return -3 * processing + (kind === "logical" ? 0 : schedule && kind === "worker" ? 2 : 1);
+/** What binding needs of a net, whatever the run. All is by station, but for `consumers`, which is by place. */
+interface NetPlan {
+  readonly guards: readonly StationGuards[];
+  readonly priorities: readonly number[];
+  readonly nameRanks: ReadonlyMap<Station, number>;
+  readonly consumers: readonly (readonly Consumer[])[];
+  /** The stations that need no Work to start. */
+  readonly selfStarting: readonly Station[];
 }
 
-export function compareContenders(a: Contender, aBinding: Binding, b: Contender, bBinding: Binding): number {
-  return a.priority - b.priority || compareTimes(aBinding, bBinding) || a.nameRank - b.nameRank;
+const NET_PLANS = new WeakMap<Net, NetPlan>();
+
+function planNet({ stations, places }: Net): NetPlan {
+  const consumers = places.map((): Consumer[] => []);
+  for (const station of stations) {
+    for (const [slot, place] of station.inputs.entries()) known(consumers[place.index]).push({ station, slot });
+  }
+  const byName = stations.toSorted((a, b) => compareText(a.name, b.name));
+  return {
+    guards: stations.map((station) => new StationGuards(station)),
+    priorities: stations.map(priorityOf),
+    nameRanks: new Map(byName.map((station, rank) => [station, rank])),
+    consumers,
+    selfStarting: stations.filter(({ inputs, schedule }) => inputs.length === 0 && schedule),
+  };
 }
 
 /** Offers waiting Work to the stations that consume its place, and knows which stations have something to start. */
 export class Binder {
-  readonly contenders: readonly Contender[];
-  /** By place. */
-  readonly consumers: readonly (readonly { readonly contender: Contender; readonly slot: number }[])[];
+  readonly #plan: NetPlan;
+  /** By station. Each is made when it is first needed. */
+  readonly #matchers: (Matcher | undefined)[];
   /** Those that may have a binding. Idle stations are not in it, and so cost nothing. */
-  readonly #listed: Contender[] = newList();
+  readonly #listed: Matcher[] = [];
+  readonly #isListed: boolean[];
+  /** Those whose first waiting parent may have changed. */
+  readonly #unjudged = new Set<Matcher>();
 
-  constructor(net: Net, kin: Kin, rules: RuleBook) {
-    const nameRanks = new Map(
-      net.stations.toSorted((a, b) => compareText(a.name, b.name)).map((station, rank) => [station, rank]),
-    );
-    this.contenders = net.stations.map((station) => ({
-      station,
-      matcher: new Matcher(station, kin, rules),
-      priority: priorityOf(station),
-      nameRank: nameRanks.get(station) ?? 0,
-      isListed: false,
-    }));
-    const consumers = net.places.map((): { contender: Contender; slot: number }[] => []);
-    for (const contender of this.contenders) {
-      const { inputs, schedule } = contender.station;
-      for (const [slot, place] of inputs.entries()) known(consumers[place.index]).push({ contender, slot });
-      if (inputs.length === 0 && schedule) this.#list(contender);
+  constructor(
+    net: Net,
+    private readonly kin: Kin,
+    private readonly demandAt: (station: Station) => RuleDemand | undefined,
+  ) {
+    this.#plan = NET_PLANS.get(net) ?? planNet(net);
+    NET_PLANS.set(net, this.#plan);
+    this.#matchers = net.stations.map(() => undefined);
+    this.#isListed = net.stations.map(() => false);
+    for (const station of this.#plan.selfStarting) this.#noteChange(this.#matcher(station));
+  }
+
+  consumersOf(place: number): readonly Consumer[] {
+    return known(this.#plan.consumers[place]);
+  }
+
+  /** Takes Work that a pass has started out of every binding. Parents keep their turns until the pass is over. */
+  withdraw(work: BoardWork): void {
+    for (let offer = work.offers; offer; offer = offer.next) {
+      offer.join?.remove(offer);
+      offer.join = undefined;
     }
-    this.consumers = consumers;
   }
 
-  withdraw(cell: Cell): void {
-    for (let offer = cell.offers; offer; offer = offer.next) offer.matcher.withdraw(offer);
-    cell.offers = undefined;
-  }
-
-  /** Catches up with a touched cell. */
-  reoffer(cell: Cell): void {
-    this.withdraw(cell);
-    if (!cell.isWaiting) return;
-    for (const { contender, slot } of known(this.consumers[cell.token.place])) {
-      if (!cell.isEligible && contender.station.isGated) continue;
-      const offer = contender.matcher.offer(cell.token, slot, cell.offers);
-      if (!offer) continue;
-      cell.offers = offer;
-      this.#list(contender);
+  /** Catches up with Work that a batch has changed. */
+  reoffer(work: BoardWork): void {
+    this.withdraw(work);
+    for (let offer = work.offers; offer; offer = offer.next) {
+      if (offer.matcher.guards.parentSlot !== undefined) this.#noteChange(offer.matcher);
+    }
+    work.offers = undefined;
+    if (!work.isWaiting) return;
+    for (const { station, slot } of this.consumersOf(work.token.place)) {
+      if (!work.isEligible && station.isGated) continue;
+      const matcher = this.#matcher(station);
+      matcher.offer(work, slot);
+      this.#noteChange(matcher);
     }
   }
 
   /** The stations that have a binding, in no order. Valid until the next change. */
-  bound(): readonly Contender[] {
+  bound(): readonly Matcher[] {
+    this.#judgeParents();
     const listed = this.#listed;
     for (let index = listed.length - 1; index >= 0; index--) {
-      const contender = listed[index] as Contender;
-      if (contender.matcher.best()) continue;
-      contender.isListed = false;
-      const last = listed.pop() as Contender;
-      if (last !== contender) listed[index] = last;
+      const matcher = known(listed[index]);
+      if (matcher.best()) continue;
+      this.#isListed[matcher.station.index] = false;
+      const last = known(listed.pop());
+      if (last !== matcher) listed[index] = last;
     }
     return listed;
   }
 
-  #list(contender: Contender): void {
-    if (contender.isListed || contender.station.schedule?.kind === "controller") return;
-    contender.isListed = true;
-    this.#listed.push(contender);
+  matcherOf(station: Station): Matcher {
+    this.#judgeParents();
+    return this.#matcher(station);
+  }
+
+  /** Compares the bindings of two stations. */
+  compare(a: Station, aBinding: Binding, b: Station, bBinding: Binding): number {
+    const { priorities, nameRanks } = this.#plan;
+    return (
+      known(priorities[a.index]) - known(priorities[b.index]) ||
+      compareStandings(aBinding, bBinding) ||
+      known(nameRanks.get(a)) - known(nameRanks.get(b))
+    );
+  }
+
+  #matcher(station: Station): Matcher {
+    const { index } = station;
+    this.#matchers[index] ??= new Matcher(known(this.#plan.guards[index]), this.kin, this.demandAt(station));
+    return this.#matchers[index];
+  }
+
+  #judgeParents(): void {
+    if (this.#unjudged.size === 0) return;
+    // Offering Work again as it stands changes no station's first waiting parent.
+    for (const matcher of this.#unjudged) for (const work of matcher.judgeParents()) this.reoffer(work);
+    this.#unjudged.clear();
+  }
+
+  #noteChange(matcher: Matcher): void {
+    const { index, schedule } = matcher.station;
+    if (matcher.guards.parentSlot !== undefined) this.#unjudged.add(matcher);
+    if (this.#isListed[index] || schedule?.kind === "controller") return;
+    this.#isListed[index] = true;
+    this.#listed.push(matcher);
   }
 }

@@ -1,100 +1,135 @@
-import { at, known } from "../../common/collections";
-import type { Constraint, Kin } from "../../factory/guards/guard";
-import type { Station } from "../../factory/net";
-import type { Token } from "../ledger/rows";
+import { known } from "../../common/collections";
+import type { Pair, StationGuards } from "./station-guards";
 
-type Equal = Extract<Constraint, { kind: "equal" }>;
-
-function slotsOf(constraint: Constraint): readonly number[] {
-  return constraint.kind === "filter" ? [constraint.slot] : constraint.slots;
+interface PartPlan {
+  /** Its number within the plan. */
+  readonly id: number;
+  readonly slots: readonly number[];
+  /** The keys of its slots that are fixed above it. The index has one such part for each set of their values. */
+  readonly fixedKeys: readonly number[];
 }
 
-/** Joins equalities of one field that share a slot: if a is b's namesake and b is c's, all three are. */
-function mergeEqualities(equalities: readonly Equal[]): Equal[] {
-  let merged: Equal[] = [];
-  for (const equality of equalities) {
-    const overlapping = merged.filter(
-      ({ field, slots }) => field === equality.field && slots.some((slot) => equality.slots.includes(slot)),
-    );
-    const slots = [...new Set([equality, ...overlapping].flatMap(slotsOf))];
-    merged = [...merged.filter((other) => !overlapping.includes(other)), { ...equality, slots }];
-  }
-  return merged;
+export interface SlotPlan extends PartPlan {
+  readonly kind: "slot";
+  /** How many slots can only be filled from this one's Work, itself included. */
+  readonly fewestOffers: number;
+  /** The slots that could swap their Work with this one, itself included. */
+  readonly twins: readonly number[];
 }
 
-/**
- * How a station's guards are indexed. Those on a single Work decide whether it is offered at all. The widest
- * equalities make a key by which offers are grouped. What is left is checked on whole bindings.
- */
-export class JoinPlan {
-  readonly isKeyed: readonly boolean[];
-  /** For each slot, the slots that cannot be told from it, itself included. Such twins are filled in entry order. */
-  readonly twins: readonly (readonly number[])[];
+/** Slots that are tied together by keys, split by the values of one key. */
+export interface SplitPlan extends PartPlan {
+  readonly kind: "split";
+  readonly key: number;
+  /** A slot that has this key and all the fixed ones. Its Work says which values there are. */
+  readonly namingSlot: number;
+  readonly group: ProductPlan;
+}
+
+/** Parts that can be filled apart from each other, but for the checks listed here. */
+export interface ProductPlan {
+  readonly parts: readonly (SlotPlan | SplitPlan)[];
+  readonly isWhole: boolean;
   readonly sharesPlaces: boolean;
-  /** Whether slots with different guards draw on one place. Filling those one by one could miss a binding. */
-  readonly hasRivalSlots: boolean;
-  /** Whether anything is left to check on whole bindings. */
-  readonly hasResidue: boolean;
-  readonly #bySlot: readonly (readonly Constraint[])[];
-  readonly #keys: readonly Equal[];
-  readonly #residue: readonly Constraint[];
+  /** Those that no one part can check. */
+  readonly pairs: readonly Pair[];
+  /** Only a ring of equalities leaves keys by which nothing can be split. */
+  readonly looseKeys: readonly number[];
+}
 
-  constructor(
-    { inputs, constraints }: Station,
-    private readonly kin: Kin,
-  ) {
-    const equalities = mergeEqualities(constraints.filter((constraint) => constraint.kind === "equal"))
-      .filter(({ slots }) => slots.length > 1)
-      .sort((a, b) => b.slots.length - a.slots.length);
-    const keyed = equalities[0]?.slots ?? [];
-    this.#keys = equalities.filter(({ slots }) => keyed.every((slot) => slots.includes(slot)));
-    this.#residue = [
-      ...equalities.filter((equality) => !this.#keys.includes(equality)),
-      ...constraints.filter(({ kind }) => kind === "pair"),
-    ];
-    this.#bySlot = inputs.map((_, slot) => constraints.filter((constraint) => slotsOf(constraint).includes(slot)));
-    const likeness = inputs.map(({ index }, slot) =>
-      [index, ...at(this.#bySlot, slot).map((constraint) => constraints.indexOf(constraint))].join(),
+export interface JoinPlan {
+  readonly root: ProductPlan;
+  /** By slot. */
+  readonly slots: readonly SlotPlan[];
+  readonly splits: readonly SplitPlan[];
+}
+
+function includesAll(all: readonly number[], some: readonly number[]): boolean {
+  return some.every((item) => all.includes(item));
+}
+
+function makePlan(guards: StationGuards, keyOrder: readonly number[], ruleSlot: number | undefined): JoinPlan {
+  const { inputs } = guards.station;
+  const allSlots = [...inputs.keys()];
+  const keysOf = (slot: number): readonly number[] => known(guards.slotKeys[slot]);
+  const slotPlans: SlotPlan[] = [];
+  const splits: SplitPlan[] = [];
+  let ids = 0;
+
+  const isFiltered = (slot: number): boolean =>
+    known(guards.ownConstraints[slot]).some((own) => own.kind === "filter" || own.slots.length === 1);
+  const likeness = allSlots.map((slot) => {
+    // A rule's cursor may count by the first input's parent, so that slot is like no other.
+    if (slot === 0 || slot === ruleSlot || isFiltered(slot)) return `${slot}`;
+    const pairs = guards.pairs
+      .filter(({ slots }) => slots.includes(slot))
+      .map(({ describe, slots }) => [describe, slots.map((other) => (other === slot ? "own" : other))]);
+    return JSON.stringify([known(inputs[slot]).index, keysOf(slot), pairs]);
+  });
+
+  function planSlot(slot: number, fixed: readonly number[]): SlotPlan {
+    const rivals = allSlots.filter(
+      (other) => inputs[other] === inputs[slot] && includesAll(keysOf(other), keysOf(slot)),
     );
-    this.isKeyed = inputs.map((_, slot) => keyed.includes(slot));
-    this.twins = likeness.map((own) => [...likeness.keys()].filter((slot) => likeness[slot] === own));
-    this.sharesPlaces = new Set(inputs).size < inputs.length;
-    this.hasRivalSlots = new Set(inputs).size < new Set(likeness).size;
-    this.hasResidue = this.#residue.length > 0;
+    const plan: SlotPlan = {
+      kind: "slot",
+      id: ids++,
+      slots: [slot],
+      fixedKeys: fixed.filter((key) => keysOf(slot).includes(key)),
+      fewestOffers: isFiltered(slot) ? 1 : rivals.length,
+      twins: allSlots.filter((other) => likeness[other] === likeness[slot]),
+    };
+    slotPlans[slot] = plan;
+    return plan;
   }
 
-  /** The first guard that this Work fails by itself. */
-  unmetAlone(token: Token, slot: number): Constraint | undefined {
-    for (const constraint of known(this.#bySlot[slot])) {
-      if (constraint.kind === "filter" && !constraint.holds(token, this.kin)) return constraint;
-      if (constraint.kind === "equal" && constraint.keyOf(token, slot) === undefined) return constraint;
+  function planSplit(slots: readonly number[], fixed: readonly number[]): SplitPlan | undefined {
+    const fixedKeys = fixed.filter((key) => slots.some((slot) => keysOf(slot).includes(key)));
+    for (const key of keyOrder.filter((key) => !fixed.includes(key))) {
+      const namingSlot = slots.find((slot) => includesAll(keysOf(slot), [...fixedKeys, key]));
+      if (namingSlot === undefined) continue;
+      const group = planProduct(slots, [...fixedKeys, key]);
+      const plan: SplitPlan = { kind: "split", id: ids++, slots, fixedKeys, key, namingSlot, group };
+      splits.push(plan);
+      return plan;
     }
     return undefined;
   }
 
-  /** Undefined in a slot that is not keyed. */
-  keyOf(token: Token, slot: number): string | undefined {
-    if (!this.isKeyed[slot]) return undefined;
-    if (this.#keys.length === 1) return known(this.#keys[0]).keyOf(token, slot);
-    return JSON.stringify(this.#keys.map((key) => key.keyOf(token, slot)));
-  }
-
-  residueHolds(inputs: readonly Token[]): boolean {
-    return this.#residue.every((constraint) => {
-      const slots = slotsOf(constraint);
-      if (constraint.kind === "pair")
-        return constraint.holds(at(inputs, known(slots[0])), at(inputs, known(slots[1])), this.kin);
-      return new Set(slots.map((slot) => (constraint as Equal).keyOf(known(inputs[slot]), slot))).size === 1;
-    });
-  }
-
-  /** Puts the Work of twin slots into entry order, in place. */
-  orderTwins(inputs: Token[]): Token[] {
-    for (const [slot, twins] of this.sharesPlaces ? this.twins.entries() : []) {
-      if (twins.length === 1 || twins[0] !== slot) continue;
-      const ordered = twins.map((twin) => known(inputs[twin])).sort((a, b) => a.entry - b.entry);
-      for (const [index, twin] of twins.entries()) inputs[twin] = known(ordered[index]);
+  function planProduct(slots: readonly number[], fixed: readonly number[]): ProductPlan {
+    const openKeys = keyOrder.filter((key) => !fixed.includes(key) && slots.some((slot) => keysOf(slot).includes(key)));
+    let tied = slots.map((slot) => [slot]);
+    for (const key of openKeys) {
+      const sharing = tied.filter((set) => set.some((slot) => keysOf(slot).includes(key)));
+      tied = [...tied.filter((set) => !sharing.includes(set)), sharing.flat().sort((a, b) => a - b)];
     }
-    return inputs;
+    const parts = tied
+      .sort((a, b) => known(a[0]) - known(b[0]))
+      .flatMap((set): ProductPlan["parts"] => {
+        const split = set.length > 1 ? planSplit(set, fixed) : undefined;
+        return split ? [split] : set.map((slot) => planSlot(slot, fixed));
+      });
+    const spansParts = (tested: { readonly slots: readonly number[] }): boolean =>
+      includesAll(slots, tested.slots) && !parts.some((part) => includesAll(part.slots, tested.slots));
+    return {
+      parts,
+      isWhole: slots.length === inputs.length,
+      sharesPlaces: new Set(slots.map((slot) => inputs[slot])).size < slots.length,
+      pairs: guards.pairs.filter(spansParts),
+      looseKeys: openKeys.filter((key) => spansParts(known(guards.keys[key]))),
+    };
   }
+
+  return { root: planProduct(allSlots, []), slots: slotPlans, splits };
+}
+
+const PLANS = new WeakMap<StationGuards, Map<string, JoinPlan>>();
+
+/** How a station's slots are indexed, when keys are split in this order. Each plan is made once. */
+export function joinPlan(guards: StationGuards, keyOrder: readonly number[], ruleSlot: number | undefined): JoinPlan {
+  const plans = PLANS.get(guards) ?? new Map<string, JoinPlan>();
+  const name = `${keyOrder} ${ruleSlot}`;
+  const plan = plans.get(name) ?? makePlan(guards, keyOrder, ruleSlot);
+  PLANS.set(guards, plans.set(name, plan));
+  return plan;
 }

@@ -1,202 +1,151 @@
-import { known } from "../../common/collections";
-import type { Kin } from "../../factory/guards/guard";
+import TinyQueue from "tinyqueue";
+import type { Constraint, Kin } from "../../factory/guards/guard";
 import type { Station } from "../../factory/net";
 import type { Token } from "../ledger/rows";
-import { Queue } from "../queue";
-import type { RuleBook, RuleObstacle } from "../rule-book";
-import { type Binding, better, bindingOf, compareBindings } from "./binding";
-import { JoinPlan } from "./join-plan";
-import { Line, type Offer } from "./line";
-import { bestByRank, bestThatRuns, shortlist, walkBindings } from "./search";
+import type { RuleDemand } from "../rule-book";
+import { Join } from "./join";
+import type { Offer } from "./part";
+import { type Binding, BY_RANK, BY_RANK_AND_TIME, better, type Order, rankOf, withTimeWork } from "./ranking";
+import { holdsUpYounger, type StationGuards } from "./station-guards";
 
-/** The offers under one join key. Slots that are not keyed share the station's lines. */
-interface Group {
-  readonly lines: (Line | undefined)[];
-  /** Its entry among the ranked groups, while that is up to date. */
-  ranking: Ranking | undefined;
+/** All that binding knows of a Work on the board. */
+export interface BoardWork {
+  readonly token: Token;
+  readonly isWaiting: boolean;
+  /** Whether its dependencies hold. */
+  readonly isEligible: boolean;
+  /** Binding's own record of where it has offered this Work. */
+  offers: PlacedOffer | undefined;
 }
 
-interface Ranking {
-  readonly binding: Binding;
-  readonly group: Group;
-  isLive: boolean;
+export interface PlacedOffer extends Offer {
+  readonly work: BoardWork;
+  readonly matcher: Matcher;
+  /** Undefined once it is withdrawn. */
+  join: Join | undefined;
+  /** The same Work's next offer. */
+  readonly next: PlacedOffer | undefined;
 }
 
-const NO_INPUTS = bindingOf([]);
-
-function isComplete(lines: readonly (Line | undefined)[]): lines is readonly Line[] {
-  return lines.every((line) => line !== undefined && line.size > 0);
+/** Work that came on the board earlier is older. */
+function ageOf({ work }: Token): number {
+  return work.slot;
 }
 
 /** One station's offers, and the best binding among them that its guards and the scenario's rules let run. */
 export class Matcher {
-  readonly plan: JoinPlan;
-  readonly #sharedLines: readonly (Line | undefined)[];
-  readonly #hasKeys: boolean;
-  readonly #isFullyKeyed: boolean;
-  readonly #groups = new Map<string, Group>();
-  /** Groups with an offer in every keyed slot and no ranking. With shared slots no ranking lasts, so they stay here. */
-  readonly #unranked = new Set<Group>();
-  readonly #ranked = new Queue<Ranking>((a, b) => compareBindings(a.binding, b.binding));
-  #best: Binding | undefined;
-  #isStale = true;
+  readonly station: Station;
+  /** Where only some Work has a rule, there is one for each slot that could bring the rule. */
+  readonly #joins: readonly Join[];
+  /** The bindings that would run but for the parent's children, with the parent's age as their rank. */
+  readonly #waitingParents: Join | undefined;
+  #firstWaitingParent: Token | undefined;
+  /** Parents whose offers were passed over for an older one's sake, oldest first. */
+  readonly #heldUp = new TinyQueue<BoardWork>([], (a, b) => ageOf(a.token) - ageOf(b.token));
+  readonly #isHeldUp = new Set<BoardWork>();
 
   constructor(
-    readonly station: Station,
-    kin: Kin,
-    private readonly rules: RuleBook,
+    readonly guards: StationGuards,
+    private readonly kin: Kin,
+    readonly demand: RuleDemand | undefined,
   ) {
-    this.plan = new JoinPlan(station, kin);
-    this.#sharedLines = this.plan.isKeyed.map((isKeyed) => (isKeyed ? undefined : new Line(station.inputs.length > 1)));
-    this.#hasKeys = this.plan.isKeyed.includes(true);
-    this.#isFullyKeyed = this.#hasKeys && !this.plan.isKeyed.includes(false);
+    this.station = guards.station;
+    const hasParents = guards.parentSlot !== undefined;
+    this.#waitingParents = hasParents ? new Join(guards, kin, {}) : undefined;
+    this.#joins = (demand?.ruleSlots ?? [undefined]).map((ruleSlot) => {
+      const isOfUse = (offer: Offer): boolean =>
+        (demand?.mayBeMetWith(offer.token, offer.slot, offer.slot === ruleSlot) ?? true) &&
+        !this.#holdUp(offer as PlacedOffer);
+      return new Join(
+        guards,
+        kin,
+        { offer: demand || hasParents ? isOfUse : undefined, inputs: demand?.isMetBy },
+        ruleSlot,
+      );
+    });
   }
 
-  /** Undefined if a guard turns this Work down by itself. */
-  offer(token: Token, slot: number, next: Offer | undefined): Offer | undefined {
-    if (this.plan.unmetAlone(token, slot)) return undefined;
-    const key = this.plan.keyOf(token, slot);
-    const line = key === undefined ? known(this.#sharedLines[slot]) : this.#keyedLine(key, slot);
-    const offer = { token, matcher: this, line, key, isLive: true, next };
-    line.add(offer);
-    this.#noteChange(key);
-    return offer;
-  }
-
-  withdraw(offer: Offer): void {
-    if (!offer.isLive) return;
-    offer.line.remove(offer);
-    this.#noteChange(offer.key);
-  }
-
-  best(): Binding | undefined {
-    // Another dispatch may have used up the rule since.
-    if (this.#isStale || (this.#best && this.rules.obstacle(this.station, this.#best.inputs))) {
-      this.#best = this.#findBest();
-      this.#isStale = false;
+  /** Offers Work for a slot, unless a guard turns it down by itself. */
+  offer(work: BoardWork, slot: number): void {
+    const { token } = work;
+    const unmet = this.unmetAlone(token, slot);
+    if (!unmet) for (const join of this.#joins) this.#place(join, work, slot, rankOf(token));
+    if (!this.#waitingParents) return;
+    const isParent = slot === this.guards.parentSlot;
+    if (isParent ? unmet && holdsUpYounger(unmet) : !unmet) {
+      this.#place(this.#waitingParents, work, slot, isParent ? ageOf(token) : Infinity);
     }
-    return this.#best;
   }
 
-  /** What stops the binding that gets furthest with this Work in this slot. `shortlists` is the caller's cache. */
-  obstacleFor(token: Token, slot: number, shortlists: Map<Line, Token[]>): "guard" | RuleObstacle | undefined {
-    if (this.plan.unmetAlone(token, slot)) return "guard";
-    const key = this.plan.keyOf(token, slot);
-    const groups =
-      key !== undefined
-        ? [this.#groups.get(key)]
-        : this.#hasKeys
-          ? this.#groups.values()
-          : [{ lines: this.#sharedLines }];
-    let furthest: "guard" | RuleObstacle | undefined = "guard";
-    const visit = (inputs: readonly Token[]): boolean => {
-      if (!this.plan.residueHolds(inputs)) return false;
-      const obstacle = this.rules.obstacle(this.station, inputs);
-      if (obstacle !== "no-rule" || furthest === "guard") furthest = obstacle;
-      return obstacle === undefined;
-    };
-    for (const group of groups) {
-      const candidates = (group?.lines ?? []).map((line, other) => {
-        if (other === slot || !line) return other === slot ? [token] : [];
-        if (!shortlists.has(line)) shortlists.set(line, this.#shortlist(line));
-        return shortlists.get(line) ?? [];
-      });
-      if (group && candidates.every(({ length }) => length > 0))
-        walkBindings(candidates, this.plan, visit, { pinned: slot });
-      if (furthest === undefined) break;
-    }
-    return furthest;
-  }
-
-  #keyedLine(key: string, slot: number): Line {
-    let group = this.#groups.get(key);
-    if (!group) {
-      group = { lines: [...this.#sharedLines], ranking: undefined };
-      this.#groups.set(key, group);
-    }
-    group.lines[slot] ??= new Line(true);
-    return group.lines[slot];
-  }
-
-  #noteChange(key: string | undefined): void {
-    this.#isStale = true;
-    const group = key === undefined ? undefined : this.#groups.get(key);
-    if (key === undefined || !group) return;
-    this.#dropRanking(group);
-    let filled = 0;
-    let keyed = 0;
-    for (let slot = 0; slot < group.lines.length; slot++) {
-      if (!this.plan.isKeyed[slot]) continue;
-      keyed += 1;
-      if (group.lines[slot]?.size) filled += 1;
-    }
-    if (filled === keyed) this.#unranked.add(group);
-    else this.#unranked.delete(group);
-    if (filled === 0) this.#groups.delete(key);
-  }
-
-  #dropRanking(group: Group): void {
-    if (!group.ranking) return;
-    group.ranking.isLive = false;
-    group.ranking = undefined;
-    this.#ranked.noteRemoval();
-  }
-
-  #findBest(): Binding | undefined {
-    const { inputs } = this.station;
-    if (inputs.length === 0) return this.rules.obstacle(this.station, []) ? undefined : NO_INPUTS;
-    if (inputs.length === 1) return this.#bestAlone(known(this.#sharedLines[0]));
-    if (this.#isFullyKeyed) return this.#bestRanked();
-    if (this.#sharedLines.some((line) => line?.size === 0)) return undefined;
-    if (!this.#hasKeys) return this.#bestAmong(this.#sharedLines);
+  best(order: Order = BY_RANK_AND_TIME): Binding | undefined {
     let best: Binding | undefined;
-    for (const { lines } of this.#unranked) best = better(best, this.#bestAmong(lines));
+    for (const join of this.#joins) best = better(best, join.best(order), order);
     return best;
   }
 
-  #bestAlone(line: Line): Binding | undefined {
-    for (let offer = line.ranked.peek(); offer; offer = line.ranked.peek()) {
-      const inputs = [offer.token];
-      if (!this.rules.obstacle(this.station, inputs)) return bindingOf(inputs);
-      line.remove(offer);
+  /** Time Work that was queued before all of the best binding leaves time out of the choice. */
+  bestWith(timeWork: Token): Binding | undefined {
+    const best = this.best();
+    const chosen = best && timeWork.queuedMs <= best.queuedMs ? this.best(BY_RANK) : best;
+    return chosen && withTimeWork(chosen, timeWork);
+  }
+
+  /** Finds the first parent that waits for its children. Returns the Work that is no longer held up. */
+  judgeParents(): BoardWork[] {
+    const { offers = [] } = this.#waitingParents?.best(BY_RANK) ?? {};
+    this.#firstWaitingParent = offers.find(({ slot }) => slot === this.guards.parentSlot)?.token;
+    const freed: BoardWork[] = [];
+    for (let work = this.#heldUp.peek(); work && !this.#isBehind(work.token); work = this.#heldUp.peek()) {
+      this.#heldUp.pop();
+      this.#isHeldUp.delete(work);
+      freed.push(work);
     }
-    return undefined;
+    return freed;
   }
 
-  #bestRanked(): Binding | undefined {
-    for (const group of this.#unranked) this.#rank(group);
-    this.#unranked.clear();
-    let first = this.#ranked.peek();
-    for (; first && this.rules.obstacle(this.station, first.binding.inputs); first = this.#ranked.peek()) {
-      this.#dropRanking(first.group);
-      this.#rank(first.group);
+  /** The older parent that holds this Work up in this slot. */
+  parentAheadOf(token: Token, slot: number): Token | undefined {
+    return slot === this.guards.parentSlot && this.#isBehind(token) ? this.#firstWaitingParent : undefined;
+  }
+
+  unmetAlone(token: Token, slot: number): Constraint | undefined {
+    return this.guards.unmetAlone(token, slot, this.kin);
+  }
+
+  hasBindingWith(work: BoardWork, slot: number): boolean {
+    for (let offer = work.offers; offer; offer = offer.next) {
+      const { join } = offer;
+      if (offer.slot === slot && join && this.#joins.includes(join) && join.hasBindingWith(offer)) return true;
     }
-    return first?.binding;
+    return false;
   }
 
-  #rank(group: Group): void {
-    const binding = this.#bestAmong(group.lines);
-    group.ranking = binding && { binding, group, isLive: true };
-    if (group.ranking) this.#ranked.push(group.ranking);
+  #isBehind(token: Token): boolean {
+    return this.#firstWaitingParent !== undefined && ageOf(this.#firstWaitingParent) < ageOf(token);
   }
 
-  #bestAmong(lines: readonly (Line | undefined)[]): Binding | undefined {
-    if (!isComplete(lines)) return undefined;
-    const canRun = (inputs: readonly Token[]): boolean =>
-      this.plan.residueHolds(inputs) && !this.rules.obstacle(this.station, inputs);
-    if (!this.plan.hasRivalSlots) {
-      const byRank = bestByRank(lines, this.plan);
-      if (!byRank || canRun(byRank.inputs)) return byRank;
-    }
-    return bestThatRuns(
-      lines.map((line) => this.#shortlist(line)),
-      this.plan,
-      canRun,
-    );
+  #holdUp({ work, token, slot }: PlacedOffer): boolean {
+    if (!this.parentAheadOf(token, slot)) return false;
+    if (!this.#isHeldUp.has(work)) this.#heldUp.push(work);
+    this.#isHeldUp.add(work);
+    return true;
   }
 
-  #shortlist(line: Line): Token[] {
-    const likeness = this.plan.hasResidue ? undefined : (token: Token) => this.rules.likeness(this.station, token);
-    return shortlist(line, this.station.inputs.length, likeness);
+  #place(join: Join, work: BoardWork, slot: number, rank: number): void {
+    const { token, offers: next } = work;
+    const values = this.guards.valuesOf(token, slot);
+    work.offers = {
+      token,
+      slot,
+      rank,
+      queuedMs: token.queuedMs,
+      values,
+      isLive: true,
+      work,
+      matcher: this,
+      join,
+      next,
+    };
+    join.add(work.offers);
   }
 }

@@ -3,8 +3,7 @@ import { mix } from "../../common/hash";
 import type { Station } from "../../factory/net";
 import type { Rule } from "../../scenario/script";
 import type { Verdict } from "../../scenario/verdict";
-import { type Contender, compareContenders } from "../binding/binder";
-import { type Binding, bindingOf } from "../binding/binding";
+import { type Binding, inputsOf } from "../binding/ranking";
 import { FactoryEmulatorDurationError, isOnCalendar } from "../clock";
 import type { Dispatch, Firing, Token } from "../ledger/rows";
 import type { World } from "../world";
@@ -63,33 +62,33 @@ export function runPass(world: World): void {
   const { binder, gates, head } = world;
   const moves: Station[] = [];
   for (let started = 0; started < WINDOW; started++) {
-    let winner: Contender | undefined;
+    let winner: Station | undefined;
     let winning: Binding | undefined;
     let winningFiring: Firing | undefined;
-    for (const contender of binder.bound()) {
-      const { station, matcher } = contender;
+    for (const matcher of binder.bound()) {
+      const { station } = matcher;
       if (gates.opensAtMs(station, head.nowMs) > head.nowMs) continue;
       const firing = station.schedule && gates.dueFiring(station, head.nowMs);
-      const best = matcher.best() as Binding;
-      const binding = firing ? bindingOf([...best.inputs, firing.token]) : best;
-      if (winner && winning && compareContenders(winner, winning, contender, binding) < 0) continue;
-      winner = contender;
+      const binding = known(firing ? matcher.bestWith(firing.token) : matcher.best());
+      if (winner && winning && binder.compare(winner, winning, station, binding) < 0) continue;
+      winner = station;
       winning = binding;
       winningFiring = firing;
     }
     if (!winner || !winning) break;
 
-    const { station } = winner;
+    const station = winner;
+    const inputs = inputsOf(winning);
     world.lastStartTicks[station.index] = head.ticks;
     if (winningFiring) gates.spendFiring(winningFiring);
-    const marker = world.families.spendMarker(station, winning.inputs);
-    consume(world, station, winning.inputs);
-    if (station.kind !== "logical") startDispatch(world, station, winning.inputs, marker);
+    const marker = world.families.spendMarker(station, inputs);
+    consume(world, station, inputs);
+    if (station.kind !== "logical") startDispatch(world, station, inputs, marker);
     else {
       gates.claim(station, 1);
       moves.push(station);
-      if (station.inputs.length > 0) world.families.leaveMarker(known(winning.inputs[0]).work.slot, station.index, 0);
-      world.events.logicallyMoved(winning.inputs, station, route(world, station, winning.inputs, MOVED, head.entries));
+      if (station.inputs.length > 0) world.families.leaveMarker(known(inputs[0]).work.slot, station.index, 0);
+      world.events.logicallyMoved(inputs, station, route(world, station, inputs, MOVED, head.entries));
     }
   }
   // A move holds its claims for this pass only.

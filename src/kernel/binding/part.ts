@@ -1,0 +1,46 @@
+import type { Token } from "../ledger/rows";
+import type { Binding, Order, Ranked } from "./ranking";
+import type { KeyValues, Pair } from "./station-guards";
+
+/** A waiting Work's candidacy for one slot of one station. */
+export interface Offer extends Ranked {
+  readonly values: KeyValues;
+  /** False once it is withdrawn, or found to be of no use. */
+  isLive: boolean;
+}
+
+/** Narrows a question to some bindings. Both lists are by slot. Pinned Work is in no other slot. */
+export interface Restriction {
+  readonly pinned: readonly (Offer | undefined)[];
+  readonly banned: readonly (ReadonlySet<Token> | undefined)[];
+  /** Whether any binding is as good an answer as the best. */
+  readonly takesAny?: boolean;
+}
+
+/** A node of a join's index: all the ways to fill some slots, under given values of their keys. */
+export interface Part {
+  /** The groups that it is a part of. */
+  readonly holders: Set<Holder>;
+  readonly isEmpty: boolean;
+  best(order: Order, restriction?: Restriction): Binding<Offer> | undefined;
+}
+
+export interface Holder {
+  readonly owner: Part;
+  /** One of its parts has a new offer. */
+  noteAddition(): void;
+}
+
+/** What the parts ask of the index that they belong to. */
+export interface Judge {
+  /** Whether the offer is live and still of use. Once it is not, it never is again. */
+  isUsable(offer: Offer): boolean;
+  /** Whether a binding that was found earlier still stands. */
+  stands(binding: Binding<Offer>): boolean;
+  /** Whether the scenario lets a whole binding run. Once it does not, it never does again. */
+  allows(binding: Binding<Offer>): boolean;
+  pairHolds(pair: Pair, a: Offer, b: Offer): boolean;
+  twinsOf(slot: number): readonly number[];
+  /** The part in which an offer waits. */
+  partOf(offer: Offer): Part | undefined;
+}

@@ -1,0 +1,103 @@
+import type { Station } from "../../factory/net";
+import type { Token } from "../ledger/rows";
+
+/** What decides between the bindings of two stations of one priority. Of several Work, each key is their lowest. */
+export interface Standing {
+  readonly rank: number;
+  readonly queuedMs: number;
+}
+
+/** One Work in one slot. Its rank must not change while it waits. */
+export interface Ranked extends Standing {
+  readonly token: Token;
+  readonly slot: number;
+}
+
+/** Work for some or all of a station's slots, in slot order. */
+export interface Binding<Offer extends Ranked = Ranked> extends Standing {
+  readonly offers: readonly Offer[];
+}
+
+/**
+ * Which keys of a standing count, before arrival does. Bindings compete by both. A part of one needs the other orders
+ * too, since the lowest rank or the earliest time may come from another part.
+ */
+export type Order = 0 | 1 | 2 | 3;
+export const BY_ARRIVAL = 0;
+export const BY_TIME = 1;
+export const BY_RANK = 2;
+export const BY_RANK_AND_TIME = 3;
+
+/** Lower goes first: more inputs in PROCESSING states; then moves, workers, and workers on a schedule. */
+export function priorityOf({ inputs, kind, schedule }: Station): number {
+  const processing = inputs.filter(({ type }) => type === "PROCESSING").length;
+  return -3 * processing + (kind === "logical" ? 0 : schedule && kind === "worker" ? 2 : 1);
+}
+
+/** Lineages that finished a dispatch earlier go first, and those that have finished none go last. */
+export function rankOf(token: Token): number {
+  return token.firstDoneMs ?? Infinity;
+}
+
+function compareNumbers(a: number, b: number): number {
+  return a === b ? 0 : a < b ? -1 : 1;
+}
+
+/** First in, first out. It must never tie, nor put Work before other Work that was queued earlier. */
+export function compareArrivals(a: Ranked, b: Ranked): number {
+  return a.token.entry - b.token.entry;
+}
+
+export function compareRanks(a: Ranked, b: Ranked): number {
+  return compareNumbers(a.rank, b.rank) || compareArrivals(a, b);
+}
+
+export function compareStandings(a: Standing, b: Standing, order: Order = BY_RANK_AND_TIME): number {
+  return (
+    (order & BY_RANK && compareNumbers(a.rank, b.rank)) || (order & BY_TIME && compareNumbers(a.queuedMs, b.queuedMs))
+  );
+}
+
+/** Compares two bindings of the same slots: by standing, then by arrival, slot by slot. */
+export function compareBindings(a: Binding, b: Binding, order: Order): number {
+  let result = compareStandings(a, b, order);
+  for (let index = 0; result === 0 && index < a.offers.length; index++) {
+    result = compareArrivals(a.offers[index] as Ranked, b.offers[index] as Ranked);
+  }
+  return result;
+}
+
+export function better<Found extends Binding>(
+  a: Found | undefined,
+  b: Found | undefined,
+  order: Order,
+): Found | undefined {
+  return a && (!b || compareBindings(a, b, order) <= 0) ? a : b;
+}
+
+/** One binding, from bindings of different slots. */
+export function combine<Offer extends Ranked>(parts: readonly Binding<Offer>[]): Binding<Offer> {
+  const offers: Offer[] = [];
+  let rank = Infinity;
+  let queuedMs = Infinity;
+  let isSorted = true;
+  for (const part of parts) {
+    rank = Math.min(rank, part.rank);
+    queuedMs = Math.min(queuedMs, part.queuedMs);
+    for (const offer of part.offers) {
+      isSorted &&= offer.slot > (offers.at(-1)?.slot ?? -1);
+      offers.push(offer);
+    }
+  }
+  return { offers: isSorted ? offers : offers.sort((a, b) => a.slot - b.slot), rank, queuedMs };
+}
+
+/** A binding with a schedule's time Work as its last input. */
+export function withTimeWork(binding: Binding, token: Token): Binding {
+  const offer = { token, slot: binding.offers.length, rank: rankOf(token), queuedMs: token.queuedMs };
+  return combine([binding, { offers: [offer], rank: offer.rank, queuedMs: offer.queuedMs }]);
+}
+
+export function inputsOf({ offers }: Binding): Token[] {
+  return offers.map(({ token }) => token);
+}

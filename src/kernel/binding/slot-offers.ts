@@ -1,0 +1,81 @@
+import { known } from "../../common/collections";
+import { Queue } from "../queue";
+import type { SlotPlan } from "./join-plan";
+import type { Holder, Judge, Offer, Part, Restriction } from "./part";
+import { type Binding, BY_RANK, compareArrivals, compareRanks, type Order } from "./ranking";
+
+function alone(offer: Offer): Binding<Offer> {
+  return { offers: [offer], rank: offer.rank, queuedMs: offer.queuedMs };
+}
+
+/** The offers for one slot that have the same values for its keys. */
+export class SlotOffers implements Part {
+  readonly holders = new Set<Holder>();
+  /** Those that are of no use count too, until they are withdrawn. */
+  #count = 0;
+  readonly #byRank = new Queue<Offer>(compareRanks);
+  /** Made when it is first needed, which with one input or one offer it never is. */
+  #byArrival: Queue<Offer> | undefined;
+
+  constructor(
+    private readonly plan: SlotPlan,
+    private readonly judge: Judge,
+  ) {}
+
+  get isEmpty(): boolean {
+    return this.#count === 0;
+  }
+
+  add(offer: Offer): void {
+    this.#count += 1;
+    this.#byRank.push(offer);
+    this.#byArrival?.push(offer);
+    for (const holder of this.holders) holder.noteAddition();
+  }
+
+  retire(offer: Offer): void {
+    if (!offer.isLive) return;
+    offer.isLive = false;
+    this.#byRank.noteRemoval();
+    this.#byArrival?.noteRemoval();
+  }
+
+  remove(offer: Offer): void {
+    this.retire(offer);
+    this.#count -= 1;
+  }
+
+  best(order: Order, restriction?: Restriction): Binding<Offer> | undefined {
+    if (this.#count < this.plan.fewestOffers) return undefined;
+    const queue = this.#queue(order);
+    if (restriction) return this.#bestRestricted(queue, restriction);
+    // An offer of no use leaves the queue as it is judged.
+    for (let offer = queue.peek(); offer; offer = queue.peek()) if (this.judge.isUsable(offer)) return alone(offer);
+    return undefined;
+  }
+
+  #bestRestricted(queue: Queue<Offer>, { pinned, banned }: Restriction): Binding<Offer> | undefined {
+    const slot = known(this.plan.slots[0]);
+    const pin = pinned[slot];
+    if (pin) return this.judge.partOf(pin) === this && this.judge.isUsable(pin) ? alone(pin) : undefined;
+    const isTaken = ({ token }: Offer): boolean =>
+      banned[slot]?.has(token) || pinned.some((other) => other?.token === token);
+    // Earlier twins can have only what this slot can. Without enough for all, every order of them would be tried.
+    let wanted = this.plan.twins.filter((twin) => twin <= slot && !pinned[twin]).length;
+    if (wanted > 1 && !queue.firstExcept((offer) => isTaken(offer) || --wanted > 0)) return undefined;
+    for (let offer = queue.firstExcept(isTaken); offer; offer = queue.firstExcept(isTaken)) {
+      if (this.judge.isUsable(offer)) return alone(offer);
+    }
+    return undefined;
+  }
+
+  /** Arrival agrees with time, so two queues serve all four orders. */
+  #queue(order: Order): Queue<Offer> {
+    if (order & BY_RANK || this.#byRank.size < 2) return this.#byRank;
+    if (!this.#byArrival) {
+      this.#byArrival = new Queue<Offer>(compareArrivals);
+      for (const offer of this.#byRank.sorted().sort(compareArrivals)) this.#byArrival.push(offer);
+    }
+    return this.#byArrival;
+  }
+}

@@ -1,0 +1,165 @@
+// The binder alone, on boards too tangled for a session to reach quickly, against a ranking of every binding.
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { compileNet } from "../../src/factory/net";
+import { Binder } from "../../src/kernel/binding/binder";
+import { inputsOf } from "../../src/kernel/binding/ranking";
+import { newToken, newWork } from "../../src/kernel/ledger/rows";
+import { RuleBook } from "../../src/kernel/rule-book";
+import { compileScript } from "../../src/scenario/script";
+import { factoryOf, place } from "../support/build";
+import { dice, seeded } from "../support/random-run";
+
+const TYPES = ["w", "x", "y", "z"];
+
+function drawStation({ int, chance, pick, list }) {
+  const pool = TYPES.slice(0, pick([1, 2, 4, 4]));
+  const types = list(1, 4, (slot) => (chance(70) ? pool[slot % pool.length] : pick(pool)));
+  const inputs = types.map((type, slot) => {
+    const others = types.filter((_, other) => other !== slot);
+    const isGuarded = others.length > 0 && chance(slot === 0 ? 20 : 60);
+    return place(`${type}:mid`, isGuarded && { type: pick(["SAME_NAME", "SAME_TRACE_ID"]), matchInput: pick(others) });
+  });
+  const guards = [
+    ...(chance(25) ? [{ type: "MATCHES_FIELDS", matchConfig: { inputKey: '.Tags["lot"]' } }] : []),
+    ...(chance(15) ? [{ type: "VISIT_COUNT", workstation: "s", maxVisits: 1 }] : []),
+  ];
+  if (guards.length === 0 && chance(25))
+    inputs.push(place("w:complete", { type: "ALL_CHILDREN_COMPLETE", parentInput: pick(types) }));
+  const rules = list(0, 3, () => ({
+    selector: {
+      input: { ...pick([{ name: `${int(0, 2)}` }, { tags: { lot: "0" } }, {}]), workType: pick([undefined, ...types]) },
+    },
+    outcomes: [{}],
+    cursor: { scope: pick(["lineage", "parent", "rule"]) },
+    exhaustion: pick(["fail", "repeat-last"]),
+  }));
+  const net = compileNet(factoryOf(TYPES, { s: { inputs, guards, outputs: [] } }));
+  const script = compileScript(
+    { rules, ...(rules.length > 0 && chance(50) && { unmatched: { behavior: "error" } }) },
+    net,
+  );
+  return { net, script, station: net.stations[0] };
+}
+
+function allBindings({ inputs }, tokens) {
+  return inputs.reduce(
+    (partials, { index }) =>
+      partials.flatMap((partial) =>
+        tokens.filter((token) => token.place === index && !partial.includes(token)).map((token) => [...partial, token]),
+      ),
+    [[]],
+  );
+}
+
+function holds(constraint, binding, kin) {
+  if (constraint.kind === "filter") return constraint.holds(binding[constraint.slot], kin);
+  if (constraint.kind === "pair") return constraint.holds(...constraint.slots.map((slot) => binding[slot]), kin);
+  const values = constraint.slots.map((slot) => constraint.keyOf(binding[slot], slot));
+  return values.every((value) => value !== undefined && value === values[0]);
+}
+
+function runnable({ station, script }, rules, tokens, kin) {
+  const turns = station.constraints.filter(({ holdsUpYounger }) => holdsUpYounger);
+  const guarded = allBindings(station, tokens).filter((binding) =>
+    station.constraints.every((constraint) => turns.includes(constraint) || holds(constraint, binding, kin)),
+  );
+  const age = (binding) => (turns[0] ? binding[turns[0].slot].work.slot : 0);
+  const firstWaiting = Math.min(...guarded.filter((binding) => turns[0] && !holds(turns[0], binding, kin)).map(age));
+  return guarded.filter((binding) => {
+    if (age(binding) >= firstWaiting) return false;
+    const found = rules.ruleFor(station, binding);
+    const first = script.stationRules[0].find(({ fits, slots }) => !fits || slots.some((slot) => fits(binding[slot])));
+    if (found !== "rule-exhausted" && found !== (first?.rule ?? "no-rule")) throw new Error("Not the first rule.");
+    return typeof found !== "string";
+  });
+}
+
+function firstByRank(bindings, timeWork = []) {
+  const keys = (binding) => [
+    Math.min(...binding.map(({ firstDoneMs = 1e9 }) => firstDoneMs)),
+    Math.min(...[...binding, ...timeWork].map(({ queuedMs }) => queuedMs)),
+    ...binding.map(({ entry }) => entry),
+  ];
+  const ranked = bindings.map((binding) => ({ binding, keys: keys(binding) }));
+  ranked.sort((a, b) => a.keys.map((key, index) => key - b.keys[index]).find(Boolean) ?? 0);
+  return ranked[0] && [...ranked[0].binding, ...timeWork];
+}
+
+const entriesOf = (tokens) => tokens?.map(({ entry }) => entry).join();
+
+it("finds the binding that ranking all of them finds, and knows which Work has one", () => {
+  let joins = 0;
+  const property = fc.property(fc.integer(), (seed) => {
+    const draw = dice(seed);
+    const { int, chance, pick } = draw;
+    const drawn = drawStation(draw);
+    const { net, script, station } = drawn;
+    const complete = new Set();
+    const kin = {
+      childrenIn: () => 1,
+      areAllChildrenTerminal: (parent) => complete.has(parent),
+      latestNamesake: (parent) => parent + 2,
+    };
+    const rules = new RuleBook(script, new Map());
+    const binder = new Binder(net, kin, (asked) => rules.demandAt(asked, "outcome"));
+    const spread = { name: int(0, 3), trace: int(0, 3) };
+    const waiting = new Set();
+    let [slots, entries, nowMs] = [0, 0, 0];
+    const enter = (work) => {
+      nowMs += Number(chance(40));
+      const token = newToken(work, entries++, pick(station.inputs).index, "", nowMs);
+      Object.assign(token, { firstDoneMs: pick([undefined, int(0, 3)]), visits: pick([[], [0, 1]]) });
+      const entered = { token, isWaiting: true, isEligible: true, offers: undefined };
+      waiting.add(entered);
+      binder.reoffer(entered);
+    };
+    const leave = (work) => {
+      waiting.delete(work);
+      binder.reoffer(Object.assign(work, { isWaiting: false }));
+    };
+    for (let step = 0; step < 30; step++) {
+      for (let count = int(0, 4); count > 0 && waiting.size < 11; count--) {
+        const work = newWork(slots++, "", `${int(0, spread.name)}`, `${int(0, spread.trace)}`, 0);
+        work.tags = chance(90) ? { lot: `${int(0, 1)}` } : undefined;
+        work.parent = chance(40) ? { slot: work.slot - int(1, 3) } : undefined;
+        if (chance(70)) complete.add(work.slot);
+        enter(work);
+      }
+      const chosen = pick([...waiting]);
+      if (chosen && chance(25)) leave(chosen);
+      else if (chosen) {
+        if (!complete.delete(chosen.token.work.slot)) complete.add(chosen.token.work.slot);
+        binder.reoffer(chosen);
+      }
+
+      const bindings = runnable(
+        drawn,
+        rules,
+        [...waiting].map(({ token }) => token),
+        kin,
+      );
+      const best = binder.bound()[0]?.best();
+      expect(entriesOf(best && inputsOf(best))).toBe(entriesOf(firstByRank(bindings)));
+      const matcher = binder.matcherOf(station);
+      const asked = pick([...waiting]);
+      const slot = int(0, station.inputs.length - 1);
+      if (asked)
+        expect(matcher.hasBindingWith(asked, slot)).toBe(bindings.some((binding) => binding[slot] === asked.token));
+      if (best && chance(15)) {
+        const timeWork = { entry: -1, queuedMs: int(0, nowMs) };
+        expect(entriesOf(inputsOf(matcher.bestWith(timeWork)))).toBe(entriesOf(firstByRank(bindings, [timeWork])));
+      }
+      if (!best || chance(40)) continue;
+      const inputs = inputsOf(best);
+      joins += Number(inputs.length > 2);
+      rules.draw(rules.ruleFor(station, inputs), station, inputs);
+      for (const work of [...waiting].filter(({ token }) => inputs.includes(token))) {
+        leave(work);
+        if (chance(40)) enter(work.token.work);
+      }
+    }
+  });
+  fc.assert(property, seeded(200));
+  expect(joins).toBeGreaterThan(400);
+});
