@@ -63,7 +63,9 @@ export class Kernel {
   readonly #limits: Readonly<Record<LimitName, Limit>>;
 
   constructor(model: Model, limits: Limits, stored?: StoredState) {
-    this.world = new World(model, stored);
+    this.world = new World(model, stored, (more) =>
+      this.#enforce(this.#limits.workItems, this.world.board.size + more),
+    );
     this.#committedMs = this.world.head.nowMs;
     this.#limits = resolveLimits(limits, model.script);
   }

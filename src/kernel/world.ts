@@ -67,6 +67,8 @@ export class World {
   constructor(
     readonly model: Model,
     stored: StoredState | undefined,
+    /** Throws if the board may not grow by so many Work. */
+    readonly checkRoom: (workCount: number) => void = () => {},
   ) {
     const { net, script, ids } = model;
     this.head = copyHead(stored?.head ?? FIRST_HEAD);

@@ -12,6 +12,8 @@ export interface TemplateContext {
   readonly luck: Luck;
   /** The next `{n}`. */
   nextNumber(): number;
+  /** Hears how many Work the batch comes to, before any is made. It may throw. */
+  reserve?(workCount: number): void;
 }
 
 /** The name of a counted item: its copies must differ. */
@@ -81,6 +83,7 @@ export function expandTemplate(template: BatchTemplate, context: TemplateContext
   // Validation refuses it by its length, so no copy need be made.
   if (total > MOST_WORK)
     return { type: "FACTORY_REQUEST_BATCH", ...rest, works: new Array(MOST_WORK + 1).fill(items[0]) };
+  context.reserve?.(total);
   const copiesByItem = items.map((item, index) => copiesOf(item, at(counts, index), context));
   const works = copiesByItem.flat();
   if (items.length > 0 && works.length === 0) return undefined;

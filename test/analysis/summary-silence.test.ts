@@ -131,6 +131,14 @@ describe("a huge load", () => {
     expect((await summaryOf(queueFactory(1), { arrivals }, { maxEvents: 50 })).status).toBe("limit");
   });
 
+  test.each(["spawn", "submit"])("in a %s meets the limit before its copies are made", async (kind) => {
+    const rules = [{ outcomes: [{ [kind]: batch({ count: { min: 250_000, max: 250_000 } }) }] }];
+    const scenario = { initialSubmissions: works("job", "first"), rules };
+    const { limit } = await summariseRun({ factory: queueFactory(1), scenario, limits: { maxWorkItems: 1000 } });
+    // Once made, they would count with their lead.
+    expect(limit?.diagnostic).toMatchObject({ limit: "workItems", observed: 250_000 });
+  });
+
   test("meets a limit that fits the heap, unless one is given", () => {
     expect(limitsWithinHeap(undefined, 160e6)).toEqual({ maxWorkItems: 100_000 });
     expect(limitsWithinHeap({ maxWorkItems: 5e6 }, 160e6)).toEqual({ maxWorkItems: 5e6 });

@@ -1,4 +1,5 @@
-import { MetricsFold } from "../../../operators/folds/metrics-fold";
+import type { Observable } from "rxjs";
+import { type Metrics, MetricsFold } from "../../../operators/folds/metrics-fold";
 import { known } from "../../common/collections";
 import { parseFactory } from "../../factory/parse";
 import { type EmulateOptions, emulate } from "../../kernel/emulate";
@@ -7,7 +8,7 @@ import type { Snapshot, Step } from "../../kernel/step";
 import { normaliseScenario } from "../../scenario/spelling";
 import { type FailureCause, FailureCauses } from "./failure-causes";
 import { checkLoad } from "./load";
-import { compilePlan } from "./plan";
+import { compilePlan, type Plan } from "./plan";
 import { type Ending, type Summary, strandedWork, summarise } from "./summary";
 
 export type SummaryOptions = Pick<EmulateOptions, "factory" | "scenario" | "limits" | "sink">;
@@ -25,17 +26,13 @@ export interface RunReport {
   readonly limit: FactoryEmulatorExecutionPausedError | undefined;
 }
 
-/**
- * Runs a Factory to its end, as fast as `sink` allows. A limit is an ending like any other, not a rejection.
- * @throws FactoryEmulatorConfigurationError for bad input, and whatever the sink throws.
- */
-export async function summariseRun(options: SummaryOptions): Promise<RunReport> {
-  const steps$ = emulate(options);
-  // Work at the start can be most of a scenario, and `emulate` has checked all of it.
-  const { initialSubmissions, ...settings } = options.scenario ?? {};
-  const scenario = { ...normaliseScenario(settings), initialSubmissions };
-  const plan = compilePlan(parseFactory(options.factory), scenario);
-  checkLoad(plan.script, options.limits);
+interface Followed extends Pick<RunReport, "failures" | "limit"> {
+  readonly last: Step;
+  readonly metrics: Metrics;
+}
+
+/** A function of its own, so that the kernel and the fold are let go before the board is explained. */
+async function follow(steps$: Observable<Step>, plan: Plan): Promise<Followed> {
   const fold = new MetricsFold(plan.net);
   const failures = new FailureCauses();
   let last: Step | undefined;
@@ -50,16 +47,32 @@ export async function summariseRun(options: SummaryOptions): Promise<RunReport> 
     });
   } catch (error) {
     if (!(error instanceof FactoryEmulatorExecutionPausedError)) throw error;
-    limit = error;
+    // A copy, since the original's stack trace holds the kernel.
+    limit = new FactoryEmulatorExecutionPausedError(error.diagnostic, error.workstations);
   }
-  const { status, snapshot } = known(last);
+  return { last: known(last), metrics: fold.read(), failures: failures.read(), limit };
+}
+
+/**
+ * Runs a Factory to its end, as fast as `sink` allows. A limit is an ending like any other, not a rejection.
+ * @throws FactoryEmulatorConfigurationError for bad input, and whatever the sink throws.
+ */
+export async function summariseRun(options: SummaryOptions): Promise<RunReport> {
+  const steps$ = emulate(options);
+  // Work at the start can be most of a scenario, and `emulate` has checked all of it.
+  const { initialSubmissions, ...settings } = options.scenario ?? {};
+  const scenario = { ...normaliseScenario(settings), initialSubmissions };
+  const plan = compilePlan(parseFactory(options.factory), scenario);
+  checkLoad(plan.script, options.limits);
+  const { last, metrics, failures, limit } = await follow(steps$, plan);
+  const { status, snapshot } = last;
   const end = { status: status as Ending, snapshot };
   const stranded = strandedWork(plan, end);
   return {
-    summary: summarise(plan, end, fold.read(), stranded.size),
+    summary: summarise(plan, end, metrics, stranded.size),
     snapshot,
     stranded,
-    failures: failures.read(),
+    failures,
     limit,
   };
 }

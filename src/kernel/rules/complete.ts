@@ -16,8 +16,19 @@ import { returnTimeWork } from "./time-work";
 const INPUT_LUCK = 8;
 const OUTPUT_LUCK = 9;
 
-function expand({ head }: World, template: BatchTemplate, { inputs }: Dispatch, luck: number): unknown {
-  return expandTemplate(template, { lead: known(inputs[0]).work.name, luck, nextNumber: () => ++head.templateNumber });
+/** Making a batch this large could itself fill the heap, so the board's limit is asked first. */
+const LARGE_BATCH = 10_000;
+
+/** A batch of more than `most` Work will be turned down, and needs no room. */
+function expand(world: World, template: BatchTemplate, { inputs }: Dispatch, luck: number, most = Infinity): unknown {
+  return expandTemplate(template, {
+    lead: known(inputs[0]).work.name,
+    luck,
+    nextNumber: () => ++world.head.templateNumber,
+    reserve(workCount) {
+      if (workCount >= LARGE_BATCH && workCount <= most) world.checkRoom(workCount - inputs.length);
+    },
+  });
 }
 
 /** Admits an accepted dispatch's emitted batch. Gives how many Work that was, or why it fails the dispatch. */
@@ -29,7 +40,7 @@ function emit(
   spawn: BatchTemplate | undefined,
 ): number | string {
   const origin = mix(dispatch.luck, ORIGINS.spawn);
-  const batch = spawn ? expand(world, spawn, dispatch, origin) : verdict.request;
+  const batch = spawn ? expand(world, spawn, dispatch, origin, station.maxEmitted) : verdict.request;
   if (batch === undefined) return 0;
   const { plan, issues: [issue] = [] } = checkRequest(world, readHostedBatch(batch));
   if (issue) return `the emitted batch is invalid: ${pathText(issue.path)}: ${issue.message}`;
