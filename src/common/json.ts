@@ -101,6 +101,11 @@ export function readJson(value: unknown, mostNested?: number): { json: unknown; 
   }
 }
 
+/** Why `JSON.parse` failed, without the engine's excerpt of the text, which may hold a secret. */
+export function jsonFault({ message }: SyntaxError): string {
+  return message.replace(/(^|, )\.*".*"\.* is not valid JSON$/s, "") || "it is no JSON value";
+}
+
 /** An enum value without outer spaces, and with full-width letters, as East Asian keyboards type them, made plain. */
 export function plainWord(text: string): string {
   return text.normalize("NFKC").trim();

@@ -45,8 +45,9 @@ function quotingHint(expected: readonly string[], value: unknown): string {
   return isQuoted ? " Remove the quotes." : "";
 }
 
-function describeType(expected: readonly string[], value: unknown): Omit<Violation, "path"> {
-  const found = Array.isArray(value) ? "a list" : isObject(value) ? "an object" : quote(value);
+function describeType(expected: readonly string[], value: unknown, isPrivate: boolean): Omit<Violation, "path"> {
+  const scalar = isPrivate ? (TYPE_NAMES[typeof value] ?? "null") : quote(value);
+  const found = Array.isArray(value) ? "a list" : isObject(value) ? "an object" : scalar;
   const wanted = expected.map((type) => TYPE_NAMES[type]).join(" or ");
   const isNumeric = typeof value === "number" && expected.some((type) => type === "integer" || type === "number");
   return {
@@ -82,6 +83,11 @@ function describePattern(pattern: unknown, value: unknown): string {
   return `${quote(value)} must start with a letter or digit, and hold only A-Z, a-z, 0-9, ".", "_" and "-".`;
 }
 
+/** Where a Factory or a scenario can have a secret. A message about input that is still unread quotes nothing there. */
+export function mayHoldSecret(path: Path): boolean {
+  return /(^|\/)(env|auth|args)(\/|$)|parameters\/(.*\/)?(default|choices)/i.test(path.join("/"));
+}
+
 /** Every way in which `root` breaks a schema. */
 export function violationsOf(validate: Validator, root: unknown): Violation[] {
   if (validate(root)) return [];
@@ -101,7 +107,7 @@ export function violationsOf(validate: Validator, root: unknown): Violation[] {
       case "false schema":
         return { kind: "unknown-key", path, message: "This field is not allowed in this form. Remove it." };
       case "type":
-        return { path, ...describeType([type].flat() as string[], value) };
+        return { path, ...describeType([type].flat() as string[], value, mayHoldSecret(path)) };
       case "pattern":
         return { kind: "pattern", path, message: describePattern(pattern, value) };
       default:

@@ -1,3 +1,4 @@
+import { isObject } from "../common/json";
 import { declarationsOf } from "../factory/declarations";
 import {
   type FactoryDefinition,
@@ -6,6 +7,7 @@ import {
   ROUTE_LISTS,
   TIME_WORK_TYPE,
 } from "../factory/definition";
+import type { FactoryEvent } from "./event";
 import { listOf, objectWith, type Shape, text } from "./shape";
 
 const named = listOf(objectWith({ name: text }));
@@ -36,6 +38,12 @@ const outline = objectWith(
 /** Whether events of this type say which Factory ran. */
 export function carriesFactory(type: unknown): boolean {
   return type === "RUN_REQUEST" || type === "INITIAL_STRUCTURE_REQUEST" || type === "FACTORY_CHANGE";
+}
+
+/** The first Factory that these events carry. */
+export function factoryIn(events: readonly FactoryEvent[]): FactoryDefinition | undefined {
+  const payload: unknown = events.find(({ type }) => carriesFactory(type))?.payload;
+  return isObject(payload) ? (payload.factory as FactoryDefinition) : undefined;
 }
 
 /** Hosted adds a station of its own, which drops the time Work that has expired. */

@@ -1,7 +1,7 @@
 import { quote, underPath } from "../common/issue";
-import { isObject, type JsonObject, MAX_NESTING } from "../common/json";
-import type { FactoryDefinition } from "../factory/definition";
-import { carriesFactory } from "./echoed-factory";
+import { type JsonObject, MAX_NESTING } from "../common/json";
+import { markersAsText } from "../factory/secrets";
+import { factoryIn } from "./echoed-factory";
 import type { FactoryEvent } from "./event";
 import { upgradeEvent, upgradeFactory } from "./older-spellings";
 import { type FactoryRecording, RECORDING_SCHEMA_VERSION, type RecordingHeader } from "./recording";
@@ -41,7 +41,7 @@ function readEvents(entries: readonly Entry[]): Entry<FactoryEvent>[] {
   const events: Entry<FactoryEvent>[] = [];
   for (const entry of entries) {
     refuseIfDeep(entry);
-    const event = upgradeEvent(entry.value);
+    const event = upgradeEvent(markersAsText(entry.value));
     issues.push(...placed(entry, eventIssues(event).slice(0, MOST_ISSUES - issues.length)));
     if (issues.length === MOST_ISSUES) break;
     events.push({ ...entry, value: event as FactoryEvent });
@@ -80,7 +80,7 @@ function ofOneRun(entries: readonly Entry<FactoryEvent>[], { kind }: Layout, war
 
 function clientHeader(written: JsonObject): RecordingHeader {
   refuseIfDeep({ value: written, path: [] });
-  const header = upgradeFactory(written);
+  const header = upgradeFactory(markersAsText(written));
   const issues = [...headerIssues(header), ...endingIssues(header)];
   if (issues.length > 0) throw new FactoryRecordingError(issues.slice(0, MOST_ISSUES));
   return header as unknown as RecordingHeader;
@@ -92,11 +92,6 @@ function madeUpHeader({ sessionId }: JsonObject, name: string | undefined, first
     id: (typeof sessionId === "string" && sessionId) || first?.context.sessionId || name || "recording",
     title: name === undefined ? "Recorded run" : `Recorded run of ${name}`,
   };
-}
-
-function factoryIn(events: readonly FactoryEvent[]): FactoryDefinition | undefined {
-  const payload: unknown = events.find(({ type }) => carriesFactory(type))?.payload;
-  return isObject(payload) ? (payload.factory as FactoryDefinition) : undefined;
 }
 
 /**

@@ -1,6 +1,6 @@
 import { createParser } from "eventsource-parser";
 import { type Path, quote } from "../common/issue";
-import { isObject, type JsonObject } from "../common/json";
+import { isObject, type JsonObject, jsonFault } from "../common/json";
 import { RECORDING_SCHEMA_VERSION } from "./recording";
 import { type OnRecordingIssue, refusal } from "./recording-error";
 
@@ -51,7 +51,7 @@ function parseJson(text: string): { value: unknown; fault?: string } {
   try {
     return { value: JSON.parse(text) };
   } catch (error) {
-    return { value: undefined, fault: `This is not valid JSON: ${(error as SyntaxError).message}.` };
+    return { value: undefined, fault: `This is not valid JSON: ${jsonFault(error as SyntaxError)}.` };
   }
 }
 

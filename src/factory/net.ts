@@ -1,7 +1,15 @@
 import { at, known } from "../common/collections";
 import { parseDuration } from "../common/duration";
 import { getOwn } from "../common/json";
-import { type Arguments, fillIn, type GivenArguments, positiveInteger, resolveArguments } from "./arguments";
+import {
+  type Arguments,
+  fillIn,
+  type GivenArguments,
+  isSecret,
+  positiveInteger,
+  resolveArguments,
+  takesSecret,
+} from "./arguments";
 import { type Claims, compileClaims, type Pool } from "./claims";
 import { compileCleanUps } from "./clean-up";
 import { type Declarations, declarationsOf } from "./declarations";
@@ -13,6 +21,7 @@ import { compilePlaces, type Place, type Places, placeAt } from "./places";
 import { compileRoutes, type Route, type Routes } from "./routes";
 import { RULE_SETS, type RuleSet, type RuleSetName, ruleSetName } from "./rule-set";
 import { compileSchedule, type Schedule } from "./schedule";
+import { REDACTED } from "./secrets";
 
 export type { Claim, Pool } from "./claims";
 
@@ -21,7 +30,9 @@ export interface Station extends Claims {
   readonly name: string;
   readonly definition: FactoryWorkstation;
   readonly kind: "logical" | "approval" | "worker";
+  /** To be shown: where a sensitive argument names the worker, it is the `${name}` as written. */
   readonly worker: string | undefined;
+  isRunBy(worker: string): boolean;
   /** The consumed inputs, in authored order. Their indexes are called slots. */
   readonly inputs: readonly Place[];
   readonly constraints: readonly Constraint[];
@@ -41,6 +52,8 @@ export interface Station extends Claims {
   /** By accepted route: the places from which it removes waiting Work of the lead's name and trace. */
   readonly cleanUps: ReadonlyMap<readonly Route[], readonly Place[]>;
   readonly maxEmitted: number | undefined;
+  /** `maxEmitted`, for a message. */
+  readonly maxEmittedText: string;
 }
 
 /** A checked Factory with every name resolved and every default filled in. */
@@ -118,6 +131,7 @@ function compileStation(definition: FactoryWorkstation, index: number, context: 
   const deadlinesMs = [definition.limits?.maxExecutionTime, worker?.timeout].map((text) =>
     Math.ceil(parseDuration(fillIn(text, args) ?? "") ?? 0),
   );
+  const mostEmitted = maxEmitted(definition, args);
   const routes = compileRoutes(definition, inputs, context);
   const acceptedRoutes = ruleSet.cleansUp ? [routes.accepted, ...routes.labels.values()] : [];
   return {
@@ -125,7 +139,8 @@ function compileStation(definition: FactoryWorkstation, index: number, context: 
     name: definition.name,
     definition,
     kind,
-    worker: worker?.name,
+    worker: worker && (takesSecret(definition.worker, args) ? definition.worker : worker.name),
+    isRunBy: (name) => name === worker?.name,
     inputs,
     constraints: compileConstraints(definition, context),
     routes,
@@ -140,7 +155,8 @@ function compileStation(definition: FactoryWorkstation, index: number, context: 
     isGated: ruleSet.gatesEveryStation || hasUnguardedInitialInput(definition, context),
     consumesAccepted: ruleSet.consumesWithoutOutputs || claims.length > 0,
     cleanUps: compileCleanUps(definition.name, acceptedRoutes, context.places),
-    maxEmitted: maxEmitted(definition, args),
+    maxEmitted: mostEmitted,
+    maxEmittedText: isSecret(definition.limits?.maxGeneratedWorkItemsArgument, args) ? REDACTED : `${mostEmitted}`,
   };
 }
 

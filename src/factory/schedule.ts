@@ -1,9 +1,10 @@
 import { known } from "../common/collections";
 import { parseDuration } from "../common/duration";
 import { quote } from "../common/issue";
-import { type Arguments, fillIn, isPlaceholder, positiveInteger } from "./arguments";
+import { type Arguments, fillIn, isPlaceholder, positiveInteger, takesSecret } from "./arguments";
 import { type NextFiring, parseExpression } from "./cron-expression";
 import type { FactoryCron } from "./definition";
+import { REDACTED } from "./secrets";
 
 /** A schedule whose firings are time Work that the station consumes. */
 export interface TimeSchedule {
@@ -24,9 +25,6 @@ export interface ControllerSchedule {
 }
 
 export type Schedule = TimeSchedule | ControllerSchedule;
-
-/** Arguments that a controller schedule reads by name. */
-export const CONTROLLER_ARGUMENTS = ["triggerAtStart", "maxConsecutiveFailures"] as const;
 
 /** The state in which a controller's Work starts while the one before it is unfinished. */
 export const SKIPPED_STATE = "skipped";
@@ -81,7 +79,10 @@ export function compileSchedule(cron: FactoryCron, args: Arguments): Schedule {
     return {
       kind: "controller",
       triggerAtStart: override ? /^(1|t|true)$/i.test(override) : triggerAtStart,
-      interval: text === undefined ? undefined : { text, ms: known(controllerIntervalMs(text)) },
+      interval:
+        text === undefined
+          ? undefined
+          : { text: takesSecret(cron.every, args) ? REDACTED : text, ms: known(controllerIntervalMs(text)) },
       maxConsecutiveFailures: positiveInteger(args, "maxConsecutiveFailures"),
     };
   }

@@ -30,7 +30,7 @@ function mapFields(json: JsonObject, map: (value: unknown, key: string) => unkno
   return copy;
 }
 
-function mapParts(json: unknown, map: (value: unknown, key: string) => unknown): unknown {
+export function mapParts(json: unknown, map: (value: unknown, key: string) => unknown): unknown {
   if (Array.isArray(json)) return json.map((item) => map(item, ""));
   return isObject(json) ? mapFields(json, map) : json;
 }
@@ -40,12 +40,20 @@ export function isHostedMarker(value: unknown): boolean {
   return isObject(value) && value.redacted === true && value.provenance === "DECLARED_SECRET";
 }
 
-/** With `[redacted]` for each of the hosted runtime's markers, so that text is found where text is due. */
-export function markersAsText<Json>(json: Json): Json {
-  return (isHostedMarker(json) ? REDACTED : mapParts(json, markersAsText)) as Json;
+function holdsMarker(json: unknown): boolean {
+  return typeof json === "object" && json !== null && (isHostedMarker(json) || Object.values(json).some(holdsMarker));
 }
 
-export function holdsSecrets(key: string): boolean {
+/** With `[redacted]` for each of the hosted runtime's markers, so that text is found where it is due. A default is left out. */
+export function markersAsText<Json>(json: Json): Json {
+  const asText = (value: unknown, key: string): unknown => {
+    if (!isHostedMarker(value)) return mapParts(value, asText);
+    return VALUE_FIELDS.includes(folded(key)) ? undefined : REDACTED;
+  };
+  return holdsMarker(json) ? (asText(json, "") as Json) : json;
+}
+
+function holdsSecrets(key: string): boolean {
   return /^(env|auth)$/i.test(key);
 }
 
@@ -100,6 +108,24 @@ export function redactScenario<Scenario>(scenario: Scenario, factory: unknown): 
   const count = Object.keys(kept).length;
   if (count === Object.keys(scenario.args).length) return scenario;
   return mapFields(scenario, (value, key) => (key !== "args" ? value : count > 0 ? kept : undefined)) as Scenario;
+}
+
+function textsIn(json: unknown): string[] {
+  if (typeof json === "object" && json !== null) return Object.values(json).flatMap(textsIn);
+  return typeof json === "string" ? [json] : [];
+}
+
+function underSecretKeys(json: unknown): unknown[] {
+  if (typeof json !== "object" || json === null) return [];
+  return Object.entries(json).flatMap(([key, value]) => (holdsSecrets(key) ? [value] : underSecretKeys(value)));
+}
+
+/** The secrets themselves, to look for in text that a worker wrote. */
+export function secretTexts(factory: unknown, args: unknown): string[] {
+  const keys = sensitiveKeys(factory);
+  const given = isObject(args) ? Object.keys(args).flatMap((key) => (keys.has(key) ? [args[key]] : [])) : [];
+  const defaults = sensitiveParameters(factory).map((parameter) => fields(parameter, ...VALUE_FIELDS));
+  return [...new Set(textsIn([underSecretKeys(factory), defaults, given]))].filter((text) => text !== REDACTED);
 }
 
 /** Where earlier releases wrote an argument's value into text: what reads the argument, and the text that shows it. */

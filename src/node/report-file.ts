@@ -3,7 +3,9 @@ import type { Metrics } from "../../operators/folds/metrics-fold";
 import type { Summary } from "../analysis/summary/summary";
 import type { FactoryEvent } from "../events/event";
 import type { FactoryRecording } from "../events/recording";
+import { actingSecrets } from "../factory/arguments";
 import type { FactoryDefinition } from "../factory/definition";
+import { redactFactory, redactScenario } from "../factory/secrets";
 import type { Scenario } from "../scenario/scenario";
 import { countText } from "./cli/terminal/format";
 import { Output, type OutputTarget } from "./files/output";
@@ -67,10 +69,13 @@ export class ReportFile {
   /** Resolves with what the page leaves out, as the page itself says it. */
   async close(header: ReportHeader): Promise<string[]> {
     this.#pack();
-    const { title, totals } = header;
+    const { title, totals, factory, scenario } = header;
     const omissions = this.#omissions(totals);
     const shown = {
       ...header,
+      factory: redactFactory(factory),
+      scenario: redactScenario(scenario, factory),
+      needsSecrets: factory !== undefined && actingSecrets(factory).length > 0,
       totals: { ...totals, blocked: totals.blocked?.slice(0, this.limits.reasons) },
       notices: [...omissions, ...header.notices],
       isWhole: this.#isWhole,

@@ -1,29 +1,34 @@
 import { parseDuration } from "../common/duration";
 import { type Path, quote } from "../common/issue";
 import { suggestion } from "../common/nearest";
-import { fillIn, isPlaceholder, parameterNamed, placeholdersIn, resolveArguments } from "../factory/arguments";
+import {
+  fillIn,
+  parameterNamed,
+  placeholdersIn,
+  resolveArguments,
+  schedulingArguments,
+  takesSecret,
+} from "../factory/arguments";
 import type { Declarations } from "../factory/declarations";
 import type { FactoryDefinition } from "../factory/definition";
 import type { Places } from "../factory/places";
-import { CONTROLLER_ARGUMENTS, controllerIntervalMs } from "../factory/schedule";
+import { controllerIntervalMs } from "../factory/schedule";
+import { isSensitive } from "../factory/secrets";
 import { spanProblem } from "./draws";
 import type { Report } from "./issues";
 import type { AnyScenario, ExpectedCount } from "./scenario";
 
 /** Arguments that act on scheduling, whether or not the signature declares them. */
-export function argumentsRead({ workers = [], workstations = [] }: FactoryDefinition): string[] {
-  return [
-    ...workers.flatMap(({ model, modelProvider, timeout, stopToken }) =>
-      [model, modelProvider, timeout, stopToken].flatMap(placeholdersIn),
-    ),
-    ...workstations.flatMap(({ worker, cron, limits, guards = [] }) => [
-      ...[worker, cron?.every, limits?.maxExecutionTime].flatMap(placeholdersIn),
-      ...(isPlaceholder(cron?.every) ? CONTROLLER_ARGUMENTS : []),
-      ...guards.flatMap(({ maxVisitsArgument }) => maxVisitsArgument ?? []),
-      ...(limits?.maxGeneratedWorkItemsArgument ? [limits.maxGeneratedWorkItemsArgument] : []),
-    ]),
-  ];
+export function argumentsRead(factory: FactoryDefinition): string[] {
+  const ofWorkers = (factory.workers ?? []).flatMap(({ model, modelProvider, stopToken }) => [
+    model,
+    modelProvider,
+    stopToken,
+  ]);
+  return [...ofWorkers.flatMap(placeholdersIn), ...schedulingArguments(factory)];
 }
+
+const A_SECRET = "The sensitive value";
 
 function checkGivenArguments({ args = {} }: AnyScenario, factory: FactoryDefinition, report: Report): void {
   const parameters = factory.invocationSignature?.parameters ?? [];
@@ -42,7 +47,9 @@ function checkGivenArguments({ args = {} }: AnyScenario, factory: FactoryDefinit
       report(
         "invalid_value",
         ["args", key],
-        `${quote(value)} is not among this argument's choices.${suggestion(value, choices)}`,
+        isSensitive(parameter)
+          ? `${A_SECRET} is not among this argument's choices.`
+          : `${quote(value)} is not among this argument's choices.${suggestion(value, choices)}`,
       );
     }
   }
@@ -60,7 +67,7 @@ function checkPlaceholders(
     const filled = name === undefined ? undefined : fillIn(text, args);
     if (name === undefined || filled === undefined || isValid(filled)) return;
     const key = Object.keys(scenario.args ?? {}).find((given) => parameterNamed(factory, given)?.name === name) ?? name;
-    report("invalid_value", ["args", key], `${quote(filled)} is not ${wanted}.`);
+    report("invalid_value", ["args", key], `${takesSecret(text, args) ? A_SECRET : quote(filled)} is not ${wanted}.`);
   };
   const checkDuration = (text: string | undefined): void =>
     check(text, "a duration, such as 90s", (filled) => parseDuration(filled) !== undefined);

@@ -115,8 +115,8 @@ export function pickOutcome({ thresholds, outcomes }: Rule, cursor: number, luck
 
 /** A rule at a station that it names or leaves open; undefined if no dispatch there can match it. */
 export function appliesAt(station: Station, rule: Rule): StationRule | undefined {
-  const { worker = station.worker, input = {} } = rule.selector;
-  if (station.kind === "logical" || worker !== station.worker) return undefined;
+  const { worker, input = {} } = rule.selector;
+  if (station.kind === "logical" || (worker !== undefined && !station.isRunBy(worker))) return undefined;
   if (station.kind !== "approval" && rule.outcomes.some(({ authored }) => authored.result === "pending"))
     return undefined;
   const slots = slotsFor(input, station);

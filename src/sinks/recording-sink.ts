@@ -1,11 +1,12 @@
 import { copyJson } from "../common/json";
 import type { FactoryEvent, FactoryEventSink } from "../events/event";
 import type { FactoryRecording, RecordingHeader } from "../events/recording";
+import { redactHeader } from "../events/redact-recording";
 import { EventLog, type EventLogOptions } from "./event-log";
 import { RecordingChecker } from "./recording-checker";
 
 export interface RecordingFactoryEventSinkOptions extends EventLogOptions {
-  /** The recording without its events. It is copied now, and checked at the first write. */
+  /** The recording without its events. It is copied now, without its secrets, and checked at the first write. */
   readonly recording: RecordingHeader;
 }
 
@@ -15,7 +16,7 @@ export class RecordingFactoryEventSink implements FactoryEventSink {
   readonly #log: EventLog;
 
   constructor(options: RecordingFactoryEventSinkOptions) {
-    this.#header = copyJson(options?.recording);
+    this.#header = options?.recording && redactHeader(copyJson(options.recording));
     const checker = new RecordingChecker(this.#header);
     this.#log = new EventLog(options, (batch) => checker.admit(batch));
   }

@@ -5,6 +5,7 @@ import { copyJson } from "../../common/json";
 import type { FactoryDefinition } from "../../factory/definition";
 import { checkFactory, parseFactory, seal } from "../../factory/parse";
 import type { Place } from "../../factory/places";
+import { redactScenario } from "../../factory/secrets";
 import { type EmulateOptions, emulate } from "../../kernel/emulate";
 import { planInitialBatches } from "../../scenario/initial-batches";
 import { checkScenario } from "../../scenario/parse";
@@ -109,7 +110,8 @@ export function checkLoaded(options: CheckOptions, { spellings = [], seeds }: Fr
     ...unboundedLoops(reach, flow),
     ...search.faults(),
   ]);
-  const { findings, waived } = applyWaivers(faults.map(grade).sort(compareFindings), given.waive);
+  const shown = faults.map((fault) => ({ ...fault, scenario: redactScenario(fault.scenario, factory) }));
+  const { findings, waived } = applyWaivers(shown.map(grade).sort(compareFindings), given.waive);
   const madeUp = hasWork(scenario) ? [] : [...new Set(kits.flatMap(({ places }) => places.map(({ id }) => id)))];
   // Scenarios share their parts with each other, and the caller may edit them.
   return copyJson({ findings, coverage: search.coverage.read(), waived, search: { ...search.extent, madeUp } });

@@ -67,7 +67,7 @@ export function exitsOf(station: Station, net: Net): Exit[] {
       : [exit({ result: "accepted" }, routes.accepted)];
   const rejected = exit({ result: "rejected" }, routes.rejected);
   if (kind === "approval") return [...successes, rejected];
-  const worker = net.factory.workers?.find(({ name }) => name === station.worker);
+  const worker = net.factory.workers?.find(({ name }) => station.isRunBy(name));
   if (kind === "logical" || worker?.type === "LOGICAL_MOVE") return successes;
   // A rejection that takes the failure's route differs only in that maxRetries does not count it.
   const isOwnRejection = !leadAlike(routes.rejected, routes.failed) || definition.onRejection?.length;

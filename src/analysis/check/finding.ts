@@ -28,7 +28,7 @@ export interface Finding {
   readonly mend: string;
   /** What was assumed to find it. It makes the finding a warning, and the message ends with it. */
   readonly assumption?: string;
-  /** A whole scenario under which `run` shows it. */
+  /** A whole scenario under which `run` shows it, but for any sensitive arguments. */
   readonly scenario?: ScenarioV2;
 }
 

@@ -1,6 +1,7 @@
 import { addTo, at } from "../../common/collections";
 import { spanText } from "../../common/duration";
 import type { FactoryRecording } from "../../events/recording";
+import { actingSecrets, lackOfSecrets } from "../../factory/arguments";
 import { type FactoryDefinition, stationKind } from "../../factory/definition";
 import { compileNet, type Net } from "../../factory/net";
 import { checkFactory } from "../../factory/parse";
@@ -83,6 +84,8 @@ export function fit(given: FactoryRecording | readonly FactoryRecording[]): FitR
   const warnings: FitWarning[] = [];
   const warn: Warn = (code, message) => warnings.push({ code, message });
   if (!net) warn("no-factory", "No Factory that can run was recorded, so the scenario was not checked against one.");
+  const secrets = factory ? actingSecrets(factory) : [];
+  if (secrets.length > 0) warn("sensitive-arguments", lackOfSecrets(secrets));
   if (observations.some(({ hasRepeats }) => hasRepeats)) {
     warn("repeated-run", "Some recordings are of the same run. What they share is counted once.");
   }

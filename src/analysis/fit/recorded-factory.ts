@@ -2,6 +2,7 @@ import { LATEST_TIME_MS, spanText } from "../../common/duration";
 import { type Issue, quote } from "../../common/issue";
 import type { FactoryRecording } from "../../events/recording";
 import { type FactoryDefinition, type FactoryWorkstation, stationKind } from "../../factory/definition";
+import { REDACTED } from "../../factory/secrets";
 
 /** A schedule that never fires is refused, but this interval ends after the last year that events can name. */
 const NEVER = spanText(LATEST_TIME_MS);
@@ -29,13 +30,32 @@ function bareBreakers(stations: readonly FactoryWorkstation[]): Set<FactoryWorks
   );
 }
 
+/** Hosted records a marker for a field that took a secret. Here it becomes an argument that nobody gives. */
+function withoutLostFields(factory: FactoryDefinition, warnings: Issue[]): FactoryDefinition {
+  const lost = new Set<string>();
+  const mended = JSON.parse(JSON.stringify(factory), (key, value) => {
+    if (key === "cron" && value?.every === REDACTED) {
+      lost.add("every");
+      return { schedule: NEVER };
+    }
+    if (value !== REDACTED || !["worker", "timeout", "maxExecutionTime"].includes(key)) return value;
+    lost.add(key);
+    return `\${redacted}`;
+  });
+  for (const field of lost) {
+    const message = `The recording hides the value of a field ${quote(field)}, which therefore has no effect. ${MEND}`;
+    warnings.push({ code: "incomplete_factory", path: [], message });
+  }
+  return mended;
+}
+
 /**
  * A recording's Factory, still unchecked. Some hosted releases record neither schedules nor guards: what could not run
  * without them is switched off, with a warning.
  */
 export function recordedFactory(recording: FactoryRecording): { factory?: FactoryDefinition; warnings: Issue[] } {
-  const { factory } = recording;
   const warnings: Issue[] = [];
+  const factory = recording.factory && withoutLostFields(recording.factory, warnings);
   if (!factory?.workstations || isEmulated(recording)) return { factory, warnings };
   const warn = (message: string): void => {
     warnings.push({ code: "incomplete_factory", path: [], message: `${message} ${MEND}` });

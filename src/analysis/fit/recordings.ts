@@ -2,6 +2,7 @@ import { FactoryEmulatorConfigurationError } from "../../common/configuration-er
 import { isObject } from "../../common/json";
 import { parseRecording } from "../../events/parse-recording";
 import { type FactoryRecording, RECORDING_SCHEMA_VERSION } from "../../events/recording";
+import { redactRecording } from "../../events/redact-recording";
 import type { FactoryDefinition } from "../../factory/definition";
 import { namesOf } from "./warnings";
 
@@ -23,7 +24,7 @@ function parsed(input: FactoryRecording): FactoryRecording {
 
 /** @throws FactoryEmulatorConfigurationError unless they are one or more recordings of one Factory. */
 export function readRecordings(given: FactoryRecording | readonly FactoryRecording[]): FactoryRecording[] {
-  const recordings = [given].flat().map(parsed);
+  const recordings = [given].flat().map(parsed).map(redactRecording);
   if (recordings.length === 0) {
     throw new FactoryEmulatorConfigurationError([
       { code: "no_recordings", path: ["recordings"], message: "Give at least one recording." },

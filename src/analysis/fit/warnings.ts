@@ -16,6 +16,7 @@ export interface FitWarning {
     | "left-out-relations"
     | "over-capacity"
     | "endless-loop"
+    | "sensitive-arguments"
     | "schedules-off";
   readonly message: string;
 }

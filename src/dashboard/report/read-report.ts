@@ -18,6 +18,8 @@ interface ReportHeader {
   readonly factory?: FactoryDefinition;
   /** Given only if running the Factory under it gives these very events. */
   readonly scenario?: ScenarioV2;
+  /** A sensitive argument acts on the run. The page does not have it, and so cannot run the Factory again. */
+  readonly needsSecrets: boolean;
   readonly totals: Totals;
   readonly notices: readonly string[];
   /** False if the later events were left out. */
@@ -32,6 +34,7 @@ const BATCHES_BETWEEN_PAINTS = 500;
 const NOT_RECORDED = "This recording does not say why Work waits: events alone don't tell.";
 const SOME_LEFT_OUT = "The report has no room for why all of this Work waits.";
 const ONLY_AT_THE_END = "Why Work waits is known only at the end of this run.";
+const NEEDS_SECRETS = `${ONLY_AT_THE_END} It depends on a sensitive argument, which this report does not hold.`;
 const TOO_LARGE = `Past ${numberText(MAX_EXPLAINED_WORK)} Work, why each waits is known only at the end of the run.`;
 
 function unpack<Value>(packed: string): Promise<Value> {
@@ -56,11 +59,14 @@ function snapshotsOf(factory: FactoryDefinition, scenario: ScenarioV2, frames: n
   );
 }
 
-function reasonsAtTheEnd({ totals, isWhole, hasAllReasons }: ReportHeader, history: History): Run["reasonsAt"] {
+function reasonsAtTheEnd(
+  { totals, isWhole, hasAllReasons, needsSecrets }: ReportHeader,
+  history: History,
+): Run["reasonsAt"] {
   const { blocked } = totals;
   const frame = isWhole ? history.boards.length - 1 : undefined;
   const caveat = hasAllReasons ? undefined : SOME_LEFT_OUT;
-  const why = history.works.size > MAX_EXPLAINED_WORK ? TOO_LARGE : ONLY_AT_THE_END;
+  const why = needsSecrets ? NEEDS_SECRETS : history.works.size > MAX_EXPLAINED_WORK ? TOO_LARGE : ONLY_AT_THE_END;
   const unknown = reasonsOf([], blocked ? why : NOT_RECORDED);
   return (shown) => (blocked && shown === frame ? reasonsOf(blocked, caveat) : unknown);
 }
@@ -85,7 +91,7 @@ export async function readReport(data: ReportData, onProgress: (share: number) =
     parked: scenario?.parked ?? [],
     reasonsAt: reasonsAtTheEnd(header, history),
   };
-  if (!factory || !scenario || history.works.size > MAX_EXPLAINED_WORK) return of(run);
+  if (!factory || !scenario || header.needsSecrets || history.works.size > MAX_EXPLAINED_WORK) return of(run);
 
   const explained = (snapshots: readonly Snapshot[]): Run => ({
     ...run,

@@ -1,5 +1,6 @@
 import { known } from "../../common/collections";
-import { positiveInteger } from "../arguments";
+import { isSecret, positiveInteger } from "../arguments";
+import { REDACTED } from "../secrets";
 import { countOf } from "../tally";
 import { checkStation, type GuardedWork, type GuardType, hasOwnGuard } from "./guard";
 
@@ -30,7 +31,8 @@ export const visitCount: GuardType = {
       const other = countOf(visits, second);
       return Math.min(count, other) >= least || count + other >= mostRaw;
     };
-    const describe = `${least} ${second === undefined ? "visit" : "round"}${least > 1 ? "s" : ""} of ${names.join(" and ")}`;
+    const shown = isSecret(guard.maxVisitsArgument, site.args) ? REDACTED : least;
+    const describe = `${shown} ${second === undefined ? "visit" : "round"}${shown === 1 ? "" : "s"} of ${names.join(" and ")}`;
     return [{ kind: "filter", slot: 0, describe, holds }];
   },
 };

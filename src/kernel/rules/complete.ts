@@ -46,7 +46,7 @@ function emit(
   if (issue) return `the emitted batch is invalid: ${pathText(issue.path)}: ${issue.message}`;
   if (!plan) return 0;
   if (plan.items.length > (station.maxEmitted ?? Infinity)) {
-    return `the emitted batch holds ${plan.items.length} Work, and the limit is ${station.maxEmitted}`;
+    return `the emitted batch holds ${plan.items.length} Work, and the limit is ${station.maxEmittedText}`;
   }
   const emitter = {
     lead: known(dispatch.inputs[0]),

@@ -7,6 +7,7 @@ import { LIMIT_OPTIONS, type Limits } from "../../kernel/limits";
 import { defaultWork } from "../../scenario/default-work";
 import { limitsWithinHeap } from "../files/heap";
 import { type InputOptions, type LoadedInputs, loadInputs } from "../files/inputs";
+import { UsageError } from "./exit";
 import { addFactoryArgument, printWarnings } from "./factory-argument";
 
 const LIMIT_NAMES = [...LIMIT_OPTIONS.values()].sort();
@@ -40,6 +41,15 @@ export function pairs<Value>(example: string, read: (value: string, name: string
   };
 }
 
+/** Commander would quote the whole pair in its refusal, and the value may be sensitive. */
+function argumentPair(text: string, previous: Record<string, string> | undefined): Record<string, string> {
+  try {
+    return pairs("--arg every=30m", String)(text, previous);
+  } catch (error) {
+    throw error instanceof InvalidArgumentError ? new UsageError(`--arg: ${error.message}`) : error;
+  }
+}
+
 function limitValue(value: string, name: string): number {
   if (!LIMIT_NAMES.includes(name)) {
     throw new InvalidArgumentError(`There is no limit ${quote(name)}.${suggestion(name, LIMIT_NAMES)}`);
@@ -56,7 +66,7 @@ export function addInputs(command: Command): Command {
     .option("--work <file>", "a batch of Work to submit at the start; repeatable", append)
     .option("--until <span>", "turn schedules on and end at this virtual time, such as 8h or 7d", once)
     .option("--seed <text>", "the seed of the scenario's random draws", once)
-    .option("--arg <name=value>", "an invocation argument; repeatable", pairs("--arg every=30m", String))
+    .option("--arg <name=value>", "an invocation argument; repeatable", argumentPair)
     .option(
       "--capacity <pool=n>",
       "a pool's capacity, in place of the Factory's; repeatable",

@@ -1,6 +1,7 @@
 import { type Node, type ParseErrorCode, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { type Path, quote } from "../../common/issue";
 import { type JsonObject, MAX_NESTING, setOwn } from "../../common/json";
+import { mayHoldSecret } from "../../common/violations";
 import { plainJson } from "./plain-json";
 import { nestingFault, numberFault, type ParsedText, SyntaxFault } from "./syntax";
 
@@ -33,9 +34,10 @@ function describeToken(token: string): string {
   return `the invisible character U+${invisible.toString(16).toUpperCase().padStart(4, "0")}`;
 }
 
-function parseFault(code: ParseErrorCode, token: string, offset: number): SyntaxFault {
+function parseFault(code: ParseErrorCode, token: string, offset: number, path: Path): SyntaxFault {
   const complaint = token.startsWith("#") ? "Comments start with //." : COMPLAINTS[printParseErrorCode(code)];
-  return new SyntaxFault("invalid_syntax", `Invalid JSON at ${describeToken(token)}. ${complaint}`, offset);
+  const where = token.length > 1 && mayHoldSecret(path) ? "here" : `at ${describeToken(token)}`;
+  return new SyntaxFault("invalid_syntax", `Invalid JSON ${where}. ${complaint}`, offset);
 }
 
 function offsetIn(root: Node | undefined, path: Path): number {
@@ -59,6 +61,7 @@ function readTokens(text: string): Omit<ParsedText, "offsetOf"> {
   const repeats: { key: string; offset: number }[] = [];
   let current: unknown[] | JsonObject = top;
   let key = "";
+  const outerKeys: string[] = [];
 
   function add(value: unknown): void {
     if (Array.isArray(current)) current.push(value);
@@ -68,10 +71,12 @@ function readTokens(text: string): Omit<ParsedText, "offsetOf"> {
     if (parents.length >= MAX_NESTING) throw nestingFault(offset);
     add(container);
     parents.push(current);
+    outerKeys.push(key);
     current = container;
   }
   function leave(): void {
     current = parents.pop() ?? top;
+    key = outerKeys.pop() ?? "";
   }
 
   visit(
@@ -90,7 +95,7 @@ function readTokens(text: string): Omit<ParsedText, "offsetOf"> {
         add(value);
       },
       onError(code, offset, length) {
-        throw parseFault(code, text.slice(offset, offset + length), offset);
+        throw parseFault(code, text.slice(offset, offset + length), offset, [...outerKeys, key]);
       },
     },
     OPTIONS,

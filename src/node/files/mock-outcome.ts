@@ -1,10 +1,16 @@
 import { quote } from "../../common/issue";
 import type { FactoryWorkstation } from "../../factory/definition";
+import { REDACTED } from "../../factory/secrets";
 import type { ScenarioOutcome } from "../../scenario/scenario";
 import type { MockWorker } from "./mock-file";
 
 const ACCEPTED_OUTPUT = "mock worker accepted";
 const ACCEPTED_LABEL = "accepted";
+
+export interface StopToken {
+  readonly text: string;
+  readonly isSecret: boolean;
+}
 
 function failed(error: string, output: string): ScenarioOutcome {
   return { result: "failed", error, ...(output === "" ? {} : { output }) };
@@ -17,17 +23,19 @@ function accepted(station: FactoryWorkstation, output: string, label: string): S
   return failed(`the mock worker's label ${quote(label)} has no route`, output);
 }
 
-function judge(mock: MockWorker, station: FactoryWorkstation, stopToken: string | undefined): ScenarioOutcome {
+function judge(mock: MockWorker, station: FactoryWorkstation, stopToken: StopToken | undefined): ScenarioOutcome {
   const { stdout = "", stderr = "", exitCode = 1 } = mock.rejectConfig ?? {};
   const rejection = failed(stderr.trim() || `mock worker exited with code ${exitCode}`, stdout.trim());
   if (station.outcomeFormat === "decision-envelope") {
     return mock.runType === "reject" ? rejection : accepted(station, ACCEPTED_OUTPUT, ACCEPTED_LABEL);
   }
-  const acceptance = stopToken === undefined ? ACCEPTED_OUTPUT : `${ACCEPTED_OUTPUT}\n${stopToken}`;
-  const output = mock.runType === "reject" ? stdout.trim() : acceptance;
+  const outputWith = (token: string | undefined): string =>
+    mock.runType === "reject" ? stdout.trim() : [ACCEPTED_OUTPUT, token ?? []].flat().join("\n");
+  const printed = outputWith(stopToken?.text);
+  const output = stopToken?.isSecret ? outputWith(REDACTED) : printed;
   const { stopWords = [] } = station;
   // Stop words override the exit code either way.
-  const succeeds = stopWords.length > 0 ? stopWords.some((word) => output.includes(word)) : mock.runType === "accept";
+  const succeeds = stopWords.length > 0 ? stopWords.some((word) => printed.includes(word)) : mock.runType === "accept";
   if (succeeds) return accepted(station, output, output.trim());
   return mock.runType === "reject" ? rejection : failed("the mock worker's output holds no stop word", output);
 }
@@ -36,7 +44,7 @@ function judge(mock: MockWorker, station: FactoryWorkstation, stopToken: string 
 export function mockOutcome(
   mock: MockWorker,
   station: FactoryWorkstation,
-  stopToken: string | undefined,
+  stopToken: StopToken | undefined,
 ): ScenarioOutcome {
   const { inputTokens: input, outputTokens: output } = mock.usage ?? {};
   const tokens = (input ?? output) === undefined ? undefined : { input: input ?? 0, output: output ?? 0 };

@@ -1,11 +1,11 @@
 import { type Issue, type Path, quote } from "../../common/issue";
 import { suggestion } from "../../common/nearest";
-import { fillIn, resolveArguments } from "../../factory/arguments";
+import { fillIn, resolveArguments, takesSecret } from "../../factory/arguments";
 import { type FactoryDefinition, type FactoryWorkstation, stationKind } from "../../factory/definition";
 import { checkScenario } from "../../scenario/parse";
 import type { ScenarioRule, ScenarioV2 } from "../../scenario/scenario";
 import type { MockWorker } from "./mock-file";
-import { mockOutcome } from "./mock-outcome";
+import { mockOutcome, type StopToken } from "./mock-outcome";
 import { asksOfWork, mockSelectors } from "./mock-selectors";
 import { type Findings, type Locate, type Traced, traceIssues } from "./problem";
 
@@ -13,7 +13,7 @@ import { type Findings, type Locate, type Traced, traceIssues } from "./problem"
 interface Staffed {
   readonly station: FactoryWorkstation;
   readonly worker: string | undefined;
-  readonly stopToken: string | undefined;
+  readonly stopToken: StopToken | undefined;
 }
 
 const UNMATCHED: MockWorker = { runType: "accept" };
@@ -50,7 +50,10 @@ function staffedStations(factory: FactoryDefinition, scenario: ScenarioV2): Staf
     .filter((station) => stationKind(station) === "worker")
     .map((station) => {
       const worker = fillIn(station.worker, args);
-      return { station, worker, stopToken: fillIn(workers.get(worker)?.stopToken, args) };
+      const written = workers.get(worker)?.stopToken;
+      const text = fillIn(written, args);
+      const stopToken = text === undefined ? undefined : { text, isSecret: takesSecret(written, args) };
+      return { station, worker, stopToken };
     });
 }
 

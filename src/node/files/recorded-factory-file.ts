@@ -1,4 +1,5 @@
 import { recordedFactory } from "../../analysis/fit/recorded-factory";
+import { actingSecrets, lackOfSecrets } from "../../factory/arguments";
 import { checkFactory } from "../../factory/parse";
 import type { FactorySource } from "./factory-file";
 import { type Findings, fileProblem, InputError, type Locate, traceIssues } from "./problem";
@@ -27,5 +28,7 @@ export async function factoryInRecording(
   findings.warn(recorded.warnings.map(({ code, message }) => fileProblem(file, code, message)));
   findings.warn(traceIssues(warnings, locate));
   if (!factory) throw new InputError(traceIssues(issues, locate));
+  const secrets = actingSecrets(factory);
+  if (secrets.length > 0) findings.warn([fileProblem(file, "incomplete_factory", lackOfSecrets(secrets))]);
   return { factory, folder: undefined };
 }

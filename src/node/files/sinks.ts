@@ -1,5 +1,7 @@
+import { factoryIn } from "../../events/echoed-factory";
 import type { FactoryEvent, FactoryEventSink } from "../../events/event";
 import { RECORDING_SCHEMA_VERSION, type RecordingHeader } from "../../events/recording";
+import { redactFactory, redactScenario } from "../../factory/secrets";
 import type { BlockedWork, RunStatus } from "../../kernel/step";
 import type { AnyScenario } from "../../scenario/scenario";
 import { Output, type OutputTarget } from "./output";
@@ -58,20 +60,29 @@ export function createEventFileSink(target: OutputTarget): FileSink {
 /** Streams a `factory-recording/v1` file. Await each write before the next, as a run does. */
 export function createRecordingFileSink(target: OutputTarget, header: RecordingFileHeader): RecordingFileSink {
   const { id, title, summary, factory } = header;
-  const fields = JSON.stringify({ schemaVersion: RECORDING_SCHEMA_VERSION, id, title, summary, factory });
+  const fields = JSON.stringify({
+    schemaVersion: RECORDING_SCHEMA_VERSION,
+    id,
+    title,
+    summary,
+    factory: redactFactory(factory),
+  });
   const opening = `${fields.slice(0, -1)},"events":[`;
   const output = new Output(target);
   let hasEvents = false;
+  let factoryRun = factory;
   let closing: Promise<void> | undefined;
 
   function format(event: FactoryEvent): string {
     const before = hasEvents ? "," : opening;
     hasEvents = true;
+    factoryRun ??= factoryIn([event]);
     return `${before}\n${JSON.stringify(event)}`;
   }
 
   async function finish(ending: RecordingEnding | undefined): Promise<void> {
-    const emulator = ending ? `,"emulator":${JSON.stringify(ending)}` : "";
+    const shown = ending && { ...ending, scenario: redactScenario(ending.scenario, factoryRun) };
+    const emulator = shown ? `,"emulator":${JSON.stringify(shown)}` : "";
     await output.write(`${hasEvents ? "" : opening}\n]${emulator}}\n`);
     await output.close();
   }

@@ -25,6 +25,7 @@ const OPTIONS = { schema: "core", uniqueKeys: false, resolveKnownTags: false } a
 const MAX_PARSER_STACK = MAX_NESTING + 2;
 
 const HINTS = new Map([
+  ["TAG_RESOLVE_FAILED", ' Quote text that starts with "!".'],
   ["BLOCK_AS_IMPLICIT_KEY", ' Check the indentation, and quote text that holds ": ".'],
   ["MULTILINE_IMPLICIT_KEY", " Check that each key is followed by a colon and a space."],
 ]);
@@ -41,9 +42,11 @@ function checkSize(text: string): void {
 }
 
 function parseFault({ code, message, pos: [start, end] }: YAMLError, text: string): SyntaxFault {
+  // After a colon the library quotes the source, which may be a password that starts with ! or |.
+  const cause = message.replace(/: .*/s, "");
   return (
     oddSpaceFault(text.slice(start, end), start) ??
-    new SyntaxFault("invalid_syntax", `Invalid YAML. ${message}.${HINTS.get(code) ?? ""}`, start)
+    new SyntaxFault("invalid_syntax", `Invalid YAML. ${cause}.${HINTS.get(code) ?? ""}`, start)
   );
 }
 

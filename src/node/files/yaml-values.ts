@@ -1,5 +1,4 @@
 import { type Alias, isAlias, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
-import { quote } from "../../common/issue";
 import { isObject, type JsonObject, MAX_NESTING, setOwn } from "../../common/json";
 import { MAX_ALIAS_EXPANSION } from "./limits";
 import { nestingFault, SyntaxFault } from "./syntax";
@@ -69,7 +68,7 @@ export class YamlValues {
 
   #expand({ source, range: [offset] }: Alias.Parsed, depth: number): unknown {
     if (this.#anchors.has(source)) return this.#copy(this.#anchors.get(source), depth, offset);
-    const message = `The alias ${quote(`*${source}`)} names no value that ends before it. If it is text, quote it.`;
+    const message = 'This alias names no value that ends before it. If it is text that starts with "*", quote it.';
     throw new SyntaxFault("invalid_syntax", message, offset);
   }
 

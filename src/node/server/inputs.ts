@@ -1,6 +1,6 @@
 import { EMPTY } from "rxjs";
 import { known } from "../../common/collections";
-import type { FactoryInput } from "../../factory/definition";
+import type { FactoryDefinition } from "../../factory/definition";
 import { parseFactory } from "../../factory/parse";
 import { emulate } from "../../kernel/emulate";
 import type { Limits } from "../../kernel/limits";
@@ -10,17 +10,18 @@ import type { ServeOptions } from "./options";
 
 /** What every run of one server is made from. */
 export interface Inputs {
-  /** These two hold the secrets, and are only for starting a run. Answers take theirs from `model`. */
-  readonly factory: FactoryInput;
+  /** These two hold the secrets, and are never shown: answers take theirs from `model`. */
+  readonly factory: FactoryDefinition;
   readonly scenario: Scenario;
   readonly limits: Limits;
   readonly model: Model;
 }
 
 /** Throws a `FactoryEmulatorConfigurationError` if `emulate` would. */
-export function readInputs({ factory, scenario: given = {}, limits }: ServeOptions): Inputs {
-  emulate({ factory, scenario: given, limits, commands$: EMPTY });
-  const hasSchedules = parseFactory(factory).workstations?.some(({ cron }) => cron !== undefined);
+export function readInputs({ factory: authored, scenario: given = {}, limits }: ServeOptions): Inputs {
+  emulate({ factory: authored, scenario: given, limits, commands$: EMPTY });
+  const factory = parseFactory(authored);
+  const hasSchedules = factory.workstations?.some(({ cron }) => cron !== undefined);
   const hasUntil = "until" in given && given.until !== undefined && given.until !== null;
   // The server stands in for the hosted runtime, so it has hosted's rules under a scenario v1 too.
   const scenario = structuredClone({
@@ -30,7 +31,7 @@ export function readInputs({ factory, scenario: given = {}, limits }: ServeOptio
   }) as Scenario;
   if (hasSchedules) emulate({ factory, scenario });
   return {
-    factory: structuredClone(factory),
+    factory,
     scenario,
     // An idle server's clock runs on, and no loop is to blame for that.
     limits: { ...limits, maxVirtualElapsedMs: limits?.maxVirtualElapsedMs ?? Infinity },

@@ -1,7 +1,7 @@
 import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
 import { quote } from "../../common/issue";
-import { isObject, type JsonObject, readJson } from "../../common/json";
+import { isObject, type JsonObject, jsonFault, readJson } from "../../common/json";
 import { suggestion } from "../../common/nearest";
 import { HttpError } from "./http-error";
 
@@ -45,7 +45,7 @@ export async function readObject(c: RequestContext, maxBytes: number, mostNested
   try {
     if (bytes.length > 0) json = JSON.parse(UTF_8.decode(bytes));
   } catch (error) {
-    const cause = error instanceof SyntaxError ? error.message : "it is not UTF-8";
+    const cause = error instanceof SyntaxError ? jsonFault(error) : "it is not UTF-8";
     throw new HttpError(400, `The body is not JSON: ${cause}.`);
   }
   if (!isObject(json)) throw new HttpError(400, "The body must be a JSON object.");

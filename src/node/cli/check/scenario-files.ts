@@ -2,6 +2,8 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Document, isCollection, type Pair, visit } from "yaml";
 import type { Finding } from "../../../analysis/check/finding";
+import { actingSecrets, lackOfSecrets } from "../../../factory/arguments";
+import type { FactoryDefinition } from "../../../factory/definition";
 import type { InputOptions } from "../../files/inputs";
 import { OutputError, writeFileWhole } from "../../files/output";
 import { checkOutputPaths } from "../output-paths";
@@ -24,7 +26,7 @@ function stemOf({ code, at, cause }: Finding): string {
   return words.join("-").slice(0, LONGEST_STEM);
 }
 
-function yamlOf(finding: Finding): string {
+function yamlOf(finding: Finding, secrets: readonly string[]): string {
   const document = new Document(finding.scenario, {
     aliasDuplicateObjects: false,
     sortMapEntries: (a, b) => keyRank(a) - keyRank(b),
@@ -38,7 +40,8 @@ function yamlOf(finding: Finding): string {
       if (typeof node.value === "string" && safeText(node.value) !== node.value) node.type = "QUOTE_DOUBLE";
     },
   });
-  const story = commentedOut([heading(finding), ...wrap(finding.message)]).map(safeText);
+  const lack = secrets.length > 0 ? wrap(lackOfSecrets(secrets)) : [];
+  const story = commentedOut([heading(finding), ...wrap(finding.message), ...lack]).map(safeText);
   return `${story.join("\n")}\n${safeJson(document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }))}`;
 }
 
@@ -54,6 +57,7 @@ export async function saveScenarios(
   findings: readonly Finding[],
   folder: string,
   inputs: InputOptions,
+  factory: FactoryDefinition,
 ): Promise<Map<Finding, string>> {
   const files = new Map<Finding, string>();
   const uses = new Map<string, number>();
@@ -65,6 +69,6 @@ export async function saveScenarios(
     checkOutputPaths({ "--out": path }, inputs);
     files.set(finding, path);
   }
-  for (const [finding, path] of files) await writeFileWhole(path, yamlOf(finding));
+  for (const [finding, path] of files) await writeFileWhole(path, yamlOf(finding, actingSecrets(factory)));
   return files;
 }

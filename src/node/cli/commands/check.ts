@@ -80,7 +80,7 @@ export async function execute(command: Command): Promise<ExitCode> {
   printWarnings(inputs.warnings.filter(({ code }) => code === "legacy_spelling" || !WARNINGS_CHECKED.has(code)));
   if (out !== undefined) await makeFolder(out);
   const result = search(inputs, runs, options.limits);
-  const files = out === undefined ? new Map() : await saveScenarios(result.findings, out, options);
+  const files = out === undefined ? new Map() : await saveScenarios(result.findings, out, options, inputs.factory);
   await (json ? printJson(result) : print(checkText(inputs.factory.name, result, files)));
   return result.findings.some(({ severity }) => severity === "error") ? EXIT.problem : EXIT.ok;
 }

@@ -8,6 +8,8 @@ import { summariseRun } from "../../../analysis/summary/summarise-run";
 import type { Summary } from "../../../analysis/summary/summary";
 import type { FactoryEvent } from "../../../events/event";
 import type { FactoryRecording } from "../../../events/recording";
+import { redactRecording } from "../../../events/redact-recording";
+import { actingSecrets } from "../../../factory/arguments";
 import type { Problem } from "../../files/problem";
 import { loadRecording } from "../../files/recording-file";
 import { ReportFile, type ReportHeader } from "../../report-file";
@@ -33,7 +35,7 @@ export function define(command: Command): void {
 
 /** The summary that `run` gave, if the recording holds inputs that give its very events again. */
 async function summaryOfRerun({ factory, emulator, events }: FactoryRecording): Promise<Summary | undefined> {
-  if (!factory || !emulator) return undefined;
+  if (!factory || !emulator || actingSecrets(factory).length > 0) return undefined;
   let next = 0;
   function sink(batch: readonly FactoryEvent[]): void {
     if (!batch.every((event) => isDeepStrictEqual(event, events[next++]))) throw new Error("Another run.");
@@ -61,7 +63,7 @@ export async function execute(command: Command): Promise<ExitCode> {
   const { report } = command.opts<{ report: string }>();
   checkOutputPaths({ "--report": report }, { factory: path });
   const warnings: Problem[] = [];
-  const recording = await loadRecording(path, { onWarning: (warning) => warnings.push(warning) });
+  const recording = redactRecording(await loadRecording(path, { onWarning: (warning) => warnings.push(warning) }));
   printWarnings(warnings);
 
   const file = new ReportFile(isStandardOutput(report) ? process.stdout : report);

@@ -2,6 +2,7 @@ import { listNames } from "../../../analysis/summary/list-names";
 import { hasProblem } from "../../../analysis/summary/summary";
 import type { FactoryDefinition } from "../../../factory/definition";
 import { compileNet, type Net } from "../../../factory/net";
+import { redactFactory } from "../../../factory/secrets";
 import { defaultWork } from "../../../scenario/default-work";
 import { SCENARIO_V2 } from "../../../scenario/scenario";
 import { safeText } from "../terminal/safe-text";
@@ -87,7 +88,7 @@ function scenarioText(net: Net, remedies: Remedies, trouble: readonly string[] =
 
 /** A commented YAML scenario that runs as printed. It is tried first, and `trouble` says why it would not end well. */
 export async function starterScenario(factory: FactoryDefinition): Promise<{ text: string; trouble: string[] }> {
-  const net = compileNet(factory);
+  const net = compileNet(redactFactory(factory));
   const start = net.workTypes.get(defaultWork(factory)?.workType ?? "")?.initial;
   const plain = scenarioText(net, NO_REMEDIES);
   const summary = await tryOut(factory, plain);

@@ -1,6 +1,6 @@
 import { quote } from "../../../common/issue";
 import { isObject, type JsonObject } from "../../../common/json";
-import { parameterNamed, resolveArguments } from "../../../factory/arguments";
+import { isSecret, parameterNamed, resolveArguments } from "../../../factory/arguments";
 import type { FactoryDefinition, FactoryParameter } from "../../../factory/definition";
 import { argumentsRead } from "../../../scenario/check-settings";
 import { checkScenario } from "../../../scenario/parse";
@@ -12,7 +12,7 @@ import { need } from "../request";
 const MOST_VALUES = 200;
 
 /** The fields of a parameter that only an invocation reads. */
-type Parameter = FactoryParameter & { bindings?: unknown; sensitive?: unknown };
+type Parameter = FactoryParameter & { bindings?: unknown };
 
 export interface InvocationInput {
   /** The Work's `payload` or `content`. */
@@ -46,7 +46,8 @@ function readArguments(args: JsonObject, factory: FactoryDefinition): Map<string
 }
 
 export function readInvocationInput({ args, sourceKind, content }: JsonObject, inputs: Inputs): InvocationInput {
-  const { factory } = inputs.model.net;
+  // With its secrets, since a sensitive parameter's default and choices count.
+  const { factory } = inputs;
   const hasText = content !== undefined;
   if (!hasText && args === undefined) throw new HttpError(400, 'Give args, or sourceKind "text" and content.');
   need(args === undefined || isObject(args), "args", "an object");
@@ -64,10 +65,13 @@ export function readInvocationInput({ args, sourceKind, content }: JsonObject, i
     const isGiven = given.has(name) || ofTheRun.has(name) || (hasText && name === main?.name);
     if (required && !isGiven) throw new HttpError(400, `args: The argument ${quote(name)} is required.`);
   }
+  // A warning that came only when they differ would tell a client that it has guessed a secret.
   const warnings = [...new Set(argumentsRead(factory))]
-    .filter((name) => given.has(name) && given.get(name) !== ofTheRun.get(name))
+    .filter((name) => given.has(name) && (isSecret(name, ofTheRun) || given.get(name) !== ofTheRun.get(name)))
     .map((name) => `The argument ${quote(name)} did not act on scheduling. To set it, start the server with --arg.`);
 
+  // Text stands for the main parameter's value.
+  if (isSecret(main?.name, ofTheRun)) return { fields: {}, warnings };
   if (Array.isArray(content)) return { fields: { content }, warnings };
-  return { fields: { payload: content ?? (main && !main.sensitive ? given.get(main.name) : undefined) }, warnings };
+  return { fields: { payload: content ?? (main && given.get(main.name)) }, warnings };
 }
