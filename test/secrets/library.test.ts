@@ -51,7 +51,7 @@ test.each([
   expect(leaksIn([factory, scenario]).length).toBeGreaterThan(2);
   const steps = await stepsOf(factory, scenario);
   const events = steps.flatMap((step) => step.events);
-  const sink = new RecordingFactoryEventSink({ recording: { ...HEADER, factory } });
+  const sink = new RecordingFactoryEventSink({ recording: { ...HEADER, factory }, maxEvents: 1_000 });
   await sink.write(events);
   const api = await served(factory, scenario);
   await api.advance(3 * 3_600_000);
