@@ -2,8 +2,8 @@ import { gunzipSync } from "node:zlib";
 import { expect } from "vitest";
 import { factoryOf, MOVE, routes, station } from "../support/small-factory";
 
-/** Every secret here matches it. */
-const CANARY = /canary|7919/gi;
+/** Every secret here matches it. A time in milliseconds does not: when things happen cannot be hidden. */
+const CANARY = /canary|7919(?!000)/gi;
 
 const SECRET = { sensitive: true };
 

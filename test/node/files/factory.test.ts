@@ -80,7 +80,7 @@ describe("front matter", () => {
       "workers/undeclared/AGENTS.md": "---\nnot: [read\n",
     });
     expect(workers).toEqual([
-      { name: "writer", type: "AGENT_WORKER", model: "b", timeout: "1h", resources: [{ name: "desk", capacity: 1 }] },
+      { name: "writer", type: "MODEL_WORKER", model: "b", timeout: "1h", resources: [{ name: "desk", capacity: 1 }] },
       { name: "reviewer", type: "SCRIPT_WORKER" },
     ]);
   });
