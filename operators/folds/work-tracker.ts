@@ -127,7 +127,7 @@ export class WorkTracker {
     for (const workId of inputIds) {
       const work = this.board.get(workId);
       if (work) works.push(work);
-      if (work || !this.timeWorkIds.delete(workId)) workIds.push(workId);
+      if (work || !this.timeWorkIds.has(workId)) workIds.push(workId);
     }
     const workstation = this.structure.stationName(transitionId);
     const dispatch = { dispatchId, workstation, workIds, works, claims, startedElapsedMs };
@@ -146,6 +146,10 @@ export class WorkTracker {
       dispatch = this.start(dispatchId, payload.transitionId, context.workIds ?? [], NO_CLAIMS, startedMs);
     }
     this.listener.ended?.(dispatch, response, this.elapsedMs);
+    const family = payload.providerFailure?.family;
+    // Time Work that is put back may be taken again.
+    if (family !== "retryable" && family !== "throttle")
+      for (const id of context.workIds ?? []) this.timeWorkIds.delete(id);
     // The oldest responses name no Work at all. In later ones, an input that is no output has left the board.
     const outputs = payload.outputWork ?? (context.workIds ? [] : this.continuing(dispatch, response));
     for (const workId of dispatch.workIds) if (!outputs.some((output) => output.workId === workId)) this.remove(workId);

@@ -203,8 +203,8 @@ describe("a given scenario", () => {
     };
     const findings = findingsOf(factory, { initialSubmissions });
     expect(findings.map(headingOf)).toEqual(["error stranded-work job:new job:complete"]);
-    expect(findings[0].message).toContain("b waits for ever in mid for a to be in mid");
-    await expectReproduced(factory, { ...findings[0], at: "job:mid" });
+    expect(findings[0].message).toContain("b waits for ever in new for a to be in mid");
+    await expectReproduced(factory, findings[0]);
   });
 
   it("ends, though its arrivals never do", () => {

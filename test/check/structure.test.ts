@@ -68,13 +68,11 @@ describe("impossible-claim", () => {
     expect(headingsOf(factory, { capacities: { saws: 2 } })).toEqual([]);
   });
 
-  it("rests on an assumption for a worker's claim, unless the scenario counts those", () => {
+  it("counts a worker's claim, unless the scenario says that the release ignores those", () => {
     const workers = [{ name: "crew", resources: twoSaws }];
     const factory = jobs({ cut: step("job:new", "job:complete") }, { resources, workers });
-    expect(findingsOf(factory)).toMatchObject([
-      { severity: "warning", message: expect.stringContaining("assumption") },
-    ]);
-    expect(headingsOf(factory, { workerResources: true })).toEqual(["error impossible-claim cut saws"]);
+    expect(headingsOf(factory, { workerResources: false })).toEqual([]);
+    expect(headingsOf(factory)).toEqual(["error impossible-claim cut saws"]);
   });
 });
 
@@ -110,7 +108,7 @@ describe("unbounded-loop", () => {
       ["warning unbounded-loop job:new write"],
     ],
     ["a schedule", { ...reviewed, review: { ...reviewed.review, ...hourly } }, []],
-    ["failures", retried(undefined), ["warning unbounded-loop job:new cut"]],
+    ["failures", retried(undefined), []],
     ["failures and maxRetries", retried({ maxRetries: 2 }), []],
     [
       "moves that take no time",

@@ -155,7 +155,7 @@ describe("flags", () => {
     const { code, stdout, stderr } = workspace({
       ...files,
       "typo.yaml": "rules:\n  - selector: { workstation: pakc }\n    outcomes: [{}]\n",
-      "ages.yaml": "startAt: 9999-12-31T00:00:00Z\nrules: [{ outcomes: [{ duration: 2d }] }]\n",
+      "ages.yaml": "startAt: 9999-12-31T23:00:00Z\nrules: [{ outcomes: [{ duration: 2d }] }]\n",
     }).command(...args);
     expect({ code, stdout }).toEqual({ code: 2, stdout: "" });
     expect(stderr).toMatch(message);

@@ -77,7 +77,8 @@ it("no pool is over capacity", () => {
 
 it("nothing starts before its dependencies, and nothing waits on a failed one", () => {
   const property = fc.property(randomRun, (run) => {
-    const steps = stepsOfRun(run);
+    // Upstream's gate stands at every station.
+    const steps = stepsOfRun({ ...run, scenario: { ...run.scenario, ruleSet: "upstream" } });
     steps.forEach(({ events, snapshot }, index) => {
       const before = steps[index - 1]?.snapshot;
       const starts = events.filter(

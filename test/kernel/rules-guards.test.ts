@@ -15,7 +15,7 @@ describe("VISIT_COUNT", () => {
     const guards = [{ type: "VISIT_COUNT", workstation: "s", maxVisits: 3, maxVisitsArgument: "tries" }];
     const stations = [station("s", "a:init > a:init"), station("stop", "a:init > a:failed", { ...MOVE, guards })];
     const run = await play(factoryOf(stations), { args, initialSubmissions: batch("x@a") });
-    expect(run.story(/stop/)).toEqual([`${visits * 10} stop ACCEPTED x@a:failed`]);
+    expect(run.story(/stop A/)).toEqual([`${visits * 10} stop ACCEPTED x@a:failed`]);
   });
 
   test("is lost where the first input has a guard of its own", async () => {
@@ -97,7 +97,7 @@ describe("children", () => {
   ])("case %#: a parent of %2$s", async (close, children, isClosed) => {
     const relations = children.split(" ").map((child) => `${child[0]} under p`);
     const run = await play(factoryOf([close]), { initialSubmissions: batch(`p@a:mid ${children}`, ...relations) });
-    expect(run.story(/close/)).toEqual(isClosed ? ["0 close ACCEPTED p@a:complete"] : []);
+    expect(run.story(/close A/)).toEqual(isClosed ? ["0 close ACCEPTED p@a:complete"] : []);
   });
 
   test.each([
@@ -115,7 +115,7 @@ describe("children", () => {
       initialSubmissions: batch("p@a"),
       rules: [rule("plan", { spawn: { works } })],
     });
-    expect(run.story(/close/)).toEqual(story);
+    expect(run.story(/close A/)).toEqual(story);
   });
 });
 
@@ -154,9 +154,12 @@ describe("dependencies", () => {
     expect(run.eventsOf("WORK_STATE_CHANGE").map(({ payload }) => payload.triggerWorkId)).toEqual(["x", "x", "near"]);
   });
 
-  test("Work is held again once its target moves on", async () => {
-    const run = await play(line, { initialSubmissions: batch("x@a y@b", "y needs x init") });
-    expect([run.story(/takes/), run.blocked()]).toEqual([["0 s takes x", "0 t takes y"], ["y dependency"]]);
+  test.each([
+    ["hosted", ["10 u takes y"], []],
+    ["upstream", [], ["y dependency"]],
+  ] as const)("under %s rules, Work past the gate whose target moves on", async (ruleSet, takes, blocked) => {
+    const run = await play(line, { ruleSet, initialSubmissions: batch("x@a y@b", "y needs x init") });
+    expect([run.story(/u takes/), run.blocked()]).toEqual([takes, blocked]);
   });
 });
 

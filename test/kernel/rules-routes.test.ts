@@ -34,7 +34,7 @@ test.each<[ScenarioOutcome, object, string]>([
 
 test.each<[ScenarioOutcome, object, string]>([
   [{ output: "new" }, {}, "new"],
-  [{ output: "" }, {}, ""],
+  [{ output: "" }, {}, "old"],
   [{}, {}, "old"],
   [{ output: "new" }, { workPropagation: { mode: "PRESERVE_INPUT" } }, "old"],
   [{ output: "new", result: "failed" }, { onFailure: LATE }, "old"],
@@ -110,8 +110,8 @@ describe("deadlines and the breaker", () => {
   const [plain, classed, setback] = [{ result: "failed" }, { failure: "retryable" }, { result: "rejected" }] as const;
   test.each<[number | undefined, ScenarioOutcome[], string[]]>([
     [undefined, [classed, classed, classed], ["30 x moves to a:failed"]],
-    [undefined, [plain, plain, plain, plain], []],
-    [undefined, [classed, classed, plain, classed, classed], []],
+    [undefined, [plain, plain, plain, plain], ["30 x moves to a:failed"]],
+    [undefined, [classed, classed, setback, classed, plain], []],
     [1, [plain], ["10 x moves to a:failed"]],
     [2, [plain, setback, classed, plain], ["40 x moves to a:failed"]],
     [5, [classed, classed, classed, classed], []],
@@ -156,11 +156,11 @@ test.each([
   expect([run.story(/FAILED/), run.blocked()]).toEqual([story, blocked]);
 });
 
-test("a logical move ignores rules and its worker, writes one event, and may take Work from a failed state", async () => {
+test("a logical move ignores rules and its worker, is no completed dispatch, and may take Work from a failed state", async () => {
   const run = await play(factoryOf([station("revive", "a:failed > a:complete", { ...MOVE, worker: "agent" })]), {
     initialSubmissions: batch("x@a:failed"),
     rules: [rule("revive", { result: "failed" })],
   });
-  expect(run.story(/revive/)).toEqual(["0 revive ACCEPTED x@a:complete"]);
+  expect(run.story(/revive/)).toEqual(["0 revive takes x", "0 revive ACCEPTED x@a:complete"]);
   expect(run.session.state().counters.completedDispatches).toBe(0);
 });

@@ -29,13 +29,18 @@ test.each([
   expect(run.story(/takes/)).toEqual(story);
 });
 
-test("a firing is used up even by a failure that puts the inputs back", async () => {
-  const run = await play(factoryOf([scheduled({ every: "1s" }, "a:init > a:complete")]), {
+test.each([
+  ["is taken again after a failure that puts the inputs back", { failure: "retryable" }, 1020],
+  ["has expired when a long dispatch puts it back", { failure: "throttle", duration: 1500 }, 2510],
+  ["is used up by a plain failure", { result: "failed" }, 2010],
+] as const)("a firing %s", async (_, outcome, endMs) => {
+  const tick = { ...scheduled({ every: "1s" }, "a:init > a:complete"), onFailure: [{ workType: "a", state: "init" }] };
+  const run = await play(factoryOf([tick]), {
     until: "3s",
     initialSubmissions: batch("x@a"),
-    rules: [rule("tick", { failure: "retryable" }, {})],
+    rules: [rule("tick", outcome, {})],
   });
-  expect(run.story(/^tick [AF]/)).toEqual(["1010 tick FAILED x@a:init", "2010 tick ACCEPTED x@a:complete"]);
+  expect(run.story(/^tick A/)).toEqual([`${endMs} tick ACCEPTED x@a:complete`]);
 });
 
 test("jitter delays the dispatch, and not the time Work", async () => {

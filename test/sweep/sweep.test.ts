@@ -247,7 +247,11 @@ describe("bad input", () => {
   });
 
   test("a duration past the calendar is the error that a single run gives", async () => {
-    const scenario = { initialSubmissions: jobs(1), rules: [{ outcomes: [{ duration: "2000000d" }] }] };
+    const scenario = {
+      startAt: "9999-12-31T23:00:00Z",
+      initialSubmissions: jobs(1),
+      rules: [{ outcomes: [{ duration: "2h" }] }],
+    };
     const limits = { maxVirtualElapsedMs: Infinity };
     await expect(sweep({ factory: tailor, scenario, limits })).rejects.toBeInstanceOf(FactoryEmulatorDurationError);
   });

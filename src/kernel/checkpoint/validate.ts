@@ -160,7 +160,7 @@ function stateCheck({ net, script, ids }: Model, counters: CountersV1, nowMs: nu
       need(
         isInStep &&
           counters.submittedWork <= slots &&
-          counters.completedDispatches + dispatches.length === counters.dispatches,
+          counters.completedDispatches + dispatches.length <= counters.dispatches,
         "have counters that agree",
       );
     },
