@@ -41,6 +41,7 @@ export interface Station extends Claims {
   readonly schedule: Schedule | undefined;
   readonly preservesInput: boolean;
   readonly deadlineMs: number | undefined;
+  readonly isDeadlineAuthored: boolean;
   /** How many failures in a row trip the breaker. */
   readonly maxRetries: number;
   /** Whether a failure without a class is among those. */
@@ -150,6 +151,7 @@ function compileStation(definition: FactoryWorkstation, index: number, context: 
     schedule: definition.cron && compileSchedule(definition.cron, args),
     preservesInput: definition.workPropagation?.mode === "PRESERVE_INPUT",
     deadlineMs: kind === "worker" ? (deadlinesMs.find((ms) => ms > 0) ?? ruleSet.defaultDeadlineMs) : undefined,
+    isDeadlineAuthored: deadlinesMs.some((ms) => ms > 0),
     maxRetries: definition.limits?.maxRetries || DEFAULT_MAX_RETRIES,
     countsPlainFailures: ruleSet.countsPlainFailures || Boolean(definition.limits?.maxRetries),
     isGated: ruleSet.gatesEveryStation || hasUnguardedInitialInput(definition, context),

@@ -164,7 +164,7 @@ function run(model: Model, options: EmulateOptions, stored: StoredState | undefi
  */
 export function emulate(options: EmulateOptions): Observable<Step> {
   const given = { ...options };
-  const { model, factoryIssues, scenarioIssues } = readModel(given.factory, scenarioOf(given));
+  const { model, factoryIssues, scenarioIssues } = readModel(given.factory, scenarioOf(given), given.from);
   const resumed = model && given.from !== undefined ? readCheckpoint(given.from, model) : undefined;
   const issues = [...factoryIssues, ...scenarioIssues, ...optionIssues(given), ...(resumed?.issues ?? [])];
   if (!model || issues.length > 0) {

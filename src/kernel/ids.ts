@@ -1,3 +1,6 @@
+import { contentHash } from "../common/hash";
+import { isObject, type JsonObject } from "../common/json";
+
 const KINDS = ["work", "trace", "request", "token", "dispatch", "completion", "approval", "event"] as const;
 
 type Kind = (typeof KINDS)[number];
@@ -28,12 +31,23 @@ export class IdSeries {
   }
 }
 
+/** What the ids in a checkpoint were made from. Undefined for what is no checkpoint. */
+export function idHashOf(checkpoint: unknown): string | undefined {
+  const {
+    idHash,
+    factoryHash: factory,
+    scenarioHash: scenario,
+  } = isObject(checkpoint) ? checkpoint : ({} as JsonObject);
+  if (idHash !== undefined) return typeof idHash === "string" && /^[0-9a-f]{16}$/.test(idHash) ? idHash : undefined;
+  return typeof factory === "string" && typeof scenario === "string" ? contentHash({ factory, scenario }) : undefined;
+}
+
 /** A run's ids: its inputs are hashed once, and from there on it only counts. */
 export class Ids {
   readonly sessionId: string;
   readonly series: Readonly<Record<Kind, IdSeries>>;
 
-  constructor(hash: string) {
+  constructor(readonly hash: string) {
     this.sessionId = `emulator-session-${hash}`;
     const series = KINDS.map((kind) => [kind, new IdSeries(`${kind}-${hash.slice(0, 8)}-`)]);
     this.series = Object.fromEntries(series);

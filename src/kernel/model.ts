@@ -12,7 +12,7 @@ import type { BatchPlan } from "../scenario/batch";
 import { checkScenario } from "../scenario/parse";
 import { type AnyScenario, FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION, SCENARIO_V2 } from "../scenario/scenario";
 import { compileScript, type Script } from "../scenario/script";
-import { Ids } from "./ids";
+import { Ids, idHashOf } from "./ids";
 import { factoryHash, scenarioHash } from "./input-hash";
 
 /**
@@ -39,6 +39,7 @@ export class Model {
     factory: FactoryDefinition,
     scenario: AnyScenario,
     readonly initialBatches: readonly BatchPlan[],
+    from: unknown,
   ) {
     this.#given = { factory, scenario };
     const shown = deepFreeze(redactFactory(factory));
@@ -55,12 +56,12 @@ export class Model {
         : sortKeys(hostedEcho(shown, this.net.pools)),
     );
     this.hashes = { factory: factoryHash(shown), scenario: scenarioHash(this.scenario) };
-    this.ids = new Ids(contentHash(this.hashes));
+    this.ids = new Ids(idHashOf(from) ?? contentHash(this.hashes));
   }
 
   /**
    * Whether a stored hash stands for this input. Checkpoints v1 hashed the secrets too, and their server ran a scenario
-   * v1 as such. Their ids come from those hashes: `new Ids(contentHash({ factory, scenario }))`.
+   * v1 as such.
    */
   wasHashedAs(input: "factory" | "scenario", hash: unknown): boolean {
     const { factory, scenario } = this.#given;
@@ -77,10 +78,11 @@ export interface ModelReading {
   readonly scenarioIssues: readonly FactoryEmulatorConfigurationDiagnostic[];
 }
 
-export function readModel(factoryInput: unknown, scenarioInput: unknown): ModelReading {
+/** A run that goes on `from` a checkpoint keeps that one's ids. */
+export function readModel(factoryInput: unknown, scenarioInput: unknown, from?: unknown): ModelReading {
   const { shaped: factory, issues } = readFactory(factoryInput);
   const { scenario, initialBatches = [], issues: scenarioIssues } = checkScenario(scenarioInput, factory);
   const factoryIssues = underPath(["factory"], issues);
   if (!factory || !scenario || issues.length > 0) return { factoryIssues, scenarioIssues };
-  return { model: new Model(factoryInput, factory, scenario, initialBatches), factoryIssues, scenarioIssues };
+  return { model: new Model(factoryInput, factory, scenario, initialBatches, from), factoryIssues, scenarioIssues };
 }

@@ -27,6 +27,10 @@ export class LedgerSnapshot implements Snapshot {
     return (snapshot as LedgerSnapshot).#commit.state();
   }
 
+  static commitOf(snapshot: Snapshot): Commit {
+    return (snapshot as LedgerSnapshot).#commit;
+  }
+
   get counts(): Snapshot["counts"] {
     const table = this.#commit.table(COUNTS);
     const { places } = this.#views.model.net;

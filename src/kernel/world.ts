@@ -120,7 +120,7 @@ export class World {
     }
   }
 
-  beginDispatch(dispatch: Dispatch): void {
+  beginDispatch(dispatch: Dispatch): Running {
     const station = this.station(dispatch.station);
     for (const token of dispatch.inputs) {
       if (token.place === NO_PLACE) this.journal.write(HOLDS, token.work.slot, dispatch);
@@ -130,6 +130,7 @@ export class World {
     const running = { dispatch, isLive: true };
     if (dispatch.dueMs !== undefined) this.due.push(running);
     if (station.kind === "approval") this.approvals.set(dispatch.number, running);
+    return running;
   }
 
   /** The inputs stay held until they are routed. */

@@ -24,13 +24,14 @@ export interface Settings extends Pick<FactoryEmulatorSessionOptions, "sink" | "
 function readInputs(
   factory: unknown,
   scenario: unknown,
+  from: unknown,
 ): { model?: Model; issues: FactoryEmulatorConfigurationDiagnostic[] } {
   if (!isObject(factory) || typeof factory.name !== "string" || factory.name.trim() === "") {
     return {
       issues: [{ code: "invalid_factory", path: ["factory"], message: "A Factory must be an object with a name." }],
     };
   }
-  const { model, factoryIssues, scenarioIssues } = readModel(factory, scenario);
+  const { model, factoryIssues, scenarioIssues } = readModel(factory, scenario, from);
   return {
     model,
     issues:
@@ -43,7 +44,7 @@ function readInputs(
 /** @throws FactoryEmulatorConfigurationError */
 export function readSettings(options: FactoryEmulatorSessionOptions): Settings {
   const { factory, scenario, sink, limits, yieldControl, from } = { ...options };
-  const { model, issues } = readInputs(factory, scenario);
+  const { model, issues } = readInputs(factory, scenario, from);
   if (typeof sink?.write !== "function")
     issues.push({ code: "invalid_sink", path: ["sink"], message: "Must have a write function." });
   if (yieldControl !== undefined && typeof yieldControl !== "function") {

@@ -40,7 +40,7 @@ function emptyBoard({ factory, scenario }: PlayerInputs): Snapshot {
 /** What a player shows before its first Step; a resumed run gives none for its checkpoint. The inputs must be checked. */
 export function openingOf(inputs: PlayerInputs): Opening {
   if (inputs.from === undefined) return { snapshot: emptyBoard(inputs), phase: "starting" };
-  const model = known(readModel(inputs.factory, scenarioOf({ ...inputs, commands$: NEVER })).model);
+  const model = known(readModel(inputs.factory, scenarioOf({ ...inputs, commands$: NEVER }), inputs.from).model);
   const kernel = known(readCheckpoint(inputs.from, model).kernel);
   const snapshot = new LedgerSnapshot(known(kernel.committed), new Views(model));
   const { isClosed, ticks } = kernel.world.head;

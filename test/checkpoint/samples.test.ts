@@ -14,6 +14,20 @@ const afterCheckpoint = readFileSync("fixtures/bakery/after-checkpoint.ndjson", 
 const linesOf = (steps) => bytesOf(steps).split("\n");
 const digestOf = (steps) => createHash("sha256").update(bytesOf(steps)).digest("hex").slice(0, 32);
 
+/** From this event on, a younger parent waits its turn, which in the release it did not. */
+const FIRST_CHANGED = 95;
+
+/** The events after the checkpoint that today's rules leave as they were, without the fields that responses have gained. */
+function asReleased(lines) {
+  return lines
+    .map((line) => JSON.parse(line))
+    .filter(({ context }) => context.sequence >= checkpoint.state.counters.events && context.sequence < FIRST_CHANGED)
+    .map(({ payload: { outputResources: _, failureDetail: _detail, usage: _usage, ...payload }, ...event }) => ({
+      ...event,
+      payload,
+    }));
+}
+
 describe("the sample scenario", () => {
   it("v1 gives its pinned bytes", () => {
     const steps = stepsOf({ factory, scenario: v1 });
@@ -29,8 +43,8 @@ describe("the sample scenario", () => {
 
   it("v2 gives its pinned bytes, with every kind of draw", () => {
     const steps = stepsOf({ factory, scenario: v2 });
-    expect(linesOf(steps).slice(-afterCheckpoint.length)).toEqual(afterCheckpoint);
-    expect(digestOf(steps)).toBe("2563b4086d7bb2ebee7df558b20b6f1b");
+    expect(asReleased(linesOf(steps))).toEqual(asReleased(afterCheckpoint));
+    expect(digestOf(steps)).toBe("5c5d8b0f7e147d2aadb0b9ad254e0e5b");
   });
 
   it.each([
@@ -48,7 +62,9 @@ describe("the sample scenario", () => {
 
 describe("the sample checkpoint v1", () => {
   it("resumes in the stream", () => {
-    expect(linesOf(stepsOf({ factory, scenario: v2, from: checkpoint }))).toEqual(afterCheckpoint);
+    const lines = linesOf(stepsOf({ factory, scenario: v2, from: checkpoint }));
+    expect(asReleased(lines)).toEqual(asReleased(afterCheckpoint));
+    expect(lines).toEqual(linesOf(stepsOf({ factory, scenario: v2 })).slice(checkpoint.state.counters.events));
   });
 
   it("resumes in a session", async () => {
@@ -58,7 +74,7 @@ describe("the sample checkpoint v1", () => {
     await session.start();
     await session.advanceBy(55 * 60_000 - checkpoint.virtualElapsedMs);
     await session.close();
-    expect(linesOf(batches)).toEqual(afterCheckpoint);
+    expect(linesOf(batches)).toEqual(linesOf(stepsOf({ factory, scenario: v2, from: checkpoint })));
   });
 
   it("is what its step writes", () => {

@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, copyFileSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { serve } from "../../src/node/server/serve";
@@ -198,7 +198,41 @@ describe("a file that cannot be used", () => {
   });
 });
 
+describe("a file that was there before", () => {
+  it.each([
+    ["empty", async () => ""],
+    ["with a run", async () => (await storedRun()).bytes],
+  ])("becomes its owner's alone, %s", async (_, content) => {
+    const state = statePath();
+    writeFileSync(state, await content());
+    chmodSync(state, 0o644);
+    await start({ state });
+    expect(statSync(state).mode & 0o777).toBe(0o600);
+  });
+});
+
 describe("a store of the host's own", () => {
+  it("is given only what changed, however large the board", async () => {
+    const store = memoryStore();
+    const { put } = await start({ state: store });
+    await put("many", ...Array.from({ length: 2_000 }, (_, n) => ({ name: `w${n}`, state: "held" })));
+    const before = store.records.length;
+    await put("one", "a");
+    expect(store.records.length).toBeGreaterThan(before);
+    expect(store.records.slice(before).join("").length).toBeLessThan(3_000);
+  });
+
+  it("is read, not re-enacted: events that the rules would not give stay as they are", async () => {
+    const store = memoryStore();
+    const first = await start({ state: store });
+    await first.put("r", "a");
+    await first.advance(60_000);
+    const edit = (text) => text.replaceAll('"durationMillis":60000', '"durationMillis":7');
+    const second = await start({ state: memoryStore(store.records.map(edit)) });
+    expect(await second.history()).toEqual((await first.history()).map(edit));
+    expect((await second.history()).join()).toContain('"durationMillis":7');
+  });
+
   it("holds back the answer, the stream and the lists until it has written", async () => {
     const store = memoryStore();
     const { put, listen, get, url } = await start({ state: store });
@@ -235,13 +269,16 @@ describe("a store of the host's own", () => {
   });
 
   it.each([
-    ["a newer version", (record) => record.replace("state/v1", "state/v2"), /newer than this release/],
+    ["a newer version", (record) => record.replace("state/v2", "state/v3"), /newer than this release/],
+    ["a board that is not possible", (record) => record.replace('"place":0', '"place":99'), /cannot be read/],
+    ["a patch of another shape", (record) => record.replace('"drop":{}', '"drop":{"works":1}'), /cannot be read/],
+    ["a changed checkpoint", (record) => record.replace('"isClosed":false', '"isClosed":true'), /cannot be read/],
+    ["events that pass the board", (record) => record.replace('"events":5', '"events":4'), /do not fit/],
     [
-      "a command that gives other events",
-      (record) => record.replace('"name":"a"', '"name":"b"'),
-      /do not give its events/,
+      "a record of another shape",
+      (record) => record.replace('"delivered":0', '"delivered":""'),
+      /state:2: .*delivered/,
     ],
-    ["a record of another shape", (record) => record.replace('"commands":[]', '"commands":1'), /state:2: .*commands/],
   ])("is refused with %s", async (_, change, cause) => {
     const store = memoryStore();
     await (await start({ state: store })).put("r", "a");

@@ -3,12 +3,14 @@ import type { FactoryEmulatorConfigurationDiagnostic } from "../../common/config
 import { contentHash } from "../../common/hash";
 import { type Path, quote } from "../../common/issue";
 import { deepFreeze, isObject, type JsonObject, MAX_NESTING, readJson, sortKeys } from "../../common/json";
+import { traceRedactor } from "../../factory/secrets";
+import { idHashOf } from "../ids";
 import { Kernel } from "../kernel";
 import type { Commit } from "../ledger/commit";
 import type { StoredState } from "../ledger/rows";
 import type { Model } from "../model";
 import { pipeline } from "../pipeline";
-import { Flaw, need } from "./checks";
+import { checkUnder, Flaw, need } from "./checks";
 import { decodeState, encodeState } from "./codec";
 import type { StateV1 } from "./v1";
 import { validateBody } from "./validate";
@@ -25,6 +27,8 @@ export interface Checkpoint {
   /** Content hashes of the inputs, which must be given again to resume. */
   readonly factoryHash: string;
   readonly scenarioHash: string;
+  /** What the run's ids are made from, if it began in a release that hashed its inputs otherwise. */
+  readonly idHash?: string;
   readonly virtualElapsedMs: number;
   /** Of everything else here, to show damage. */
   readonly checksum: string;
@@ -32,18 +36,21 @@ export interface Checkpoint {
   readonly state: unknown;
 }
 
-export function checkpointOf({ hashes }: Model, commit: Commit): Checkpoint {
-  const body = sortKeys(
-    {
-      schemaVersion: VERSION_PREFIX + VERSION,
-      factoryHash: hashes.factory,
-      scenarioHash: hashes.scenario,
-      virtualElapsedMs: commit.head.nowMs,
-      state: encodeState(commit.state()),
-    },
-    MOST_NESTED,
-  );
+/** With the checksum that fits it. */
+export function sealed({ checksum: _, ...parts }: Omit<Checkpoint, "checksum"> & { checksum?: string }): Checkpoint {
+  const body = sortKeys(parts, MOST_NESTED);
   return { ...body, checksum: contentHash(body) };
+}
+
+export function checkpointOf({ hashes, ids }: Model, commit: Commit): Checkpoint {
+  return sealed({
+    schemaVersion: VERSION_PREFIX + VERSION,
+    factoryHash: hashes.factory,
+    scenarioHash: hashes.scenario,
+    ...(ids.hash !== contentHash(hashes) && { idHash: ids.hash }),
+    virtualElapsedMs: commit.head.nowMs,
+    state: encodeState(commit.state()),
+  });
 }
 
 export interface CheckpointReading {
@@ -66,6 +73,7 @@ function settledKernel(model: Model, state: StoredState): Kernel {
   return kernel;
 }
 
+/** `model` must have been read with this checkpoint as its `from`. */
 export function readCheckpoint(input: unknown, model: Model): CheckpointReading {
   const refuse = (code: string, path: Path, message: string): CheckpointReading => ({
     issues: [{ code, path: ["from", ...path], message }],
@@ -87,7 +95,7 @@ export function readCheckpoint(input: unknown, model: Model): CheckpointReading 
   if (checksum !== contentHash(body))
     return refuse("damaged_checkpoint", ["checksum"], "The checkpoint was changed or damaged after it was taken.");
   const issues = (["factory", "scenario"] as const).flatMap((name) =>
-    body[`${name}Hash`] === model.hashes[name]
+    model.wasHashedAs(name, body[`${name}Hash`])
       ? []
       : refuse(
           "checkpoint_mismatch",
@@ -98,7 +106,9 @@ export function readCheckpoint(input: unknown, model: Model): CheckpointReading 
   if (issues.length > 0) return { issues };
   try {
     validateBody(body, model);
-    const state = deepFreeze(decodeState(body.state as StateV1, body.virtualElapsedMs as number));
+    checkUnder("idHash", () => need(idHashOf(body) === model.ids.hash, "be 16 hex digits"), undefined);
+    const stored = traceRedactor(model.net.factory)(body.state as StateV1);
+    const state = deepFreeze(decodeState(stored, body.virtualElapsedMs as number));
     return { state, kernel: settledKernel(model, state), issues };
   } catch (error) {
     if (!(error instanceof Flaw)) throw error;

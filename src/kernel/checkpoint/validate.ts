@@ -1,7 +1,6 @@
 import { at } from "../../common/collections";
 import { LATEST_TIME_MS } from "../../common/duration";
 import { isObject } from "../../common/json";
-import type { Pool } from "../../factory/net";
 import type { Model } from "../model";
 import { anything, below, type Check, checkUnder, flag, list, need, optional, row, text, unique } from "./checks";
 import { COUNTERS_V1, type CountersV1, type DispatchV1, type SourceV1, type StateV1, type WorkV1 } from "./v1";
@@ -39,7 +38,6 @@ function stateCheck({ net, script, ids }: Model, counters: CountersV1, nowMs: nu
 
   const namedSlots = new Map<string, number>();
   const board = new Map<number, WorkV1>();
-  const usedUnits = new Map<Pool, number>();
   const sourceKey = unique(anything);
   const onBoard: Check = (value) => need(board.has(value as number), "be the slot of a Work on the board");
 
@@ -92,7 +90,7 @@ function stateCheck({ net, script, ids }: Model, counters: CountersV1, nowMs: nu
       marker: optional(count),
     },
     (stored) => {
-      const { index, kind, inputs, schedule, claims } = at(net.stations, stored.station);
+      const { index, kind, inputs, schedule } = at(net.stations, stored.station);
       const places = stored.inputs.map((input) => board.get(input)?.place);
       const isTimed = schedule ? schedule.kind === "time" && stored.time : !stored.time;
       need(isTimed && `${places}` === `${inputs.map(({ index }) => index)}`, "hold the inputs of its workstation");
@@ -101,11 +99,7 @@ function stateCheck({ net, script, ids }: Model, counters: CountersV1, nowMs: nu
       ];
       need(outcome && kind !== "logical", "have a rule and an outcome of its workstation");
       need((outcome.authored.result === "pending") === (stored.dueMs === undefined), "have a dueMs unless pending");
-      for (const { pool, units } of claims) {
-        const used = (usedUnits.get(pool) ?? 0) + units;
-        need(used <= pool.capacity, "fit into its pools");
-        usedUnits.set(pool, used);
-      }
+      // Pools are not checked: under other rules a dispatch took fewer. They stay overdrawn until enough have ended.
     },
   );
 
@@ -157,6 +151,7 @@ function stateCheck({ net, script, ids }: Model, counters: CountersV1, nowMs: nu
       const { ticks, events, slots } = counters;
       // A run that a limit stopped before its first batch starts afresh.
       const isInStep = ticks > 0 ? ticks <= events : events + slots + nowMs + sources.length === 0;
+      // Logical moves take dispatch numbers too, and count as neither running nor completed.
       need(
         isInStep &&
           counters.submittedWork <= slots &&

@@ -51,6 +51,20 @@ export function rowsOf<Row>(table: Table): Row[] {
   return rows;
 }
 
+/** The rows of two tables at each index where they differ. What the tables share is not looked into. */
+export function differingRows<Row>(before: Table, after: Table): [Row | undefined, Row | undefined][] {
+  type Part = readonly unknown[] | undefined;
+  const differing = ([a, b]: [unknown, unknown]): [unknown, unknown][] => {
+    const [left = [], right = []] = [a as Part, b as Part];
+    const pairs: [unknown, unknown][] = [];
+    for (let index = 0; a !== b && index < Math.max(left.length, right.length); index++) {
+      if (left[index] !== right[index]) pairs.push([left[index], right[index]]);
+    }
+    return pairs;
+  };
+  return differing([before, after]).flatMap(differing).flatMap(differing) as [Row | undefined, Row | undefined][];
+}
+
 /** The pages that `batches` touch, rewritten, by table and page number. */
 function rewritePages(tables: Tables, batches: readonly Changes[]): (Map<number, unknown[]> | undefined)[] {
   const rewritten: (Map<number, unknown[]> | undefined)[] = [];

@@ -20,7 +20,13 @@ const OUTPUT_LUCK = 9;
 const LARGE_BATCH = 10_000;
 
 /** A batch of more than `most` Work will be turned down, and needs no room. */
-function expand(world: World, template: BatchTemplate, { inputs }: Dispatch, luck: number, most = Infinity): unknown {
+export function expand(
+  world: World,
+  template: BatchTemplate,
+  { inputs }: Dispatch,
+  luck: number,
+  most = Infinity,
+): unknown {
   return expandTemplate(template, {
     lead: known(inputs[0]).work.name,
     luck,
@@ -57,7 +63,7 @@ function emit(
 }
 
 /** A dispatch whose inputs go back to their places also gives back its count marker and its time Work. */
-function giveBack(world: World, { inputs, marker }: Dispatch, station: Station, verdict: Verdict): void {
+export function giveBack(world: World, { inputs, marker }: Dispatch, station: Station, verdict: Verdict): void {
   world.families.returnMarker(station, inputs, marker);
   const time = inputs[station.inputs.length];
   if (time) returnTimeWork(world, station, { ...time, ...historyAfter(world, station, inputs, verdict) });

@@ -6,7 +6,7 @@ import type { Verdict } from "../../scenario/verdict";
 import { type Binding, inputsOf } from "../binding/ranking";
 import { FactoryEmulatorDurationError, isOnCalendar } from "../clock";
 import type { Dispatch, Firing, Token } from "../ledger/rows";
-import type { World } from "../world";
+import type { Running, World } from "../world";
 import { route } from "./route";
 
 /** The most that one pass starts. */
@@ -24,15 +24,20 @@ export function nextPassMs({ binder, gates, head }: World): number {
   return earliestMs;
 }
 
-function startDispatch(world: World, station: Station, inputs: readonly Token[], marker: number | undefined): void {
+export function startDispatch(
+  world: World,
+  station: Station,
+  inputs: readonly Token[],
+  marker: number | undefined,
+  deadlineMs = station.deadlineMs ?? Infinity,
+): Running {
   const { head, rules } = world;
   const rule = rules.ruleFor(station, inputs) as Rule;
   const { outcome, luck } = rules.draw(rule, station, inputs);
   const { authored, durationMs } = known(rule.outcomes[outcome]);
   const drawnMs = durationMs(mix(luck, DURATION_LUCK));
-  const isTimedOut = station.deadlineMs !== undefined && drawnMs > station.deadlineMs;
-  const dueMs =
-    authored.result === "pending" ? undefined : head.nowMs + (isTimedOut ? (station.deadlineMs as number) : drawnMs);
+  const isTimedOut = drawnMs > deadlineMs;
+  const dueMs = authored.result === "pending" ? undefined : head.nowMs + Math.min(drawnMs, deadlineMs);
   if (dueMs !== undefined && !isOnCalendar(world.model.script, dueMs)) throw new FactoryEmulatorDurationError(dueMs);
   const dispatch: Dispatch = {
     number: head.dispatches++,
@@ -46,8 +51,8 @@ function startDispatch(world: World, station: Station, inputs: readonly Token[],
     isTimedOut,
     marker,
   };
-  world.beginDispatch(dispatch);
   world.events.dispatched(dispatch, station);
+  return world.beginDispatch(dispatch);
 }
 
 function consume({ binder, board }: World, station: Station, inputs: readonly Token[]): void {

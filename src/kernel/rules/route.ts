@@ -39,7 +39,7 @@ export function historyAfter(
   };
 }
 
-function offspringOf({ head, model }: World, { work: lead }: Token, station: Station): Work {
+export function offspringOf({ head, model }: World, { work: lead }: Token, station: Station): Work {
   const slot = head.slots++;
   const work = newWork(slot, model.ids.series.work.of(slot), lead.name, lead.traceId, lead.origin);
   work.rootSlot = lead.rootSlot;
@@ -50,7 +50,7 @@ function offspringOf({ head, model }: World, { work: lead }: Token, station: Sta
   return work;
 }
 
-function runtimeTagsAfter(
+export function runtimeTagsAfter(
   before: Token["runtimeTags"],
   { result, output, feedback = "" }: Verdict,
 ): Token["runtimeTags"] {
@@ -68,7 +68,7 @@ function replacesPayload({ model }: World, station: Station, { result, output }:
   return result !== "failed" && !(result === "rejected" && place.type === "FAILED");
 }
 
-function listUnroutable(world: World, token: Token, station: Station, { result }: Verdict): void {
+export function listUnroutable(world: World, token: Token, station: Station, { result }: Verdict): void {
   const { workType, state } = world.board.placeOf(token);
   const { workId, name, slot } = token.work;
   const lack = result === "accepted" ? "it has no outputs" : `${workType.name} has no FAILED state`;

@@ -4,7 +4,7 @@ import { sortKeys } from "../../common/json";
 import { type ControllerSchedule, SKIPPED_STATE, scheduledName, type TimeSchedule } from "../../factory/schedule";
 import type { BatchItem } from "../../scenario/batch";
 import { isOnCalendar } from "../clock";
-import type { Source } from "../ledger/rows";
+import type { Source, Token } from "../ledger/rows";
 import { MOST_WORK_ITEMS } from "../limits";
 import { sourceKey } from "../timetable";
 import type { World } from "../world";
@@ -12,13 +12,13 @@ import { admit } from "./admit";
 import { ORIGINS, submitScripted } from "./requests";
 import { hostedTimeText, nextFiringMs, submitTimeWork } from "./time-work";
 
-function plan(world: World, source: Source): void {
+export function plan(world: World, source: Source): void {
   if (isOnCalendar(world.model.script, source.dueMs)) world.timetable.set(source);
   else world.timetable.stop(source);
 }
 
 /** Work from a source that will end counts as honest load, for which the stream's default limits make room. */
-function credit({ head, model }: World, workCount: number, isCounted = false): void {
+export function credit({ head, model }: World, workCount: number, isCounted = false): void {
   if (isCounted || (model.script.untilMs ?? Infinity) < Infinity) head.submittedWork += workCount;
 }
 
@@ -39,21 +39,29 @@ export function startSources(world: World): void {
   }
 }
 
-function arrive(world: World, source: Source): void {
+/** Plans an arrival stream's next turn, and gives the origin of this one's Work. */
+export function takeArrivalTurn(world: World, source: Source): number {
   const { script } = world.model;
   const stream = at(script.arrivals, source.index);
   const count = source.count + 1;
   const origin = mix(mix(ORIGINS.arrival, source.index), count);
+  const dueMs = count < stream.count ? source.dueMs + stream.gapMs(mix(script.seed, origin)) : Infinity;
+  plan(world, { ...source, count, dueMs });
+  return origin;
+}
+
+export function timerOrigin(controller: Token, { index, count }: Source): number {
+  return mix(mix(mix(ORIGINS.timer, controller.work.origin), index), count + 1);
+}
+
+function arrive(world: World, source: Source): void {
+  const stream = at(world.model.script.arrivals, source.index);
+  const reading = { submission: stream.submission(source.count + 1) };
   credit(
     world,
-    submitScripted(world, { submission: stream.submission(count) }, origin, stream.path),
+    submitScripted(world, reading, takeArrivalTurn(world, source), stream.path),
     stream.count <= MOST_WORK_ITEMS,
   );
-  plan(world, {
-    ...source,
-    count,
-    dueMs: count < stream.count ? source.dueMs + stream.gapMs(mix(script.seed, origin)) : Infinity,
-  });
 }
 
 function fireSchedule(world: World, source: Source): void {
@@ -95,7 +103,7 @@ function fireTimer(world: World, source: Source): void {
     traceId: controller.work.traceId,
     parentLabel: undefined,
   };
-  const origin = mix(mix(mix(ORIGINS.timer, controller.work.origin), source.index), count);
+  const origin = timerOrigin(controller, source);
   const batch = { isHosted: true, requestId: undefined, traceId: undefined, items: [item], relations: [] };
   const admitted = at(admit(world, batch, { origin, timer: sourceKey("timer", source.index, timer.controller) }), 0);
   credit(world, 1);

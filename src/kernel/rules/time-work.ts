@@ -18,7 +18,7 @@ export function hostedTimeText({ model }: World, elapsedMs: number): string {
   return timeText(model.script, Math.min(elapsedMs, latestMs)).replace(/\.?0*Z$/, "Z");
 }
 
-function timeToken({ head }: World, name: string, workId: string): Token {
+export function timeToken({ head }: World, name: string, workId: string): Token {
   const work = newWork(head.slots++, workId, name, `trace-request-${workId}`, mix(ORIGINS.firing, hashText(workId)));
   return newToken(work, head.entries++, NO_PLACE, `request-${workId}`, head.nowMs);
 }

@@ -1,8 +1,12 @@
+import { known } from "../../common/collections";
 import type { FactoryEvent } from "../../events/event";
+import { eventRedactor } from "../../factory/secrets";
 import type { Checkpoint } from "../../kernel/checkpoint";
 import type { StateV1 } from "../../kernel/checkpoint/v1";
+import { type Model, readModel } from "../../kernel/model";
 import type { Command, Step } from "../../kernel/step";
 import { History, OPENING_EVENTS } from "./history";
+import { HttpError } from "./http-error";
 import type { Inputs } from "./inputs";
 import { LiveRun } from "./live-run";
 import type { ServerLimits } from "./options";
@@ -13,7 +17,7 @@ export interface Beginning {
   readonly checkpoint?: Checkpoint | undefined;
   /** The `requestId` of each move that was applied. */
   readonly moveIds: readonly string[];
-  /** In order. They may have one gap, after the opening ones, and may reach past the checkpoint. */
+  /** In order. They may have one gap, after the opening ones, and end at the checkpoint, or with the run's end. */
   readonly events: readonly FactoryEvent[];
 }
 
@@ -27,35 +31,39 @@ export function eventCountOf(checkpoint: Checkpoint | undefined): number {
 /** A run and all that the server knows of it. A reset or a restore makes another, which voids all cursors. */
 export class Generation {
   readonly run: LiveRun;
+  readonly model: Model;
   readonly history: History;
   readonly index = new WorkIndex();
   readonly moveIds: Set<string>;
   /** Called with each batch that is new. */
   onEvents: (events: readonly FactoryEvent[]) => void = () => {};
-  #written = 0;
-  #hasDiverged = false;
 
+  /** Throws if `emulate` refuses the checkpoint, or if the events do not end where it stands. */
   constructor(
     readonly id: string,
     inputs: Inputs,
     limits: ServerLimits,
     { checkpoint, moveIds, events }: Beginning,
   ) {
+    this.run = new LiveRun(inputs, checkpoint);
+    this.model = modelFor(inputs, checkpoint);
     this.history = new History(limits);
     this.moveIds = new Set(moveIds);
+    // Earlier releases stored the Factory with its secrets.
+    const redact = eventRedactor(this.model.net.factory);
     for (const event of events) {
       if (event.context.sequence > this.history.end) this.history.skipTo(event.context.sequence);
-      this.#add(event, JSON.stringify(event));
+      this.#add(redact(event));
     }
-    this.run = new LiveRun(inputs, checkpoint);
-    this.#written = eventCountOf(checkpoint);
-    if (this.#written > this.history.end && events.length === OPENING_EVENTS) this.history.skipTo(this.#written);
-    this.run.start((step) => this.#take(step));
-  }
-
-  /** Whether the run has written just the events that it began with, and perhaps more. */
-  get isConsistent(): boolean {
-    return !this.#hasDiverged && this.#written === this.history.end;
+    const last = events.at(-1);
+    const endedAtMs = last?.type === "SESSION_COMPLETED" ? last.payload.durationMillis : undefined;
+    const eventCount = eventCountOf(checkpoint) + (endedAtMs === undefined ? 0 : 1);
+    if (eventCount > this.history.end && events.length === OPENING_EVENTS) this.history.skipTo(eventCount);
+    if (eventCount !== this.history.end) {
+      throw new HttpError(400, "The checkpoint is damaged: its events do not lead to it.");
+    }
+    if (checkpoint && endedAtMs !== undefined) this.run.standAtEnd(this.model, checkpoint, endedAtMs);
+    else this.run.start((step) => this.#take(step));
   }
 
   /** The command's Step. Undefined if the run ended first. */
@@ -66,18 +74,17 @@ export class Generation {
   }
 
   #take({ events }: Step): void {
-    for (const event of events) {
-      const text = JSON.stringify(event);
-      const { sequence } = event.context;
-      if (sequence === this.history.end) this.#add(event, text);
-      else this.#hasDiverged ||= sequence >= this.history.start && text !== this.history.text(sequence);
-      this.#written = sequence + 1;
-    }
+    for (const event of events) this.#add(event);
     this.onEvents(events);
   }
 
-  #add(event: FactoryEvent, text: string): void {
-    this.history.add(text);
+  #add(event: FactoryEvent): void {
+    this.history.add(JSON.stringify(event));
     this.index.add(event);
   }
+}
+
+/** Its ids are those of the run that the checkpoint is of. */
+export function modelFor({ factory, scenario, model }: Inputs, checkpoint: Checkpoint | undefined): Model {
+  return checkpoint ? known(readModel(factory, scenario, checkpoint).model) : model;
 }

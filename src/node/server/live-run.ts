@@ -2,9 +2,12 @@ import { type Observable, Subject, Subscription } from "rxjs";
 import { PlaybackScheduler } from "../../../schedulers/playback-scheduler";
 import { known } from "../../common/collections";
 import { LATEST_TIME_MS } from "../../common/duration";
-import type { Checkpoint } from "../../kernel/checkpoint";
-import { emulate } from "../../kernel/emulate";
+import { type Checkpoint, checkpointOf, readCheckpoint } from "../../kernel/checkpoint";
+import { emulate, finalStatus } from "../../kernel/emulate";
+import type { Model } from "../../kernel/model";
+import { LedgerSnapshot } from "../../kernel/snapshot";
 import type { BlockedWork, Command, Step } from "../../kernel/step";
+import { Views } from "../../kernel/views";
 import { HttpError } from "./http-error";
 import type { Inputs } from "./inputs";
 
@@ -38,6 +41,17 @@ export class LiveRun {
     this.latestMs = LATEST_TIME_MS - model.script.startEpochMs;
   }
 
+  /** Shows a run that had ended at `atMs`, in place of `start`. It takes no step. */
+  standAtEnd(model: Model, from: Checkpoint, atMs: number): void {
+    const kernel = known(readCheckpoint(from, model).kernel);
+    const commit = known(kernel.committed);
+    const snapshot = new LedgerSnapshot(commit, new Views(model));
+    const status = finalStatus(kernel, snapshot);
+    const checkpoint = (): Checkpoint => checkpointOf(model, commit);
+    this.#step = { tick: commit.head.ticks, virtualElapsedMs: atMs, events: [], status, snapshot, checkpoint };
+    this.#resumable = this.#step;
+  }
+
   /** Takes the steps of the first instant. */
   start(onStep: (step: Step) => void): void {
     this.#subscription = this.#steps$.subscribe({
@@ -58,6 +72,11 @@ export class LiveRun {
 
   get step(): Step {
     return known(this.#step);
+  }
+
+  /** The last Step that a run could go on from. */
+  get resumable(): Step {
+    return known(this.#resumable);
   }
 
   /** What stopped the run, if not its `until`: as a rule, a limit. */
@@ -124,7 +143,7 @@ export class LiveRun {
   /** Of the present moment; or, once the run has ended, of the last Step before the end. */
   checkpoint(): Checkpoint {
     this.send(LOOK);
-    return known(this.#resumable).checkpoint();
+    return this.resumable.checkpoint();
   }
 
   stop(): void {

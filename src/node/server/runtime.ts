@@ -31,7 +31,8 @@ export class Runtime {
   #speed = 1;
   #resumingSpeed = 1;
   #isPaused = false;
-  #commands: Command[] = [];
+  /** Of the moves since the last write. */
+  #moveIds: string[] = [];
   #lastWrite = Promise.resolve();
   #isWriteQueued = false;
   #lastAdvance = Promise.resolve();
@@ -72,7 +73,7 @@ export class Runtime {
     this.#generation = stored?.generation ?? this.#begin(FROM_THE_START);
     const { history, run } = this.#generation;
     if (history.end === 0) throw run.failure;
-    this.delivered = stored?.delivered ?? 0;
+    this.delivered = stored?.standing.delivered ?? 0;
   }
 
   start(speed: number): Promise<void> {
@@ -105,10 +106,10 @@ export class Runtime {
     this.#checkIsRunning();
     const step = this.generation.apply(command);
     if (!step?.command) throw this.#ended();
-    const { refused, atMs } = step.command;
+    const { refused } = step.command;
     if (refused) throw refusal(refused.map((issue) => ({ ...issue, path: pathInRequest(issue.path) })));
     if (step.events.length === 0 && command.id === undefined) return step;
-    if (this.journal) this.#commands.push({ ...command, atMs });
+    if (this.journal && command.id !== undefined) this.#moveIds.push(command.id);
     this.store();
     return step;
   }
@@ -136,7 +137,7 @@ export class Runtime {
     if (this.#isClosed) throw this.#ended();
     const generation = this.#begin(beginning);
     this.generation.run.stop();
-    this.#commands = [];
+    this.#moveIds = [];
     this.delivered = eventCountOf(beginning.checkpoint);
     this.#follow(generation);
     this.news$.next();
@@ -174,10 +175,7 @@ export class Runtime {
 
   #begin(beginning: Beginning): Generation {
     try {
-      const generation = new Generation(randomUUID(), this.inputs, this.limits, beginning);
-      if (generation.isConsistent) return generation;
-      generation.run.stop();
-      throw new HttpError(400, "The checkpoint is damaged: its events do not lead to it.");
+      return new Generation(randomUUID(), this.inputs, this.limits, beginning);
     } catch (error) {
       if (!(error instanceof FactoryEmulatorConfigurationError)) throw error;
       throw refusal(error.diagnostics.map((issue) => ({ ...issue, path: [] })));
@@ -208,7 +206,7 @@ export class Runtime {
     const atMs = generation.run.reach();
     const { end } = generation.history;
     this.#isWriteQueued = false;
-    await this.journal?.write(generation, { atMs, commands: this.#commands.splice(0), delivered });
+    await this.journal?.write(generation, { atMs, delivered }, this.#moveIds.splice(0));
     generation.history.release(end);
     this.#pace();
     this.#releases.next();

@@ -18,7 +18,7 @@ function readCursor(c: RequestContext, { runtime, streams }: Services): number |
   const generation = query(c, "generation");
   need(digits === undefined || /^\d+$/.test(digits), "after_sequence", "a whole number");
   if (eventId === undefined && digits === undefined) return undefined;
-  const sequence = eventId === undefined ? Number(digits) : runtime.inputs.model.ids.numberIn("event", eventId);
+  const sequence = eventId === undefined ? Number(digits) : runtime.generation.model.ids.numberIn("event", eventId);
   if (sequence === undefined) throw stale(`No event has the id ${quote(eventId)}.`);
   if (generation === undefined ? streams.isFromEarlierGeneration(sequence) : generation !== id) {
     throw stale("The cursor is from before a reset.");

@@ -26,6 +26,6 @@ export function isSessionRoute(c: RequestContext): boolean {
   return c.req.path.startsWith("/factory-sessions/");
 }
 
-export function sessionIdOf({ inputs }: Runtime): string {
-  return inputs.model.ids.sessionId;
+export function sessionIdOf({ generation }: Runtime): string {
+  return generation.model.ids.sessionId;
 }

@@ -10,6 +10,7 @@ import { lock, type Unlock } from "./lock";
 import { damage, notState, StateRefusal, type StateStore } from "./store";
 
 const NEWLINE = 0x0a;
+const OWNER_ONLY = 0o600;
 const LINE = /^\ufeff?\{"sum":"([0-9a-f]{16})","record":(.*)\}\r?$/s;
 const LINE_START = /^\ufeff?\{"sum":"/;
 
@@ -25,15 +26,12 @@ async function syncFolder(folder: string): Promise<void> {
   await handle.sync().finally(() => handle.close());
 }
 
-/** Records as the lines of a file, each with a checksum. */
+/** Records as the lines of a file, each with a checksum. The first write must be a `replace`. */
 export class FileStore implements StateStore {
   #realPath = "";
   #unlock: Unlock | undefined;
   #handle: FileHandle | undefined;
   #sum = "";
-  /** Of the whole records. A torn one after them is cut off by the first write, so a refused file stays as it is. */
-  #soundBytes = 0;
-  #lacksNewline = false;
 
   constructor(private readonly path: string) {}
 
@@ -54,13 +52,9 @@ export class FileStore implements StateStore {
 
   append(record: string): Promise<void> {
     return this.#writing(async () => {
-      if (!this.#handle) {
-        this.#handle = await open(this.#realPath, "a");
-        await this.#handle.truncate(this.#soundBytes);
-        if (this.#lacksNewline) await this.#handle.appendFile("\n");
-      }
-      await this.#handle.appendFile(this.#line(record));
-      await this.#handle.datasync();
+      const handle = known(this.#handle);
+      await handle.appendFile(this.#line(record));
+      await handle.datasync();
     });
   }
 
@@ -70,7 +64,7 @@ export class FileStore implements StateStore {
       const temporary = join(dirname(this.#realPath), `.${basename(this.#realPath)}.factory-emulator.tmp`);
       await rm(temporary, { force: true });
       await this.#handle?.close();
-      this.#handle = await open(temporary, "ax", statSync(this.#realPath, { throwIfNoEntry: false })?.mode ?? 0o600);
+      this.#handle = await open(temporary, "ax", OWNER_ONLY);
       this.#sum = "";
       try {
         for (const record of records) await this.#handle.appendFile(this.#line(record));
@@ -101,9 +95,9 @@ export class FileStore implements StateStore {
   #read(bytes: Buffer): string[] {
     if (bytes.length > 0 && !LINE_START.test(bytes.toString("utf8", 0, 16))) throw notState();
     const records: string[] = [];
-    while (this.#soundBytes < bytes.length) {
-      const newline = bytes.indexOf(NEWLINE, this.#soundBytes);
-      const line = bytes.toString("utf8", this.#soundBytes, newline < 0 ? bytes.length : newline);
+    for (let start = 0; start < bytes.length; ) {
+      const newline = bytes.indexOf(NEWLINE, start);
+      const line = bytes.toString("utf8", start, newline < 0 ? bytes.length : newline);
       const checked = this.#check(line);
       if (!checked) {
         // A write that was cut short has no newline, and is never the first. A whole record with more after it is not one.
@@ -112,8 +106,7 @@ export class FileStore implements StateStore {
       }
       records.push(checked.record);
       this.#sum = checked.sum;
-      this.#lacksNewline = newline < 0;
-      this.#soundBytes = newline < 0 ? bytes.length : newline + 1;
+      start = newline < 0 ? bytes.length : newline + 1;
     }
     return records;
   }

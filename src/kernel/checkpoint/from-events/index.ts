@@ -1,0 +1,112 @@
+import type { FactoryEvent } from "../../../events/event";
+import { inTodaysSpelling } from "../../../events/older-spellings";
+import { EMPTY_TALLY, tallyEntries } from "../../../factory/tally";
+import { Commit } from "../../ledger/commit";
+import { copyHead, type StoredState } from "../../ledger/rows";
+import type { Model } from "../../model";
+import { startSources } from "../../rules/sources";
+import { noteScheduledWork, stopTimers } from "../../rules/timers";
+import { World } from "../../world";
+import { DispatchReader } from "./dispatches";
+import { elapsedMsOf, placeNamed, waitingCell } from "./names";
+import { RequestReader } from "./requests";
+
+export interface BoardOptions {
+  /** The board before the first event. Default: an empty one. */
+  readonly from?: StoredState | undefined;
+  /** Later events are left out, and the clock stands here. Default: the time of the last one. */
+  readonly atMs?: number | undefined;
+  /** False for a run in which only an authored deadline ended a dispatch. */
+  readonly hadDefaultDeadline?: boolean;
+}
+
+function move(world: World, { payload }: FactoryEvent<"WORK_STATE_CHANGE">): void {
+  const { board, head } = world;
+  const cell = waitingCell(world, payload.workId);
+  const place = placeNamed(world, payload.workTypeName, payload.toState).index;
+  const byHand = payload.source !== "cascading-failure" && {
+    ...(board.placeOf(cell.token).type === "FAILED" && { visits: EMPTY_TALLY, failures: EMPTY_TALLY }),
+    entry: head.entries++,
+    queuedMs: head.nowMs,
+    viaEntry: undefined,
+    viaStation: undefined,
+    viaRoute: undefined,
+  };
+  board.put(cell, { ...cell.token, ...byHand, place });
+}
+
+/** Lets families and timers catch up, as the end of a batch does. No Work is offered to a station. */
+function settle(world: World): void {
+  for (const cell of world.board.touched) noteScheduledWork(world, cell);
+  for (const cell of world.board.touched) world.families.recount(cell);
+  for (const cell of world.board.touched) stopTimers(world, cell);
+  world.board.settle();
+  world.events.take();
+}
+
+/** Work that outlived a row of failures under other rules stays where it is, and its next failure trips the breaker. */
+function spareSurvivors(world: World): void {
+  for (const cell of world.board.cells()) {
+    const { token, isWaiting } = cell;
+    if (!isWaiting || token.failures.length === 0 || world.board.placeOf(token).isFinished) continue;
+    const failures = tallyEntries(token.failures)
+      .map(([station, count]) => [station, Math.min(count, world.station(station).maxRetries - 1)])
+      .filter(([, count]) => count !== 0);
+    world.board.put(cell, { ...token, failures: failures.flat() });
+  }
+}
+
+function* batchesOf(events: readonly FactoryEvent[]): Generator<FactoryEvent[]> {
+  const batch: FactoryEvent[] = [];
+  for (const event of events) {
+    if (batch[0] && batch[0].context.tick !== event.context.tick) yield batch.splice(0);
+    batch.push(event);
+  }
+  if (batch.length > 0) yield batch;
+}
+
+/**
+ * Reads a board out of events. What started, how it ended and where Work went is taken from them and never judged, so
+ * it does not matter which rules wrote them. The scenario gives only what events do not show: each Work's luck, the
+ * cursors, the outcome and due time of a dispatch that still runs, and the next arrivals. A run's end is left out, so
+ * that it can go on.
+ * @throws Flaw if the events name what the Factory or the board does not have.
+ */
+export function boardAfter(model: Model, events: readonly FactoryEvent[], options: BoardOptions): Commit {
+  const { from, atMs, hadDefaultDeadline = true } = options;
+  const world = new World(model, from && { ...from, dispatches: [] });
+  const underWay = from?.dispatches.map((dispatch) => world.beginDispatch(dispatch)) ?? [];
+  const { head } = world;
+  const requests = new RequestReader(world);
+  const dispatches = new DispatchReader(world, requests, hadDefaultDeadline, underWay);
+  const counted = { ticks: head.ticks, events: head.events };
+  if (head.ticks === 0) startSources(world);
+  settle(world);
+
+  for (const batch of batchesOf(events.map(inTodaysSpelling))) {
+    // A batch that a dispatch sends in comes just before its response.
+    const sent: FactoryEvent<"WORK_REQUEST">[] = [];
+    const isEnding = batch.some(({ type }) => type === "DISPATCH_RESPONSE");
+    for (const event of batch) {
+      const eventMs = elapsedMsOf(world, event.context.eventTime);
+      if (eventMs > (atMs ?? Infinity) || event.type === "SESSION_COMPLETED") continue;
+      requests.passTime(eventMs);
+      if (event.type === "WORK_REQUEST") sent.push(event);
+      if (event.type === "DISPATCH_RESPONSE") dispatches.end(event, sent.splice(0));
+      else if (!isEnding || event.type === "DISPATCH_REQUEST" || event.type === "WORK_STATE_CHANGE") {
+        for (const request of sent.splice(0)) requests.read(request);
+      }
+      if (event.type === "DISPATCH_REQUEST") dispatches.start(event);
+      else if (event.type === "WORK_STATE_CHANGE") move(world, event);
+      counted.ticks = event.context.tick + 1;
+      counted.events = event.context.sequence + 1;
+    }
+    for (const request of sent) requests.read(request);
+    settle(world);
+  }
+  requests.passTime(atMs ?? head.nowMs);
+  dispatches.hurryOverdue();
+  spareSurvivors(world);
+  world.board.settle();
+  return new Commit(copyHead({ ...head, ...counted, stillSteps: 0 }), world.journal.take(), undefined);
+}

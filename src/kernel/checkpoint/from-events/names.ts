@@ -1,0 +1,32 @@
+import { quote } from "../../../common/issue";
+import type { Station } from "../../../factory/net";
+import type { Place } from "../../../factory/places";
+import type { Cell } from "../../board";
+import type { World } from "../../world";
+import { need } from "../checks";
+
+export function elapsedMsOf({ model }: World, time: string | undefined): number {
+  const elapsedMs = Date.parse(time ?? "") - model.script.startEpochMs;
+  need(Number.isInteger(elapsedMs), `have a time, not ${quote(time)}`);
+  return elapsedMs;
+}
+
+/** Without a state, the type's INITIAL one. */
+export function placeNamed({ model }: World, workType: string, state: string | undefined): Place {
+  const type = model.net.workTypes.get(workType);
+  const place = state === undefined ? type?.initial : type?.places.get(state);
+  need(place, `name a place of the Factory, not ${quote(`${workType}:${state ?? ""}`)}`);
+  return place;
+}
+
+export function stationNamed({ model }: World, name: string | undefined): Station {
+  const station = model.net.stations.find((station) => station.name === name);
+  need(station, `name a workstation of the Factory, not ${quote(name)}`);
+  return station;
+}
+
+export function waitingCell({ directory }: World, workId: string): Cell {
+  const cell = directory.cellWithId(workId);
+  need(cell?.isWaiting, `name waiting Work, not ${quote(workId)}`);
+  return cell;
+}
