@@ -1,13 +1,22 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { inspect } from "node:util";
+import { lastValueFrom } from "rxjs";
 import { expect, test } from "vitest";
+import { readReport } from "../../src/dashboard/report/read-report";
 import { workspace } from "../cli/command";
-import { acting, actingScenario, expectClean, inert, inertScenario, leaksIn, unpacked } from "./support";
+import { acting, actingScenario, dataOf, expectClean, inert, inertScenario, leaksIn, unpacked } from "./support";
 
 const INPUTS = ["factory.json", "--scenario", "scenario.json"];
 const OUTPUTS = ["--events", "events", "--record", "record", "--report", "report"];
 
-test("no command but flatten writes a secret", () => {
+/** What the page says of Work that waits, one step before the end. */
+async function earlierReasons(html: string): Promise<string> {
+  const { reasonsAt, lastFrame } = await lastValueFrom(await readReport(dataOf(html), () => {}));
+  return inspect(reasonsAt(lastFrame - 1), { depth: 5 });
+}
+
+test("no command but flatten writes a secret", async () => {
   const files = { "factory.json": inert, "scenario.json": inertScenario, "mocks.json": { mockWorkers: [] } };
   const { command, read, save, cwd } = workspace(files);
   mkdirSync(join(cwd, "workers/agent"), { recursive: true });
@@ -17,23 +26,23 @@ test("no command but flatten writes a secret", () => {
   expect(recording.emulator.scenario.args).toEqual({ greeting: "good-morrow" });
   expect(read("events")).toContain("mock worker accepted\\n[redacted]");
   command("view", "record", "--report", "viewed");
-  // A scenario in the page means that it can run the Factory again, and so explain every moment.
-  expect(JSON.parse(unpacked(read("viewed")).split("\n")[0])).toMatchObject({ needsSecrets: false, scenario: {} });
+  expect(await earlierReasons(read("viewed"))).toContain("no-consumer");
 
   save("older", { ...recording, factory: inert, emulator: { ...recording.emulator, scenario: inertScenario } });
   command("view", "older", "--report", "older.html");
   const reports = ["report", "viewed", "older.html"].map((name) => [name, unpacked(read(name))]);
   expectClean({ run, events: read("events"), recording, ...Object.fromEntries(reports) }, /marmalade/);
   expectClean({ fit: command("fit", "older"), init: command("init", "factory.json") }, /fill/);
+  expectClean({ sweep: command("sweep", ...INPUTS, "--json", "--jobs", "1") }, /points/);
   expectClean({ twice: command("run", "factory.json", "--arg", "pw=canary", "--arg", "pw=canary") }, /already given/);
   expect(command("flatten", "factory.json").stdout).toMatch(/canary-default.*canary-front.*canary-env/s);
 });
 
-test("where a secret acts on the run, what is written says that it lacks one", () => {
+test("where a secret acts on the run, what is written says that it lacks one", async () => {
   const { command, read } = workspace({ "factory.json": acting, "scenario.json": actingScenario });
   command("run", ...INPUTS, ...OUTPUTS);
   expectClean({ record: read("record"), report: unpacked(read("report")) }, /\[redacted\] visits of do/);
-  expect(unpacked(read("report"))).toContain('"needsSecrets":true');
+  expect(await earlierReasons(read("report"))).toContain("It depends on a sensitive argument");
   const checked = command("check", ...INPUTS, "--runs", "0", "--out", "found").stdout;
   const saved = read(/found\/\S+\.yaml/.exec(checked)[0]);
   expect(leaksIn(checked)).toEqual([]);

@@ -201,6 +201,7 @@ test("readers take hosted's marker anywhere", async () => {
   const recording = parseRecording(events.map((event) => JSON.stringify(event)).join("\n"));
   expect(recording.factory.workers[0].model).toBe("[redacted]");
   expect(fitScenario(recording).workstations).toMatchObject([{ name: "fill", dispatches: 1 }]);
+  expect(JSON.stringify(fitScenario({ ...HEADER, events }))).not.toContain(MARKER.provenance);
   const recorded = recordedFactory(recording);
   expect(checkFactory(recorded.factory).issues).toEqual([]);
   expect(recorded.warnings[0].message).toContain('"timeout"');

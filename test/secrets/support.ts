@@ -58,9 +58,13 @@ export const actingScenario = {
   rules: [{ selector: { worker: "other" }, outcomes: [{ duration: "2m" }] }],
 };
 
+export function dataOf(html: string) {
+  return JSON.parse(/<script id="data"[^>]*>(.*?)<\/script>/s.exec(html)[1]);
+}
+
 /** All that a report carries, without its script. */
 export function unpacked(html: string): string {
-  const { header, chunks } = JSON.parse(/<script id="data"[^>]*>(.*?)<\/script>/s.exec(html)[1]);
+  const { header, chunks } = dataOf(html);
   return [header, ...chunks].map((packed) => gunzipSync(Buffer.from(packed, "base64")).toString()).join("\n");
 }
 

@@ -4,6 +4,7 @@ import { parseRecording } from "../../events/parse-recording";
 import { type FactoryRecording, RECORDING_SCHEMA_VERSION } from "../../events/recording";
 import { redactRecording } from "../../events/redact-recording";
 import type { FactoryDefinition } from "../../factory/definition";
+import { markersAsText } from "../../factory/secrets";
 import { namesOf } from "./warnings";
 
 const stationsOf = ({ workstations = [] }: FactoryDefinition): string[] => workstations.map(({ name }) => name);
@@ -18,7 +19,7 @@ function isVersionOf(first: FactoryDefinition, other: FactoryDefinition): boolea
 function parsed(input: FactoryRecording): FactoryRecording {
   // A caller may well pass a hosted file's own JSON, whose older spellings would be misread without a word.
   return isObject(input) && input.schemaVersion === RECORDING_SCHEMA_VERSION && Array.isArray(input.events)
-    ? input
+    ? markersAsText(input)
     : parseRecording(input);
 }
 
