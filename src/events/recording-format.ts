@@ -8,6 +8,7 @@ import { exactly, type FormatIssue, listOf, objectWith, type Shape, satisfying, 
 
 const texts = listOf(text);
 const count = satisfying("a whole number from 0 up", (value) => Number.isInteger(value) && Number(value) >= 0);
+const finite = satisfying("a number", Number.isFinite);
 const dateTime = satisfying(
   "a time such as 2030-01-02T03:04:05Z",
   (value) => typeof value === "string" && readStartAt(value) !== "invalid",
@@ -60,7 +61,7 @@ const PAYLOADS = new Map<unknown, Shape>(
         error: text,
         selectedClassificationLabel: text,
         providerFailure: objectWith({}, { family: text }),
-        metrics: objectWith({}, { cost: satisfying("a number", Number.isFinite) }),
+        metrics: objectWith({}, { cost: finite }),
         outputWork: listOf(work),
       },
     ),
@@ -117,7 +118,12 @@ const obstacles = listOf(
 /** How a recording's `emulator` field, if it has one, breaks the format. */
 export const endingIssues: Shape = objectWith(
   {},
-  { emulator: objectWith({ scenario: objectWith({}), status: text, blocked: obstacles, unroutable: obstacles }) },
+  {
+    emulator: objectWith(
+      { scenario: objectWith({}), status: text, blocked: obstacles, unroutable: obstacles },
+      { cost: finite },
+    ),
+  },
 );
 
 /** How one event breaks the format. Unknown keys and unknown event types do not. */

@@ -30,6 +30,8 @@ export interface FactoryRecording {
     readonly status: string;
     readonly blocked: readonly RecordedObstacle[];
     readonly unroutable: readonly RecordedObstacle[];
+    /** The run's total, where dispatches that still ran are part of it. */
+    readonly cost?: number;
   };
 }
 

@@ -12,8 +12,8 @@ export interface TemplateContext {
   readonly luck: Luck;
   /** The next `{n}`. */
   nextNumber(): number;
-  /** Hears how many Work the batch comes to, before any is made. It may throw. */
-  reserve?(workCount: number): void;
+  /** Hears how much the batch comes to, before it is made. It may throw. */
+  reserve?(workCount: number, relationCount: number): void;
 }
 
 /** The name of a counted item: its copies must differ. */
@@ -83,7 +83,7 @@ export function expandTemplate(template: BatchTemplate, context: TemplateContext
   // Validation refuses it by its length, so no copy need be made.
   if (total > MOST_WORK)
     return { type: "FACTORY_REQUEST_BATCH", ...rest, works: new Array(MOST_WORK + 1).fill(items[0]) };
-  context.reserve?.(total);
+  context.reserve?.(total, 0);
   const copiesByItem = items.map((item, index) => copiesOf(item, at(counts, index), context));
   const works = copiesByItem.flat();
   if (items.length > 0 && works.length === 0) return undefined;
@@ -100,9 +100,11 @@ export function expandTemplate(template: BatchTemplate, context: TemplateContext
   const expanded: unknown[] = [];
   for (const relation of relations) {
     const [sources, targets] = [namesOf(relation?.sourceWorkName), targetsOf({ ...relation })];
-    if (expanded.length + sources.length * targets.length > MOST_RELATIONS) {
+    const relationCount = expanded.length + sources.length * targets.length;
+    if (relationCount > MOST_RELATIONS) {
       return { ...batch, relations: `more than ${MOST_RELATIONS} relations` };
     }
+    context.reserve?.(total, relationCount);
     for (const sourceWorkName of sources) {
       for (const target of targets) expanded.push({ ...relation, sourceWorkName, ...target });
     }

@@ -139,6 +139,16 @@ describe("a huge load", () => {
     expect(limit?.diagnostic).toMatchObject({ limit: "workItems", observed: 250_000 });
   });
 
+  test("of relations between counted items meets the limit too", async () => {
+    const spawn = {
+      works: ["a", "b"].map((name) => ({ name, workTypeName: "job", count: 1000 })),
+      relations: [{ type: "DEPENDS_ON", sourceWorkName: "a", targetWorkName: "b" }],
+    };
+    const scenario = { initialSubmissions: works("job", "first"), rules: [{ outcomes: [{ spawn }] }] };
+    const { limit } = await summariseRun({ factory: queueFactory(1), scenario, limits: { maxWorkItems: 300_000 } });
+    expect(limit?.diagnostic).toMatchObject({ limit: "workItems", observed: 1_000_000 });
+  });
+
   test("meets a limit that fits the heap, unless one is given", () => {
     expect(limitsWithinHeap(undefined, 160e6)).toEqual({ maxWorkItems: 100_000 });
     expect(limitsWithinHeap({ maxWorkItems: 5e6 }, 160e6)).toEqual({ maxWorkItems: 5e6 });

@@ -47,3 +47,10 @@ describe.skipIf(process.platform === "win32")("a run that is cut short leaves no
     expect([list(), read("run.json")]).toEqual([Object.keys(files), files["run.json"]]);
   });
 });
+
+test("a recording keeps the cost of what still ran, which its events cannot show", () => {
+  const scenario = { until: "10m", rules: [{ outcomes: [{ duration: "40m", cost: 8 }] }] };
+  const { command, read } = workspace({ ...files, "short.json": scenario });
+  command("run", ".", "--scenario", "short.json", "--record", "run.json");
+  expect(JSON.parse(read("run.json")).emulator.cost).toBe(2);
+});

@@ -18,6 +18,8 @@ const OUTPUT_LUCK = 9;
 
 /** Making a batch this large could itself fill the heap, so the board's limit is asked first. */
 const LARGE_BATCH = 10_000;
+/** Two counted items multiply into relations. Past this many, each needs about the room of a Work. */
+const MANY_RELATIONS = 100_000;
 
 /** A batch of more than `most` Work will be turned down, and needs no room. */
 export function expand(
@@ -31,8 +33,9 @@ export function expand(
     lead: known(inputs[0]).work.name,
     luck,
     nextNumber: () => ++world.head.templateNumber,
-    reserve(workCount) {
-      if (workCount >= LARGE_BATCH && workCount <= most) world.checkRoom(workCount - inputs.length);
+    reserve(workCount, relationCount) {
+      const size = Math.max(workCount, relationCount > MANY_RELATIONS ? relationCount : 0);
+      if (size >= LARGE_BATCH && workCount <= most) world.checkRoom(size - inputs.length);
     },
   });
 }

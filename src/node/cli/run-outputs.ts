@@ -48,8 +48,11 @@ export function eventsOutput(path: string): RunOutput {
 export function recordingOutput(path: string, { factory, scenario }: LoadedInputs): RunOutput {
   const header = { id: scenario.id ?? factory.name, title: `Emulated run of ${factory.name}`, factory };
   const { write, close, abort } = createRecordingFileSink(targetOf(path), header);
-  const finish = ({ summary: { status, blocked, unroutable } }: RunReport): Promise<void> =>
-    close({ scenario, status, blocked, unroutable }).then(() => warnIfLarge(path));
+  async function finish({ summary: { status, blocked, unroutable, cost }, snapshot }: RunReport): Promise<void> {
+    const hasRunningCost = snapshot.dispatches().some((dispatch) => dispatch.cost);
+    await close({ scenario, status, blocked, unroutable, ...(hasRunningCost && { cost }) });
+    warnIfLarge(path);
+  }
   return { write, finish, abort };
 }
 

@@ -21,6 +21,8 @@ export interface RecordingEnding {
   status: RunStatus;
   blocked: readonly BlockedWork[];
   unroutable: readonly BlockedWork[];
+  /** The run's total, where dispatches that still run are part of it. */
+  cost?: number;
 }
 
 export interface RecordingFileSink extends FileSink {
