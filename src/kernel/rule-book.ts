@@ -13,9 +13,13 @@ export type RuleObstacle = "no-rule" | "rule-exhausted";
 export interface RuleDemand {
   /** If set, one of these slots must bring the rule. */
   readonly ruleSlots: readonly number[] | undefined;
+  /** Slots that cannot swap their Work with another of the same place, and meet it as before. */
+  readonly oddSlots: readonly number[];
   /** False if no binding with this Work in this slot can meet it; with `bringsRule`, none by this Work's own rule. */
   mayBeMetWith(token: Token, slot: number, bringsRule: boolean): boolean;
   readonly isMetBy: (inputs: readonly Token[]) => boolean;
+  /** Equal for Work that meets it with the same partners. */
+  readonly likenessOf: (token: Token, slot: number) => string;
 }
 
 /** One input of each lineage among a station's inputs, in slot order of their roots. Time Work has none. */
@@ -64,8 +68,7 @@ export class RuleBook {
   demandAt(station: Station, wanted: "rule" | "outcome"): RuleDemand | undefined {
     if (station.kind === "logical") return undefined;
     const index = this.#index(station);
-    const canRunOut =
-      wanted === "outcome" && known(this.script.stationRules[station.index]).some(({ rule }) => rule.canRunOut);
+    const canRunOut = wanted === "outcome" && index.runningOut.size > 0;
     if (index.fallback && !canRunOut) return undefined;
     const isJoin = station.inputs.length > 1;
     const fallback = index.fallback?.rule;
@@ -75,11 +78,14 @@ export class RuleBook {
     const ruleSlots = [...new Set(fallback ? [0, ...selectingSlots] : selectingSlots)];
     return {
       ruleSlots: isJoin && selectingSlots.length > 0 && canLackRule ? ruleSlots : undefined,
+      oddSlots: canRunOut && index.runningOut.has("parent") ? [0] : [],
       mayBeMetWith: (token, slot, bringsRule) => {
         const own = index.firstFor(token, slot);
         const isOfUse = own && !(canRunOut && this.#isExhaustedFor(own.rule, station, token, slot));
         return isOfUse || (!bringsRule && index.canBeOverruled(own, slot));
       },
+      likenessOf: (token, slot) =>
+        `${token.work.rootSlot} ${token.work.parent?.slot} ${index.firstFor(token, slot)?.rule.index}`,
       isMetBy: (inputs) => {
         const rule = this.ruleFor(station, inputs);
         return rule !== "no-rule" && (rule !== "rule-exhausted" || !canRunOut);

@@ -1,12 +1,14 @@
 import { addTo, known } from "../common/collections";
 import type { GuardedWork } from "../factory/guards/guard";
-import type { StationRule } from "./script";
+import type { Rule, StationRule } from "./script";
 import { selectorTerms, workTerms } from "./selector";
 
 /** A station's rules by what their selectors ask of Work, so that finding one does not mean trying them all. */
 export class RuleIndex {
   /** The last rule, if it fits every binding. */
   readonly fallback: StationRule | undefined;
+  /** The cursor scopes of the rules that can run out. */
+  readonly runningOut: ReadonlySet<Rule["scope"]>;
   /** The first rule that Work in each slot could bring. */
   readonly #firstBySlot = new Map<number, StationRule>();
   /** Each rule is filed, in order, under the rarest of its terms. */
@@ -15,6 +17,7 @@ export class RuleIndex {
 
   constructor(rules: readonly StationRule[]) {
     this.fallback = rules.find(({ fits }) => !fits);
+    this.runningOut = new Set(rules.filter(({ rule }) => rule.canRunOut).map(({ rule }) => rule.scope));
     const selective = rules.filter(({ fits }) => fits);
     const terms = selective.map(({ rule }) => selectorTerms(known(rule.selector.input)));
     const uses = new Map<string, number>();
@@ -46,6 +49,7 @@ export class RuleIndex {
   /** The first rule that fits a binding. */
   firstForAll(inputs: readonly GuardedWork[]): StationRule | undefined {
     let first = this.fallback;
+    if (this.#firstBySlot.size === 0) return first;
     for (const slot of this.#firstBySlot.keys()) first = earlier(first, this.firstFor(known(inputs[slot]), slot));
     return first;
   }

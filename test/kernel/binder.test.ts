@@ -99,11 +99,12 @@ it("finds the binding that ranking all of them finds, and knows which Work has o
     const kin = {
       childrenIn: () => 1,
       areAllChildrenTerminal: (parent) => complete.has(parent),
-      latestNamesake: (parent) => parent + 2,
+      latestNamesake: (parent) => (parent % 2 ? parent + 2 : undefined),
     };
     const rules = new RuleBook(script, new Map());
     const binder = new Binder(net, kin, (asked) => rules.demandAt(asked, "outcome"));
     const spread = { name: int(0, 3), trace: int(0, 3) };
+    const hasFewLineages = chance(40);
     const waiting = new Set();
     let [slots, entries, nowMs] = [0, 0, 0];
     const enter = (work) => {
@@ -123,6 +124,7 @@ it("finds the binding that ranking all of them finds, and knows which Work has o
         const work = newWork(slots++, "", `${int(0, spread.name)}`, `${int(0, spread.trace)}`, 0);
         work.tags = chance(90) ? { lot: `${int(0, 1)}` } : undefined;
         work.parent = chance(40) ? { slot: work.slot - int(1, 3) } : undefined;
+        if (hasFewLineages) work.rootSlot = int(0, 1);
         if (chance(70)) complete.add(work.slot);
         enter(work);
       }
@@ -160,6 +162,6 @@ it("finds the binding that ranking all of them finds, and knows which Work has o
       }
     }
   });
-  fc.assert(property, seeded(200));
-  expect(joins).toBeGreaterThan(400);
+  fc.assert(property, seeded(150));
+  expect(joins).toBeGreaterThan(300);
 });

@@ -69,6 +69,8 @@ export type Constraint = { readonly describe: string; readonly reads?: "children
       readonly kind: "pair";
       readonly slots: readonly [number, number];
       holds(a: GuardedWork, b: GuardedWork, kin: Kin): boolean;
+      /** True only of Work with which it holds whatever the other is. It shortens a search. */
+      alwaysHoldsFor?(work: GuardedWork, kin: Kin): boolean;
     }
 );
 

@@ -13,6 +13,8 @@ import type { KeyValues, Pair } from "./station-guards";
 export interface Tests {
   readonly offer?: ((offer: Offer) => boolean) | undefined;
   readonly inputs?: ((inputs: readonly Token[]) => boolean) | undefined;
+  /** Equal for Work that `inputs` cannot tell apart in a slot. */
+  readonly likeness?: ((token: Token, slot: number) => string) | undefined;
 }
 
 function nameOf({ fixedKeys }: SlotPlan | SplitPlan, values: KeyValues): string {
@@ -38,13 +40,13 @@ export class JoinIndex implements Judge {
   add(offer: Offer): void {
     const { slot, values } = offer;
     for (const plan of this.plan.splits) if (plan.namingSlot === slot) this.#group(plan, values).members += 1;
-    this.#offersFor(offer).add(offer);
+    (this.#part(known(this.plan.slots[slot]), values) as SlotOffers).add(offer);
   }
 
   /** To be called once for each offer that was added. */
   remove(offer: Offer): void {
     const { slot, values } = offer;
-    const offers = this.#offersFor(offer);
+    const offers = offer.part as SlotOffers;
     offers.remove(offer);
     this.#dropIfUnused(known(this.plan.slots[slot]), offers, values);
     for (const plan of this.plan.splits) if (plan.namingSlot === slot) this.#leaveGroup(plan, values);
@@ -52,7 +54,7 @@ export class JoinIndex implements Judge {
 
   /** Takes an offer out of every binding. It is still to be removed. */
   retire(offer: Offer): void {
-    this.#offersFor(offer).retire(offer);
+    (offer.part as SlotOffers).retire(offer);
   }
 
   best(order: Order): Binding<Offer> | undefined {
@@ -61,7 +63,10 @@ export class JoinIndex implements Judge {
 
   hasBindingWith(offer: Offer): boolean {
     const pinned = this.plan.slots.map((_, slot) => (slot === offer.slot ? offer : undefined));
-    return this.#root.best(BY_ARRIVAL, { pinned, banned: [], takesAny: true }) !== undefined;
+    return (
+      this.#root.best(BY_ARRIVAL, { pinned, pinnedWork: new Set([offer.token]), banned: [], takesAny: true }) !==
+      undefined
+    );
   }
 
   isUsable(offer: Offer): boolean {
@@ -82,17 +87,17 @@ export class JoinIndex implements Judge {
     return pair.holds(a.token, b.token, this.kin);
   }
 
+  likenessOf({ token, slot, values }: Offer): string | undefined {
+    return this.tests.likeness && JSON.stringify([this.tests.likeness(token, slot), values]);
+  }
+
+  canStandIn({ token, slot }: Offer): boolean {
+    const { sharesPlace, pairs } = known(this.plan.slots[slot]);
+    return !sharesPlace && pairs.every((pair) => pair.alwaysHoldsFor?.(token, this.kin));
+  }
+
   twinsOf(slot: number): readonly number[] {
     return known(this.plan.slots[slot]).twins;
-  }
-
-  partOf({ slot, values }: Offer): Part | undefined {
-    const plan = known(this.plan.slots[slot]);
-    return this.#parts[plan.id]?.get(nameOf(plan, values));
-  }
-
-  #offersFor({ slot, values }: Offer): SlotOffers {
-    return this.#part(known(this.plan.slots[slot]), values) as SlotOffers;
   }
 
   #part(plan: SlotPlan | SplitPlan, values: KeyValues): Part {

@@ -13,6 +13,8 @@ export interface SlotPlan extends PartPlan {
   readonly kind: "slot";
   /** How many slots can only be filled from this one's Work, itself included. */
   readonly fewestOffers: number;
+  readonly sharesPlace: boolean;
+  readonly pairs: readonly Pair[];
   /** The slots that could swap their Work with this one, itself included. */
   readonly twins: readonly number[];
 }
@@ -48,7 +50,7 @@ function includesAll(all: readonly number[], some: readonly number[]): boolean {
   return some.every((item) => all.includes(item));
 }
 
-function makePlan(guards: StationGuards, keyOrder: readonly number[], ruleSlot: number | undefined): JoinPlan {
+function makePlan(guards: StationGuards, keyOrder: readonly number[], oddSlots: readonly number[]): JoinPlan {
   const { inputs } = guards.station;
   const allSlots = [...inputs.keys()];
   const keysOf = (slot: number): readonly number[] => known(guards.slotKeys[slot]);
@@ -59,8 +61,7 @@ function makePlan(guards: StationGuards, keyOrder: readonly number[], ruleSlot: 
   const isFiltered = (slot: number): boolean =>
     known(guards.ownConstraints[slot]).some((own) => own.kind === "filter" || own.slots.length === 1);
   const likeness = allSlots.map((slot) => {
-    // A rule's cursor may count by the first input's parent, so that slot is like no other.
-    if (slot === 0 || slot === ruleSlot || isFiltered(slot)) return `${slot}`;
+    if (oddSlots.includes(slot) || isFiltered(slot)) return `${slot}`;
     const pairs = guards.pairs
       .filter(({ slots }) => slots.includes(slot))
       .map(({ describe, slots }) => [describe, slots.map((other) => (other === slot ? "own" : other))]);
@@ -77,6 +78,8 @@ function makePlan(guards: StationGuards, keyOrder: readonly number[], ruleSlot: 
       slots: [slot],
       fixedKeys: fixed.filter((key) => keysOf(slot).includes(key)),
       fewestOffers: isFiltered(slot) ? 1 : rivals.length,
+      sharesPlace: allSlots.some((other) => other !== slot && inputs[other] === inputs[slot]),
+      pairs: guards.pairs.filter(({ slots }) => slots.includes(slot)),
       twins: allSlots.filter((other) => likeness[other] === likeness[slot]),
     };
     slotPlans[slot] = plan;
@@ -125,11 +128,11 @@ function makePlan(guards: StationGuards, keyOrder: readonly number[], ruleSlot: 
 
 const PLANS = new WeakMap<StationGuards, Map<string, JoinPlan>>();
 
-/** How a station's slots are indexed, when keys are split in this order. Each plan is made once. */
-export function joinPlan(guards: StationGuards, keyOrder: readonly number[], ruleSlot: number | undefined): JoinPlan {
+/** How a station's slots are indexed, when keys are split in this order. An odd slot has no twin. Each plan is made once. */
+export function joinPlan(guards: StationGuards, keyOrder: readonly number[], oddSlots: readonly number[]): JoinPlan {
   const plans = PLANS.get(guards) ?? new Map<string, JoinPlan>();
-  const name = `${keyOrder} ${ruleSlot}`;
-  const plan = plans.get(name) ?? makePlan(guards, keyOrder, ruleSlot);
+  const name = `${keyOrder} ${oddSlots}`;
+  const plan = plans.get(name) ?? makePlan(guards, keyOrder, oddSlots);
   PLANS.set(guards, plans.set(name, plan));
   return plan;
 }

@@ -25,10 +25,10 @@ export class Join {
     private readonly guards: StationGuards,
     private readonly kin: Kin,
     private readonly tests: Tests,
-    /** The slot that `tests` treats unlike the others, if any. */
-    private readonly ruleSlot?: number,
+    /** The slots that `tests` treats unlike the others. */
+    private readonly oddSlots: readonly number[] = [],
   ) {
-    this.#index = new JoinIndex(joinPlan(guards, [...guards.keys.keys()], ruleSlot), kin, tests);
+    this.#index = new JoinIndex(joinPlan(guards, [...guards.keys.keys()], oddSlots), kin, tests);
     this.#offers = guards.slotKeys.some(({ length }) => length > 1) ? new Set() : undefined;
   }
 
@@ -68,7 +68,7 @@ export class Join {
     const linking = offers.filter(({ slot }) => known(guards.slotKeys[slot]).length > 1);
     const counts = guards.keys.map((_, key) => new Set(linking.flatMap(({ values }) => values[key] ?? [])).size);
     const keyOrder = [...counts.keys()].sort((a, b) => known(counts[a]) - known(counts[b]));
-    const plan = joinPlan(guards, keyOrder, this.ruleSlot);
+    const plan = joinPlan(guards, keyOrder, this.oddSlots);
     if (plan === this.#index.plan) return this.#index;
     this.#index = new JoinIndex(plan, this.kin, this.tests);
     for (const offer of this.#offers) {

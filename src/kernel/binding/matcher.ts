@@ -59,8 +59,8 @@ export class Matcher {
       return new Join(
         guards,
         kin,
-        { offer: demand || hasParents ? isOfUse : undefined, inputs: demand?.isMetBy },
-        ruleSlot,
+        { offer: demand || hasParents ? isOfUse : undefined, inputs: demand?.isMetBy, likeness: demand?.likenessOf },
+        [...(demand?.oddSlots ?? []), ...(ruleSlot === undefined ? [] : [ruleSlot])],
       );
     });
   }
@@ -141,6 +141,7 @@ export class Matcher {
       queuedMs: token.queuedMs,
       values,
       isLive: true,
+      part: undefined,
       work,
       matcher: this,
       join,

@@ -7,12 +7,16 @@ export interface Offer extends Ranked {
   readonly values: KeyValues;
   /** False once it is withdrawn, or found to be of no use. */
   isLive: boolean;
+  /** Where it waits. The index sets it. */
+  part: Part | undefined;
 }
 
 /** Narrows a question to some bindings. Both lists are by slot. Pinned Work is in no other slot. */
 export interface Restriction {
   readonly pinned: readonly (Offer | undefined)[];
-  readonly banned: readonly (ReadonlySet<Token> | undefined)[];
+  readonly pinnedWork: ReadonlySet<Token>;
+  /** An offer is banned by its token. If it is listed by its likeness, so are the like offers that it outranks. */
+  readonly banned: readonly (ReadonlyMap<Token | string, Offer> | undefined)[];
   /** Whether any binding is as good an answer as the best. */
   readonly takesAny?: boolean;
 }
@@ -40,7 +44,9 @@ export interface Judge {
   /** Whether the scenario lets a whole binding run. Once it does not, it never does again. */
   allows(binding: Binding<Offer>): boolean;
   pairHolds(pair: Pair, a: Offer, b: Offer): boolean;
+  /** Offers with equal text are let run in the same bindings. Undefined if nothing is gained by knowing that. */
+  likenessOf(offer: Offer): string | undefined;
+  /** Whether an offer could take the place of a like one in any binding. */
+  canStandIn(offer: Offer): boolean;
   twinsOf(slot: number): readonly number[];
-  /** The part in which an offer waits. */
-  partOf(offer: Offer): Part | undefined;
 }

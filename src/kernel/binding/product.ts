@@ -20,7 +20,7 @@ interface Branch {
   readonly bound: Binding<Offer>;
 }
 
-const UNRESTRICTED: Restriction = { pinned: [], banned: [] };
+const UNRESTRICTED: Restriction = { pinned: [], pinnedWork: new Set(), banned: [] };
 const STANDING_ORDERS = [BY_TIME, BY_RANK, BY_RANK_AND_TIME] as const;
 
 function offerAt({ offers }: Binding<Offer>, slot: number): Offer {
@@ -107,16 +107,24 @@ export class Product {
   #divide({ restriction, bound }: Branch, conflict: readonly number[]): Restriction[] {
     const open = conflict.find((slot) => !restriction.pinned[slot]);
     if (open === undefined) return [];
-    const twins = this.judge.twinsOf(open).filter((twin) => !restriction.pinned[twin]);
-    const offer = offerAt(bound, known(twins[0]));
+    // The slots of a place with twins are settled in order, so that the twins know what is left for them.
+    const { token } = offerAt(bound, open);
+    const offer =
+      this.judge.twinsOf(open).length === 1
+        ? offerAt(bound, open)
+        : known(bound.offers.find((other) => other.token.place === token.place && !restriction.pinned[other.slot]));
+    const twins = this.judge.twinsOf(offer.slot).filter((twin) => !restriction.pinned[twin]);
     const pinned = [...restriction.pinned];
     pinned[offer.slot] = offer;
     // The first to arrive is never better placed in a later twin, so it need not be tried there.
-    const isFirst = twins.length > 1 && this.judge.partOf(offer)?.best(BY_ARRIVAL, restriction)?.offers[0] === offer;
+    const isFirst = twins.length > 1 && offer.part?.best(BY_ARRIVAL, restriction)?.offers[0] === offer;
     const banned = [...restriction.banned];
-    for (const slot of isFirst ? twins : [offer.slot]) banned[slot] = new Set(banned[slot]).add(offer.token);
+    // Nor need like offers that it outranks, such as the rest of a lineage whose rule has run out.
+    const likeness = this.judge.canStandIn(offer) ? this.judge.likenessOf(offer) : undefined;
+    const name = likeness === undefined || banned[offer.slot]?.has(likeness) ? offer.token : likeness;
+    for (const slot of isFirst ? twins : [offer.slot]) banned[slot] = new Map(banned[slot]).set(name, offer);
     return [
-      { ...restriction, pinned },
+      { ...restriction, pinned, pinnedWork: new Set(restriction.pinnedWork).add(offer.token) },
       { ...restriction, banned },
     ];
   }

@@ -27,10 +27,11 @@ export class SlotOffers implements Part {
   }
 
   add(offer: Offer): void {
+    offer.part = this;
     this.#count += 1;
     this.#byRank.push(offer);
     this.#byArrival?.push(offer);
-    for (const holder of this.holders) holder.noteAddition();
+    if (this.holders.size > 0) for (const holder of this.holders) holder.noteAddition();
   }
 
   retire(offer: Offer): void {
@@ -54,19 +55,28 @@ export class SlotOffers implements Part {
     return undefined;
   }
 
-  #bestRestricted(queue: Queue<Offer>, { pinned, banned }: Restriction): Binding<Offer> | undefined {
+  #bestRestricted(queue: Queue<Offer>, { pinned, pinnedWork, banned }: Restriction): Binding<Offer> | undefined {
     const slot = known(this.plan.slots[0]);
     const pin = pinned[slot];
-    if (pin) return this.judge.partOf(pin) === this && this.judge.isUsable(pin) ? alone(pin) : undefined;
-    const isTaken = ({ token }: Offer): boolean =>
-      banned[slot]?.has(token) || pinned.some((other) => other?.token === token);
-    // Earlier twins can have only what this slot can. Without enough for all, every order of them would be tried.
-    let wanted = this.plan.twins.filter((twin) => twin <= slot && !pinned[twin]).length;
+    if (pin) return pin.part === this && this.judge.isUsable(pin) ? alone(pin) : undefined;
+    const isTaken = (offer: Offer): boolean => pinnedWork.has(offer.token) || this.#isBanned(offer, banned[slot]);
+    // The other twins can have only what the last can. Without enough for all, every order of them would be tried.
+    const { twins } = this.plan;
+    let wanted = twins.findLast((twin) => !pinned[twin]) === slot ? twins.filter((twin) => !pinned[twin]).length : 1;
     if (wanted > 1 && !queue.firstExcept((offer) => isTaken(offer) || --wanted > 0)) return undefined;
     for (let offer = queue.firstExcept(isTaken); offer; offer = queue.firstExcept(isTaken)) {
       if (this.judge.isUsable(offer)) return alone(offer);
     }
     return undefined;
+  }
+
+  #isBanned(offer: Offer, banned: Restriction["banned"][number]): boolean {
+    if (!banned) return false;
+    if (banned.has(offer.token)) return true;
+    if (this.plan.sharesPlace) return false;
+    const likeness = this.judge.likenessOf(offer);
+    const like = likeness === undefined ? undefined : banned.get(likeness);
+    return like !== undefined && like.rank <= offer.rank && compareArrivals(like, offer) <= 0;
   }
 
   /** Arrival agrees with time, so two queues serve all four orders. */

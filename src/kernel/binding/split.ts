@@ -100,7 +100,7 @@ export class Split implements Part {
     }
     yield likeliest;
     const seen = new Set([likeliest]);
-    for (const group of this.#groupsAbove(this.judge.partOf(known(pins[0])))) {
+    for (const group of this.#groupsAbove(known(pins[0]).part)) {
       if (!seen.has(group)) yield group;
       seen.add(group);
     }
