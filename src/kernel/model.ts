@@ -12,6 +12,7 @@ import type { BatchPlan } from "../scenario/batch";
 import { checkScenario } from "../scenario/parse";
 import { type AnyScenario, FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION, SCENARIO_V2 } from "../scenario/scenario";
 import { compileScript, type Script } from "../scenario/script";
+import { earlierReadings } from "./checkpoint/untyped-yaml";
 import { Ids, idHashOf } from "./ids";
 import { factoryHash, scenarioHash } from "./input-hash";
 
@@ -66,7 +67,7 @@ export class Model {
   wasHashedAs(input: "factory" | "scenario", hash: unknown): boolean {
     const { factory, scenario } = this.#given;
     if (hash === this.hashes[input]) return true;
-    if (input === "factory") return hash === factoryHash(factory);
+    if (input === "factory") return [factory, ...earlierReadings(factory)].some((read) => hash === factoryHash(read));
     const asV1 = { ...scenario, schemaVersion: FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION };
     return hash === scenarioHash(scenario) || hash === scenarioHash(asV1);
   }

@@ -3,6 +3,7 @@ import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { parseRecording } from "../../src";
+import { loadFactory } from "../../src/node";
 import { serve } from "../../src/node/server/serve";
 import { workspace } from "../cli/command";
 import { eventsOf, stepsOf } from "../support/build";
@@ -159,6 +160,15 @@ describe("a checkpoint v1", () => {
     for (const { number, dueMs } of due) expect(ends).toContainEqual([`dispatch-${stem}-${number}`, dueMs]);
     expect(JSON.stringify([eventsOf(steps), steps[0].checkpoint()])).not.toContain("FAKE-SECRET");
   });
+});
+
+it("a checkpoint v1 opens with a YAML Factory whose numbers and flags are now read as text", async () => {
+  const from = read("checkpoint.v1.of-yaml.json");
+  const factory = await loadFactory("fixtures/stored/factory.yaml");
+  expect(factory.workstations[0].env).toEqual({ DEBUG: "true", PORT: "8080", QUOTED: "1" });
+  expect(stepsOf({ factory, from }).at(-1).snapshot.counts["load:complete"]).toBe(1);
+  const other = { ...factory, metadata: { revision: "1.2" } };
+  expect(() => stepsOf({ factory: other, from })).toThrow(/another Factory/);
 });
 
 it("a recording v1 opens whole", () => {
