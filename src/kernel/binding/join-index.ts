@@ -121,6 +121,7 @@ export class JoinIndex implements Judge {
       group = new Group(split, parts, this);
       for (const part of parts) part.holders.add(group);
       split.groups.set(value, group);
+      group.noteAddition();
     }
     return group;
   }

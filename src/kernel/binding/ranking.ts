@@ -80,16 +80,12 @@ export function combine<Offer extends Ranked>(parts: readonly Binding<Offer>[]):
   const offers: Offer[] = [];
   let rank = Infinity;
   let queuedMs = Infinity;
-  let isSorted = true;
   for (const part of parts) {
     rank = Math.min(rank, part.rank);
     queuedMs = Math.min(queuedMs, part.queuedMs);
-    for (const offer of part.offers) {
-      isSorted &&= offer.slot > (offers.at(-1)?.slot ?? -1);
-      offers.push(offer);
-    }
+    for (const offer of part.offers) offers.push(offer);
   }
-  return { offers: isSorted ? offers : offers.sort((a, b) => a.slot - b.slot), rank, queuedMs };
+  return { offers: offers.toSorted((a, b) => a.slot - b.slot), rank, queuedMs };
 }
 
 /** A binding with a schedule's time Work as its last input. */

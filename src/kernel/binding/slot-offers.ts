@@ -13,6 +13,8 @@ export class SlotOffers implements Part {
   readonly holders = new Set<Holder>();
   /** Those that are of no use count too, until they are withdrawn. */
   #count = 0;
+  /** Whether a holder may have counted on its offers since it last heard of a new one. */
+  #isRead = false;
   readonly #byRank = new Queue<Offer>(compareRanks);
   /** Made when it is first needed, which with one input or one offer it never is. */
   #byArrival: Queue<Offer> | undefined;
@@ -31,7 +33,8 @@ export class SlotOffers implements Part {
     this.#count += 1;
     this.#byRank.push(offer);
     this.#byArrival?.push(offer);
-    if (this.holders.size > 0) for (const holder of this.holders) holder.noteAddition();
+    if (this.#isRead) for (const holder of this.holders) holder.noteAddition();
+    this.#isRead = false;
   }
 
   retire(offer: Offer): void {
@@ -47,6 +50,7 @@ export class SlotOffers implements Part {
   }
 
   best(order: Order, restriction?: Restriction): Binding<Offer> | undefined {
+    this.#isRead = true;
     if (this.#count < this.plan.fewestOffers) return undefined;
     const queue = this.#queue(order);
     if (restriction) return this.#bestRestricted(queue, restriction);

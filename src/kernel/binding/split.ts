@@ -51,9 +51,9 @@ export class Split implements Part {
   }
 
   noteAddition(group: Group): void {
-    if (this.#improved.has(group)) return;
+    // While any group is marked, the holders have been told and have not asked since.
+    if (this.#improved.size === 0) for (const holder of this.holders) holder.noteAddition();
     this.#improved.add(group);
-    for (const holder of this.holders) holder.noteAddition();
   }
 
   delete(value: string, group: Group): void {
