@@ -61,15 +61,16 @@ export class Model {
   }
 
   /**
-   * Whether a stored hash stands for this input. Checkpoints v1 hashed the secrets too, and their server ran a scenario
-   * v1 as such.
+   * Whether a stored hash stands for this input. Checkpoints v1 hashed the secrets too, their server ran a scenario
+   * v1 as such, and they knew no `ruleSet`.
    */
   wasHashedAs(input: "factory" | "scenario", hash: unknown): boolean {
     const { factory, scenario } = this.#given;
     if (hash === this.hashes[input]) return true;
     if (input === "factory") return [factory, ...earlierReadings(factory)].some((read) => hash === factoryHash(read));
-    const asV1 = { ...scenario, schemaVersion: FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION };
-    return hash === scenarioHash(scenario) || hash === scenarioHash(asV1);
+    const { ruleSet: _, ...asRead } = scenario;
+    const asV1 = { ...asRead, schemaVersion: FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION };
+    return [asRead, asV1].some((read) => hash === scenarioHash(read));
   }
 }
 

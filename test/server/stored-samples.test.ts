@@ -7,7 +7,7 @@ import { loadFactory } from "../../src/node";
 import { serve } from "../../src/node/server/serve";
 import { workspace } from "../cli/command";
 import { eventsOf, stepsOf } from "../support/build";
-import { SESSION, start } from "./support";
+import { SESSION, start, startCommand } from "./support";
 
 const textOf = (name) => readFileSync(`fixtures/stored/${name}`, "utf8");
 const read = (name) => JSON.parse(textOf(name));
@@ -118,6 +118,25 @@ describe("a state file", () => {
     writeFileSync(join(cwd, ".state.factory-emulator.tmp"), textOf("state.v2.jsonl").slice(0, 999));
     const { history } = await start({ ...options, state: join(cwd, "state") });
     expect(await history()).toHaveLength(read("server-checkpoint.v1.under-v2.json").events.length);
+  });
+
+  it("opens from the command line under a scenario v1, which then runs by hosted's rules", async () => {
+    const { cwd } = workspace({
+      state: textOf("state.v1.of-command.jsonl"),
+      "f.json": factory,
+      "s.json": read("scenario.v1.json"),
+    });
+    const { status, get } = await startCommand(cwd, [
+      "f.json",
+      "--scenario",
+      "s.json",
+      "--speed",
+      "0",
+      "--state",
+      "state",
+    ]);
+    expect((await status()).virtualElapsedMs).toBe(90_000);
+    expect((await get("/emulator/scenario")).body).not.toHaveProperty("ruleSet");
   });
 
   it("opens with other secrets once it is migrated", async () => {

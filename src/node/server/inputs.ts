@@ -5,7 +5,7 @@ import { parseFactory } from "../../factory/parse";
 import { emulate } from "../../kernel/emulate";
 import type { Limits } from "../../kernel/limits";
 import { type Model, readModel } from "../../kernel/model";
-import { SCENARIO_V2, type Scenario } from "../../scenario/scenario";
+import { type AnyScenario, asV2, type Scenario } from "../../scenario/scenario";
 import type { ServeOptions } from "./options";
 
 /** What every run of one server is made from. */
@@ -24,9 +24,9 @@ export function readInputs({ factory: authored, scenario: given = {}, limits }: 
   const hasSchedules = factory.workstations?.some(({ cron }) => cron !== undefined);
   const hasUntil = "until" in given && given.until !== undefined && given.until !== null;
   // The server stands in for the hosted runtime, so it has hosted's rules under a scenario v1 too.
+  const { ruleSet: _, ...settings } = asV2(given as AnyScenario);
   const scenario = structuredClone({
-    ...given,
-    schemaVersion: SCENARIO_V2,
+    ...settings,
     ...(hasSchedules && !hasUntil && { until: "forever" }),
   }) as Scenario;
   if (hasSchedules) emulate({ factory, scenario });
