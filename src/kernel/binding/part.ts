@@ -26,6 +26,8 @@ export interface Part {
   /** The groups that it is a part of. */
   readonly holders: Set<Holder>;
   readonly isEmpty: boolean;
+  /** If not, every order gives the same binding. */
+  readonly hasChoice: boolean;
   best(order: Order, restriction?: Restriction): Binding<Offer> | undefined;
 }
 

@@ -54,6 +54,7 @@ export class Product {
     let best: Binding<Offer> | undefined = combine(firsts);
     const rivals: { index: number; own: Order; binding: Binding<Offer> }[] = [];
     for (let index = 0; index < parts.length; index++) {
+      if (!known(parts[index]).hasChoice) continue;
       for (const own of STANDING_ORDERS) {
         if ((own & order) !== own) continue;
         const binding = known(known(parts[index]).best(own, restriction));

@@ -75,6 +75,10 @@ export function better<Found extends Binding>(
   return a && (!b || compareBindings(a, b, order) <= 0) ? a : b;
 }
 
+function isInSlotOrder(offers: readonly Ranked[]): boolean {
+  return offers.every(({ slot }, index) => index === 0 || (offers[index - 1] as Ranked).slot < slot);
+}
+
 /** One binding, from bindings of different slots. */
 export function combine<Offer extends Ranked>(parts: readonly Binding<Offer>[]): Binding<Offer> {
   const offers: Offer[] = [];
@@ -85,7 +89,7 @@ export function combine<Offer extends Ranked>(parts: readonly Binding<Offer>[]):
     queuedMs = Math.min(queuedMs, part.queuedMs);
     for (const offer of part.offers) offers.push(offer);
   }
-  return { offers: offers.toSorted((a, b) => a.slot - b.slot), rank, queuedMs };
+  return { offers: isInSlotOrder(offers) ? [...offers] : offers.toSorted((a, b) => a.slot - b.slot), rank, queuedMs };
 }
 
 /** A binding with a schedule's time Work as its last input. */

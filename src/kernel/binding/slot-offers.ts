@@ -28,6 +28,10 @@ export class SlotOffers implements Part {
     return this.#count === 0;
   }
 
+  get hasChoice(): boolean {
+    return this.#byRank.size > 1;
+  }
+
   add(offer: Offer): void {
     offer.part = this;
     this.#count += 1;
@@ -85,7 +89,7 @@ export class SlotOffers implements Part {
 
   /** Arrival agrees with time, so two queues serve all four orders. */
   #queue(order: Order): Queue<Offer> {
-    if (order & BY_RANK || this.#byRank.size < 2) return this.#byRank;
+    if (order & BY_RANK || !this.hasChoice) return this.#byRank;
     if (!this.#byArrival) {
       this.#byArrival = new Queue<Offer>(compareArrivals);
       for (const offer of this.#byRank.sorted().sort(compareArrivals)) this.#byArrival.push(offer);

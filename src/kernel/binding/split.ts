@@ -35,6 +35,7 @@ export class Group extends Product implements Holder {
 /** Groups by the value of a key, ranked by their best bindings. A withdrawal is noticed when its group comes up. */
 export class Split implements Part {
   readonly holders = new Set<Holder>();
+  readonly hasChoice = true;
   readonly groups = new Map<string, Group>();
   /** For each order that has been asked for. */
   readonly #queues = new Map<Order, Queue<Entry>>();
