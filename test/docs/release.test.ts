@@ -9,23 +9,18 @@ const released: (Runnable & { page: string })[] = JSON.parse(
   readFileSync(join(ROOT, "fixtures/docs/examples-0.1.0.json"), "utf8"),
 );
 
-/** Examples that printed a result which has since been corrected, with what they must print now. */
-const CORRECTED: Record<string, { why: string; prints: RegExp; exitCode?: number }> = {};
-
 const placeOf = ({ page, line }) => `${page}:${line}`;
 const inputOf = ({ kind, code, factory, exitCode }: Runnable) => JSON.stringify([kind, code, factory, exitCode]);
 const runByTodaysPages = new Set(pages().flatMap(({ text }) => runnableIn(text).map(inputOf)));
 
 for (const example of released.filter((example) => !runByTodaysPages.has(inputOf(example)))) {
   it(`runs the ${example.kind} example that 0.1.0 had at ${placeOf(example)}`, () => {
-    const corrected = CORRECTED[placeOf(example)];
     const { status, stdout, stderr } = run(example);
-    expect(status, stderr + stdout).toBe(corrected?.exitCode ?? example.exitCode);
-    if (corrected) expect(stdout, corrected.why).toMatch(corrected.prints);
-    else expectOutput(stdout, example.output);
+    expect(status, stderr + stdout).toBe(example.exitCode);
+    expectOutput(stdout, example.output);
   });
 }
 
-it("excuses only examples that the release had", () => {
-  expect(released.map(placeOf)).toEqual(expect.arrayContaining(["README.md:25", ...Object.keys(CORRECTED)]));
+it("holds the release's examples of every kind", () => {
+  expect(new Set(released.map(({ kind }) => kind))).toEqual(new Set(["sh", "js", "ts", "factory", "scenario"]));
 });
