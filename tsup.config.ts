@@ -5,15 +5,15 @@ import { withEsModules } from "./scripts/with-es-modules.mjs";
 /** A new entry also needs its line under `exports` in package.json; `npm run verify` then checks it. */
 const LIBRARY_ENTRIES = {
   index: "src/index.ts",
-  operators: "operators/index.ts",
-  schedulers: "schedulers/index.ts",
-  state: "src/state/index.ts",
-  analysis: "src/analysis/index.ts",
-  testing: "src/testing/index.ts",
-  node: "src/node/index.ts",
+  operators: "src/entries/operators.ts",
+  schedulers: "src/entries/schedulers.ts",
+  state: "src/entries/state.ts",
+  analysis: "src/entries/analysis.ts",
+  testing: "src/entries/testing.ts",
+  node: "src/entries/node.ts",
 };
 
-const COMMAND_ENTRIES = { main: "src/node/cli/main.ts", "sweep-worker": "src/node/threads/worker.ts" };
+const COMMAND_ENTRIES = { main: "src/cli/main.ts", "sweep-worker": "src/threads/worker.ts" };
 
 // Nothing is cleaned first, so dist stays usable during a build. scripts/build.mjs drops what is left over.
 const shared = { format: "esm", target: "es2022", splitting: true, removeNodeProtocol: false } satisfies Options;

@@ -1,5 +1,5 @@
 import type { OperatorFunction } from "rxjs";
-import { known } from "../src/common/collections";
+import { known } from "../src/common";
 import type { EventCarrier } from "./folds/event-carrier";
 import { type Fold, project } from "./folds/project";
 import type { ProjectedDispatch, ProjectedWork } from "./folds/projected";

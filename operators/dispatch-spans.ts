@@ -1,5 +1,5 @@
 import { map, Observable, type OperatorFunction, takeWhile } from "rxjs";
-import type { DispatchOutcome, FactoryEvent } from "../src/events/event";
+import type { DispatchOutcome, FactoryEvent } from "../src/events";
 import type { EventCarrier } from "./folds/event-carrier";
 import type { ProjectedWork } from "./folds/projected";
 import { type TrackedDispatch, WorkTracker } from "./folds/work-tracker";

@@ -1,5 +1,5 @@
 import type { OperatorFunction } from "rxjs";
-import { getOwn } from "../src/common/json";
+import { getOwn } from "../src/common";
 import type { EventCarrier } from "./folds/event-carrier";
 import { PoolTally } from "./folds/pool-tally";
 import { project } from "./folds/project";

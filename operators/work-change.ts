@@ -1,4 +1,4 @@
-import type { WorkStateType } from "../src/factory/definition";
+import type { WorkStateType } from "../src/model";
 
 /** Where one Work stands after a batch. Work that no dependency touches need never be reported. */
 export interface WorkChange<Id = string> {

@@ -12,7 +12,7 @@ import {
   retry,
   tap,
 } from "rxjs";
-import type { FactoryEvent } from "../src/events/event";
+import type { FactoryEvent } from "../src/events";
 
 /** Returns a promise or an Observable to be waited for. Anything else means that the batch is written. */
 export type WriteFunction<Event = FactoryEvent> = (events: readonly Event[]) => unknown;

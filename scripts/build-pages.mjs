@@ -1,4 +1,4 @@
-// Bundles each page's script and styles into dist/pages, from where src/node/report.ts inlines them.
+// Bundles each page's script and styles into dist/pages, from where src/files/report/page.ts inlines them.
 import { existsSync } from "node:fs";
 import { build } from "esbuild";
 import { bundledLicences } from "./bundled-licences.mjs";

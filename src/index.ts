@@ -1,107 +1,120 @@
-export { type ReplayOptions, type ReplayStep, replayRecording } from "../operators/replay-recording";
+export { type ReplayOptions, type ReplayStep, replayRecording } from "../operators";
+export { type FactoryEmulatorConfigurationDiagnostic, FactoryEmulatorConfigurationError, type Issue } from "./common";
 export {
-  type FactoryEmulatorConfigurationDiagnostic,
-  FactoryEmulatorConfigurationError,
-} from "./common/configuration-error";
-export type { Issue } from "./common/issue";
-export type {
-  FactoryEvent,
-  FactoryEventContext,
-  FactoryEventRelation,
-  FactoryEventSink,
-  FactoryEventType,
-  FactoryEventWork,
-} from "./events/event";
-export { type ParseRecordingOptions, parseRecording } from "./events/parse-recording";
-export type { FactoryRecording } from "./events/recording";
-export { FactoryRecordingError, type RecordingIssue } from "./events/recording-error";
-export { type FactoryEmulatorReplayedWork, replayFactoryEmulatorSubmissions } from "./events/replay-submissions";
-export { type FactoryEmulatorCompatibilityResult, inspectFactoryEmulatorCompatibility } from "./factory/compatibility";
-export type { FactoryEmulatorCompatibilityIssue, FactoryEmulatorCompatibilityIssueCode } from "./factory/declarations";
-export type { FactoryDefinition, FactoryInput, FactoryWorkstation, WorkStateType } from "./factory/definition";
-export { parseFactory } from "./factory/parse";
-export type { Checkpoint } from "./kernel/checkpoint";
-export { FactoryEmulatorDurationError } from "./kernel/clock";
-export { type EmulateOptions, emulate } from "./kernel/emulate";
+  type FactoryEmulatorReplayedWork,
+  type FactoryEvent,
+  type FactoryEventContext,
+  type FactoryEventRelation,
+  type FactoryEventSink,
+  type FactoryEventType,
+  type FactoryEventWork,
+  type FactoryRecording,
+  FactoryRecordingError,
+  type ParseRecordingOptions,
+  parseRecording,
+  type RecordingIssue,
+  replayFactoryEmulatorSubmissions,
+} from "./events";
 export {
+  type BlockedReason,
+  type BlockedWork,
+  type BoardWork,
+  type Checkpoint,
+  type Command,
+  type CommandResult,
   DEFAULT_FACTORY_EMULATOR_LIMITS,
+  type Decision,
   FACTORY_EMULATOR_LIMIT_HARD_CAPS,
   type FactoryEmulatorExecutionDiagnostic,
   FactoryEmulatorExecutionPausedError,
   type FactoryEmulatorLimits,
   type Limits,
+  type MoveRequest,
+  type RefusedSubmission,
   type ResolvedFactoryEmulatorLimits,
-} from "./kernel/limits";
-export type {
-  BlockedReason,
-  BlockedWork,
-  BoardWork,
-  Command,
-  CommandResult,
-  Decision,
-  MoveRequest,
-  RefusedSubmission,
-  RunningDispatch,
-  RunStatus,
-  Snapshot,
-  Step,
-} from "./kernel/step";
-export * from "./references";
-export {
-  type FactoryEmulatorScenarioCompatibilityIssueCode,
-  type FactoryEmulatorScenarioIssue,
-  type FactoryEmulatorScenarioIssueCode,
-  FactoryEmulatorScenarioValidationError,
-  isFactoryEmulatorScenarioCompatibilityIssueCode,
-} from "./scenario/issues";
-export {
-  parseFactoryEmulatorScenario,
-  type SafeParseFactoryEmulatorScenarioResult,
-  safeParseFactoryEmulatorScenario,
-} from "./scenario/parse";
+  type RunningDispatch,
+  type RunStatus,
+  type Snapshot,
+  type Step,
+} from "./kernel";
 export {
   FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION,
+  type FactoryDefinition,
+  type FactoryEmulatorCompatibilityIssue,
+  type FactoryEmulatorCompatibilityIssueCode,
+  type FactoryEmulatorCompatibilityResult,
+  FactoryEmulatorDurationError,
+  type FactoryEmulatorInitialSubmission,
+  type FactoryEmulatorInitialSubmissions,
   type FactoryEmulatorOutcome,
   type FactoryEmulatorRule,
   type FactoryEmulatorRuleSelector,
   type FactoryEmulatorScenario,
+  type FactoryEmulatorScenarioCompatibilityIssueCode,
+  type FactoryEmulatorScenarioIssue,
+  type FactoryEmulatorScenarioIssueCode,
+  FactoryEmulatorScenarioValidationError,
+  type FactoryEmulatorSubmissionBatch,
+  type FactoryEmulatorSubmissionRelation,
+  type FactoryInput,
+  type FactoryWorkstation,
+  type HostedBatch,
+  inspectFactoryEmulatorCompatibility,
+  isFactoryEmulatorScenarioCompatibilityIssueCode,
+  parseFactory,
+  parseFactoryEmulatorScenario,
+  type SafeParseFactoryEmulatorScenarioResult,
   type Scenario,
   type ScenarioOutcome,
   type ScenarioRule,
   type ScenarioV2,
-} from "./scenario/scenario";
-export { scenarioSchema } from "./scenario/schema";
-export type {
-  FactoryEmulatorInitialSubmission,
-  FactoryEmulatorInitialSubmissions,
-  FactoryEmulatorSubmissionBatch,
-  FactoryEmulatorSubmissionRelation,
-  HostedBatch,
-  Submission,
-} from "./scenario/submission";
+  type Submission,
+  safeParseFactoryEmulatorScenario,
+  scenarioSchema,
+  type WorkStateType,
+} from "./model";
+export { type EmulateOptions, emulate } from "./run";
 export {
+  compareFactoryEmulatorRuntimeReference,
+  createFactoryEmulatorSession,
+  FACTORY_EMULATOR_RUNTIME_REFERENCE_SCHEMA_VERSION,
+  type FactoryEmulatorAdvanceReceipt,
+  type FactoryEmulatorBudgetUsage,
+  type FactoryEmulatorCloseReceipt,
+  type FactoryEmulatorCommand,
   FactoryEmulatorCommandError,
   FactoryEmulatorLifecycleError,
+  type FactoryEmulatorNormalizedRelation,
   FactoryEmulatorPendingCommandError,
+  type FactoryEmulatorPendingTransactionStatus,
+  type FactoryEmulatorResetReceipt,
+  type FactoryEmulatorRuntimeReference,
+  type FactoryEmulatorRuntimeReferenceComparisonSurface,
+  type FactoryEmulatorRuntimeReferenceConformanceResult,
+  type FactoryEmulatorRuntimeReferenceDivergence,
+  type FactoryEmulatorRuntimeReferenceIssue,
+  type FactoryEmulatorRuntimeReferenceIssueCode,
+  type FactoryEmulatorRuntimeReferenceProvenance,
+  type FactoryEmulatorRuntimeReferenceSemantics,
+  type FactoryEmulatorRuntimeReferenceTick,
+  type FactoryEmulatorSession,
+  type FactoryEmulatorSessionCounters,
+  type FactoryEmulatorSessionError,
+  type FactoryEmulatorSessionOptions,
+  type FactoryEmulatorSessionState,
+  type FactoryEmulatorSessionStatus,
+  type FactoryEmulatorSessionWork,
+  type FactoryEmulatorStartReceipt,
   FactoryEmulatorSubmissionError,
-} from "./session/errors";
-export type { FactoryEmulatorNormalizedRelation, FactoryEmulatorSessionWork } from "./session/history";
-export { createFactoryEmulatorSession } from "./session/session";
-export type { FactoryEmulatorSessionCounters, FactoryEmulatorSessionState } from "./session/state";
-export type {
-  FactoryEmulatorBudgetUsage,
-  FactoryEmulatorPendingTransactionStatus,
-  FactoryEmulatorSessionError,
-  FactoryEmulatorSessionStatus,
-} from "./session/status";
-export type {
-  FactoryEmulatorAdvanceReceipt,
-  FactoryEmulatorCloseReceipt,
-  FactoryEmulatorCommand,
-  FactoryEmulatorResetReceipt,
-  FactoryEmulatorSession,
-  FactoryEmulatorSessionOptions,
-  FactoryEmulatorStartReceipt,
-  FactoryEmulatorSubmitReceipt,
-} from "./session/types";
-export * from "./sinks";
+  type FactoryEmulatorSubmitReceipt,
+  FactoryEventSinkError,
+  type FactoryEventSinkErrorCode,
+  loadFactoryEmulatorRuntimeReferences,
+  MemoryFactoryEventSink,
+  type MemoryFactoryEventSinkOptions,
+  RecordingFactoryEventSink,
+  type RecordingFactoryEventSinkOptions,
+  type SafeParseFactoryEmulatorRuntimeReferenceResult,
+  safeParseFactoryEmulatorRuntimeReference,
+  writeFactoryEventsIfCompatible,
+} from "./upstream";

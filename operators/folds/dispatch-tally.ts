@@ -1,4 +1,4 @@
-import type { DispatchOutcome, FactoryEvent } from "../../src/events/event";
+import type { DispatchOutcome, FactoryEvent } from "../../src/events";
 import { Level } from "./level";
 import { share } from "./share";
 import { type Spread, SpreadTally } from "./spread";

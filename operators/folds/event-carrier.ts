@@ -1,5 +1,5 @@
-import type { FactoryEvent } from "../../src/events/event";
-import type { FactoryDefinition } from "../../src/factory/definition";
+import type { FactoryEvent } from "../../src/events";
+import type { FactoryDefinition } from "../../src/model";
 
 /** What a projection takes: one event, a batch, a Step or a recording. `factory` serves events that do not carry it. */
 export type EventCarrier =

@@ -1,4 +1,4 @@
-import type { FactoryEvent } from "../../src/events/event";
+import type { FactoryEvent } from "../../src/events";
 
 /** The time since a stream's first event. It never runs backwards, though hosted timestamps may. */
 export class EventClock {

@@ -1,5 +1,5 @@
-import type { FactoryEvent } from "../../src/events/event";
-import type { Net } from "../../src/factory/net";
+import type { FactoryEvent } from "../../src/events";
+import type { Net } from "../../src/model";
 import { DispatchTally, type WorkstationMetrics } from "./dispatch-tally";
 import { type PlaceCount, PlaceTally } from "./place-tally";
 import { PoolTally, type ResourceMetrics } from "./pool-tally";

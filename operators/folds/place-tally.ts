@@ -1,5 +1,4 @@
-import { placeId } from "../../src/factory/definition";
-import type { Places } from "../../src/factory/places";
+import { type Places, placeId } from "../../src/model";
 import type { ProjectedWork } from "./projected";
 
 export interface PlaceCount {

@@ -1,4 +1,4 @@
-import type { WorkStateType } from "../../src/factory/definition";
+import type { WorkStateType } from "../../src/model";
 
 /** Where events say that one Work is. A change makes a new object. Times count from the stream's first event. */
 export interface ProjectedWork {

@@ -1,5 +1,5 @@
-import { addTo } from "../../src/common/collections";
-import type { FactoryEvent } from "../../src/events/event";
+import { addTo } from "../../src/common";
+import type { FactoryEvent } from "../../src/events";
 import { Cascade, type CascadeMove } from "../failure-cascade";
 import type { WorkChange } from "../work-change";
 import type { ProjectedWork } from "./projected";

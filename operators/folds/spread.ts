@@ -1,4 +1,4 @@
-import { at } from "../../src/common/collections";
+import { at } from "../../src/common";
 
 /** The mean, median and 95th percentile (nearest rank) of some durations. All 0 when there are none. */
 export interface Spread {

@@ -1,10 +1,18 @@
-import { readEchoedFactory } from "../../src/events/echoed-factory";
-import type { DispatchOutcome, FactoryEvent } from "../../src/events/event";
-import { type Claims, compileClaims, type Pool } from "../../src/factory/claims";
-import { declarationsOf } from "../../src/factory/declarations";
-import type { FactoryDefinition, FactoryWorkstation } from "../../src/factory/definition";
-import { compilePlaces, type Places, placeAt } from "../../src/factory/places";
-import { compileRoutes, type Route, type Routes } from "../../src/factory/routes";
+import { type DispatchOutcome, type FactoryEvent, readEchoedFactory } from "../../src/events";
+import {
+  type Claims,
+  compileClaims,
+  compilePlaces,
+  compileRoutes,
+  declarationsOf,
+  type FactoryDefinition,
+  type FactoryWorkstation,
+  type Places,
+  type Pool,
+  placeAt,
+  type Route,
+  type Routes,
+} from "../../src/model";
 
 export interface PoolClaim {
   readonly pool: string;

@@ -1,4 +1,4 @@
-import type { Places } from "../../src/factory/places";
+import type { Places } from "../../src/model";
 import type { ProjectedWork } from "./projected";
 import { type Spread, SpreadTally } from "./spread";
 

@@ -1,8 +1,12 @@
-import { carriesFactory, isHousekeeping } from "../../src/events/echoed-factory";
-import { type FactoryEvent, type FactoryEventWork, removedWorkIds } from "../../src/events/event";
-import { inTodaysSpelling } from "../../src/events/older-spellings";
-import { isFinishedType, TIME_WORK_TYPE, type WorkStateType } from "../../src/factory/definition";
-import type { Place } from "../../src/factory/places";
+import {
+  carriesFactory,
+  type FactoryEvent,
+  type FactoryEventWork,
+  inTodaysSpelling,
+  isHousekeeping,
+  removedWorkIds,
+} from "../../src/events";
+import { isFinishedType, type Place, TIME_WORK_TYPE, type WorkStateType } from "../../src/model";
 import { type EventCarrier, eventsOf } from "./event-carrier";
 import { EventClock } from "./event-clock";
 import type { ProjectedWork } from "./projected";

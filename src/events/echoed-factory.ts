@@ -1,12 +1,12 @@
-import { isObject } from "../common/json";
-import { declarationsOf } from "../factory/declarations";
+import { isObject } from "../common";
 import {
+  declarationsOf,
   type FactoryDefinition,
   type FactoryRoute,
   type FactoryWorkstation,
   ROUTE_LISTS,
   TIME_WORK_TYPE,
-} from "../factory/definition";
+} from "../model";
 import type { FactoryEvent } from "./event";
 import { listOf, objectWith, type Shape, text } from "./shape";
 

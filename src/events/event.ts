@@ -1,4 +1,4 @@
-import type { FactoryDefinition, WorkStateType } from "../factory/definition";
+import type { FactoryDefinition, WorkStateType } from "../model";
 
 export const EVENT_SCHEMA_VERSION = "agent-factory.event.v1";
 

@@ -1,5 +1,5 @@
-import { camelCase, isObject, type JsonObject, setOwn } from "../common/json";
-import { normaliseFactory } from "../factory/normalise";
+import { camelCase, isObject, type JsonObject, setOwn } from "../common";
+import { normaliseFactory } from "../model";
 import { carriesFactory, readEchoedFactory } from "./echoed-factory";
 import type { FactoryEvent } from "./event";
 

@@ -1,6 +1,5 @@
-import { quote, underPath } from "../common/issue";
-import { type JsonObject, MAX_NESTING } from "../common/json";
-import { markersAsText } from "../factory/secrets";
+import { type JsonObject, MAX_NESTING, quote, underPath } from "../common";
+import { markersAsText } from "../model";
 import { factoryIn } from "./echoed-factory";
 import type { FactoryEvent } from "./event";
 import { upgradeEvent, upgradeFactory } from "./older-spellings";

@@ -1,4 +1,4 @@
-import { describeIssues, type Issue } from "../common/issue";
+import { describeIssues, type Issue } from "../common";
 
 /** A problem with a recording, or something that was done to make it readable. */
 export interface RecordingIssue extends Issue {

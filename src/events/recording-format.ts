@@ -1,7 +1,5 @@
-import { underPath } from "../common/issue";
-import { isObject } from "../common/json";
-import { readFactory } from "../factory/parse";
-import { readStartAt } from "../scenario/start-at";
+import { isObject, underPath } from "../common";
+import { readFactory, readStartAt } from "../model";
 import { EVENT_SCHEMA_VERSION, type FactoryEventType } from "./event";
 import { RECORDING_SCHEMA_VERSION } from "./recording";
 import { exactly, type FormatIssue, listOf, objectWith, type Shape, satisfying, text } from "./shape";

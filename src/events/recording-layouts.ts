@@ -1,6 +1,5 @@
 import { createParser } from "eventsource-parser";
-import { type Path, quote } from "../common/issue";
-import { isObject, type JsonObject, jsonFault } from "../common/json";
+import { isObject, type JsonObject, jsonFault, type Path, quote } from "../common";
 import { RECORDING_SCHEMA_VERSION } from "./recording";
 import { type OnRecordingIssue, refusal } from "./recording-error";
 

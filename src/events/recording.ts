@@ -1,5 +1,4 @@
-import type { FactoryDefinition } from "../factory/definition";
-import type { Scenario } from "../scenario/scenario";
+import type { FactoryDefinition, Scenario } from "../model";
 import type { FactoryEvent } from "./event";
 
 export const RECORDING_SCHEMA_VERSION = "factory-recording/v1";

@@ -4,10 +4,10 @@ import {
   REDACTED,
   redactFactory,
   redactScenario,
+  type ScenarioV2,
   secretTexts,
   traceRedactor,
-} from "../factory/secrets";
-import type { ScenarioV2 } from "../scenario/scenario";
+} from "../model";
 import { factoryIn } from "./echoed-factory";
 import type { FactoryEvent } from "./event";
 import type { FactoryRecording, RecordingHeader } from "./recording";

@@ -1,4 +1,4 @@
-import { copyJson, isObject, type JsonObject } from "../common/json";
+import { copyJson, isObject, type JsonObject } from "../common";
 import type { FactoryEvent } from "./event";
 
 interface ReplayedDependency {

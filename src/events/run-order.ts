@@ -1,4 +1,4 @@
-import { LATEST_TIME_MS } from "../common/duration";
+import { LATEST_TIME_MS } from "../common";
 import type { FactoryEvent } from "./event";
 import type { OnRecordingIssue } from "./recording-error";
 

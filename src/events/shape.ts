@@ -1,5 +1,4 @@
-import { type Issue, quote, underPath } from "../common/issue";
-import { isObject } from "../common/json";
+import { type Issue, isObject, quote, underPath } from "../common";
 
 export type FormatIssue = Issue<"invalid_recording">;
 

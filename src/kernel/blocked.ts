@@ -1,13 +1,11 @@
 import { of } from "rxjs";
-import { at, known } from "../common/collections";
-import { spanText } from "../common/duration";
-import type { Station } from "../factory/net";
+import { at, known, spanText } from "../common";
+import type { Model, Station } from "../model";
 import { Binder } from "./binding/binder";
 import type { BoardWork } from "./binding/matcher";
 import type { Cell } from "./board";
 import { Kernel } from "./kernel";
 import type { StoredState, Token } from "./ledger/rows";
-import type { Model } from "./model";
 import { pipeline } from "./pipeline";
 import type { RuleObstacle } from "./rule-book";
 import type { BlockedReason, BlockedWork } from "./step";

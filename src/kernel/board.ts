@@ -1,6 +1,5 @@
-import { known, newList } from "../common/collections";
-import type { Net } from "../factory/net";
-import type { Place } from "../factory/places";
+import { known, newList } from "../common";
+import type { Net, Place } from "../model";
 import type { PlacedOffer } from "./binding/matcher";
 import type { Journal } from "./ledger/journal";
 import type { Dispatch, Token } from "./ledger/rows";

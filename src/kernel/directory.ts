@@ -1,8 +1,5 @@
-import type { Net } from "../factory/net";
-import type { WorkType } from "../factory/places";
-import type { Directory, KnownWork } from "../scenario/batch";
+import type { Directory, Ids, KnownWork, Net, WorkType } from "../model";
 import type { Board, Cell } from "./board";
-import type { Ids } from "./ids";
 import type { Journal } from "./ledger/journal";
 import type { Work } from "./ledger/rows";
 

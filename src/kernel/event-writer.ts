@@ -1,4 +1,4 @@
-import { known, type Mutable, newList } from "../common/collections";
+import { known, type Mutable, newList } from "../common";
 import {
   type DispatchOutcome,
   EVENT_SCHEMA_VERSION,
@@ -8,12 +8,9 @@ import {
   type FactoryEventRelation,
   type FactoryEventType,
   type FactoryEventWork,
-} from "../events/event";
-import type { Station } from "../factory/net";
-import type { Verdict } from "../scenario/verdict";
-import { timeText } from "./clock";
+} from "../events";
+import { type Model, type Station, timeText, type Verdict } from "../model";
 import type { Dispatch, Head, Token } from "./ledger/rows";
-import type { Model } from "./model";
 
 type Payload<Type extends FactoryEventType> = FactoryEventPayloads[Type];
 

@@ -1,7 +1,14 @@
-import { known } from "../common/collections";
-import type { Kin, MarkerUse } from "../factory/guards/guard";
-import type { Net, Station } from "../factory/net";
-import { countOf, EMPTY_TALLY, tallyEntries, withCount } from "../factory/tally";
+import { known } from "../common";
+import {
+  countOf,
+  EMPTY_TALLY,
+  type Kin,
+  type MarkerUse,
+  type Net,
+  type Station,
+  tallyEntries,
+  withCount,
+} from "../model";
 import type { Board, Cell } from "./board";
 import type { Journal } from "./ledger/journal";
 import type { Token, Work } from "./ledger/rows";

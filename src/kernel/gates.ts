@@ -1,5 +1,5 @@
-import { known } from "../common/collections";
-import type { Claim, Net, Station } from "../factory/net";
+import { known } from "../common";
+import type { Claim, Net, Station } from "../model";
 import type { Journal } from "./ledger/journal";
 import type { Firing } from "./ledger/rows";
 import { POOLS } from "./ledger/tables";

@@ -1,9 +1,5 @@
-import type { FactoryEmulatorConfigurationDiagnostic } from "../common/configuration-error";
-import { quote } from "../common/issue";
-import { isObject } from "../common/json";
-import { suggestion } from "../common/nearest";
-import type { Script } from "../scenario/script";
-import { timeText } from "./clock";
+import { type FactoryEmulatorConfigurationDiagnostic, isObject, quote, suggestion } from "../common";
+import { type Script, timeText } from "../model";
 import type { Head } from "./ledger/rows";
 
 export interface ResolvedFactoryEmulatorLimits {

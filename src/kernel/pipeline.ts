@@ -1,7 +1,5 @@
 import { map, type OperatorFunction, pipe, type RetryConfig } from "rxjs";
-import { dependencyEligibility } from "../../operators/dependency-eligibility";
-import { failureCascade } from "../../operators/failure-cascade";
-import { type Sink, writeTo } from "../../operators/write-to";
+import { dependencyEligibility, failureCascade, type Sink, writeTo } from "../../operators";
 import type { Accepted, Kernel, Order } from "./kernel";
 
 /**

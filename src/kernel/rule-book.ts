@@ -1,9 +1,5 @@
-import { known } from "../common/collections";
-import { mix } from "../common/hash";
-import type { Station } from "../factory/net";
-import { countOf } from "../factory/tally";
-import { type RuleIndex, ruleIndexOf } from "../scenario/rule-index";
-import { pickOutcome, type Rule, type Script } from "../scenario/script";
+import { known, mix } from "../common";
+import { countOf, pickOutcome, type Rule, type RuleIndex, ruleIndexOf, type Script, type Station } from "../model";
 import type { FactTable } from "./ledger/journal";
 import type { Token } from "./ledger/rows";
 

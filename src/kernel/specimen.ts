@@ -1,5 +1,5 @@
 import { NEVER, type Observable, type Subscription, toArray } from "rxjs";
-import type { EmulateOptions } from "./emulate";
+import type { EmulateOptions } from "../run";
 import type { Step } from "./step";
 
 /** A run with fewer events leaves little compiled code to keep. */

@@ -1,7 +1,6 @@
-import type { Issue } from "../common/issue";
-import type { FactoryEvent } from "../events/event";
-import type { WorkStateType } from "../factory/definition";
-import type { Submission } from "../scenario/submission";
+import type { Issue } from "../common";
+import type { FactoryEvent } from "../events";
+import type { Submission, WorkStateType } from "../model";
 import type { Checkpoint } from "./checkpoint";
 
 export interface MoveRequest {

@@ -1,6 +1,6 @@
+import { Queue } from "../common";
 import type { FactTable } from "./ledger/journal";
 import type { Source } from "./ledger/rows";
-import { Queue } from "./queue";
 
 interface Entry {
   readonly source: Source;

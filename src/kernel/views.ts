@@ -1,10 +1,8 @@
-import { at } from "../common/collections";
-import { deepFreeze } from "../common/json";
-import { tallyEntries } from "../factory/tally";
+import { at, deepFreeze } from "../common";
+import { type Model, tallyEntries } from "../model";
 import type { Commit } from "./ledger/commit";
 import type { Dispatch, Token } from "./ledger/rows";
 import { factTable, rowAt } from "./ledger/tables";
-import type { Model } from "./model";
 import type { BoardWork, RunningDispatch } from "./step";
 
 export function visitsOf({ net }: Model, { visits }: Token): Record<string, number> {

@@ -1,6 +1,5 @@
-import { at, known } from "../common/collections";
-import type { Station } from "../factory/net";
-import { VisitCounter } from "../factory/tally";
+import { at, known, Queue } from "../common";
+import { type Model, type Station, VisitCounter } from "../model";
 import { Binder } from "./binding/binder";
 import { Board, type Cell } from "./board";
 import { BoardDirectory } from "./directory";
@@ -10,8 +9,6 @@ import { Gates } from "./gates";
 import { Journal } from "./ledger/journal";
 import { copyHead, type Dispatch, type Head, NO_PLACE, type StoredState, type Token } from "./ledger/rows";
 import { HOLDS } from "./ledger/tables";
-import type { Model } from "./model";
-import { Queue } from "./queue";
 import { RuleBook } from "./rule-book";
 import { Timetable } from "./timetable";
 

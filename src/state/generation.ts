@@ -1,11 +1,16 @@
 import { type Observable, type SchedulerLike, Subject, Subscription, takeWhile } from "rxjs";
-import type { Sink } from "../../operators/write-to";
-import { PlaybackScheduler } from "../../schedulers/playback-scheduler";
-import { emulate } from "../kernel/emulate";
-import { FactoryEmulatorExecutionPausedError } from "../kernel/limits";
-import type { Command, CommandResult, Snapshot, Step } from "../kernel/step";
-import type { FactoryEmulatorScenarioIssue } from "../scenario/issues";
-import { FactoryEmulatorCommandError, FactoryEmulatorSubmissionError } from "../session/errors";
+import type { Sink } from "../../operators";
+import { PlaybackScheduler } from "../../schedulers";
+import {
+  type Command,
+  type CommandResult,
+  FactoryEmulatorExecutionPausedError,
+  type Snapshot,
+  type Step,
+} from "../kernel";
+import type { FactoryEmulatorScenarioIssue } from "../model";
+import { emulate } from "../run";
+import { FactoryEmulatorCommandError, FactoryEmulatorSubmissionError } from "../upstream";
 import { openingOf } from "./opening";
 import type { PlayerInputs, PlayerStatus } from "./types";
 

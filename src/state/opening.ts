@@ -1,15 +1,8 @@
 import { NEVER } from "rxjs";
-import { known } from "../common/collections";
-import { deepFreeze } from "../common/json";
-import { compileNet } from "../factory/net";
-import { parseFactory } from "../factory/parse";
-import { readCheckpoint } from "../kernel/checkpoint";
-import { finalStatus, scenarioOf } from "../kernel/emulate";
-import { readModel } from "../kernel/model";
-import { LedgerSnapshot } from "../kernel/snapshot";
-import type { Snapshot } from "../kernel/step";
-import { Views } from "../kernel/views";
-import type { ScenarioV2 } from "../scenario/scenario";
+import { deepFreeze, known } from "../common";
+import { LedgerSnapshot, readCheckpoint, type Snapshot, Views } from "../kernel";
+import { compileNet, parseFactory, readModel, type ScenarioV2 } from "../model";
+import { finalStatus, scenarioOf } from "../run";
 import type { PlayerInputs, PlayerStatus } from "./types";
 
 const NONE: readonly never[] = Object.freeze([]);

@@ -13,9 +13,9 @@ import {
   switchMap,
   tap,
 } from "rxjs";
-import { abortSink } from "../../operators/write-to";
-import { getOwn } from "../common/json";
-import type { Command, CommandResult, Snapshot, Step } from "../kernel/step";
+import { abortSink } from "../../operators";
+import { getOwn } from "../common";
+import type { Command, CommandResult, Snapshot, Step } from "../kernel";
 import { Generation } from "./generation";
 import { remembered, stateOf, statesByKey } from "./states";
 import type { IsEqual, Player, PlayerInputs, PlayerOptions, PlayerState, PlayerStatus } from "./types";

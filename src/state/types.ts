@@ -1,6 +1,5 @@
 import type { DefaultedStateObservable } from "@rx-state/core";
 import type { Observable, OperatorFunction, SchedulerLike } from "rxjs";
-import type { EmulateOptions } from "../kernel/emulate";
 import type {
   BoardWork,
   CommandResult,
@@ -10,8 +9,9 @@ import type {
   RunStatus,
   Snapshot,
   Step,
-} from "../kernel/step";
-import type { Submission } from "../scenario/submission";
+} from "../kernel";
+import type { Submission } from "../model";
+import type { EmulateOptions } from "../run";
 
 /** What makes a run, as `emulate` takes it. */
 export type PlayerInputs = Pick<EmulateOptions, "factory" | "scenario" | "sink" | "retry" | "limits" | "from">;

@@ -1,5 +1,5 @@
 import { defer, type Observable, Subject, type Subscription } from "rxjs";
-import type { Command, CommandResult, RunStatus, Step } from "../kernel/step";
+import type { Command, CommandResult, RunStatus, Step } from "../kernel";
 
 /** A run at this moment, as plain JSON, so that it can cross from a page to its test. */
 export interface BridgeProbe {

@@ -1,7 +1,6 @@
 import { filter, firstValueFrom, type Observable, Subject } from "rxjs";
-import { quote } from "../common/issue";
-import { suggestion } from "../common/nearest";
-import type { Command, CommandResult, Step } from "../kernel/step";
+import { quote, suggestion } from "../common";
+import type { Command, CommandResult, Step } from "../kernel";
 import { type BridgeProbe, BridgeRun } from "./bridge-run";
 
 export interface BridgeOptions<Setup extends object> {

@@ -1,10 +1,8 @@
 import { filter, type Observable, Subject } from "rxjs";
-import { type EventCarrier, eventsOf } from "../../operators/folds/event-carrier";
-import { quote } from "../common/issue";
-import { copyJson, deepFreeze } from "../common/json";
-import { suggestion } from "../common/nearest";
-import type { FactoryEvent, FactoryEventSink, FactoryEventType } from "../events/event";
-import { checkCapacity, checkRoom } from "../sinks/event-log";
+import { type EventCarrier, eventsOf } from "../../operators";
+import { copyJson, deepFreeze, quote, suggestion } from "../common";
+import type { FactoryEvent, FactoryEventSink, FactoryEventType } from "../events";
+import { checkCapacity, checkRoom } from "../upstream";
 
 const OVERFLOWS = ["throw", "drop-oldest"] as const;
 

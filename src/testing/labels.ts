@@ -1,10 +1,8 @@
 import { defer, lastValueFrom, map, mergeMap, type Observable, type OperatorFunction, toArray } from "rxjs";
-import { type EventCarrier, eventsOf } from "../../operators/folds/event-carrier";
-import { EventClock } from "../../operators/folds/event-clock";
-import { spanText } from "../common/duration";
-import type { FactoryEvent, FactoryEventType, FactoryEventWork } from "../events/event";
-import { inTodaysSpelling } from "../events/older-spellings";
-import type { Step } from "../kernel/step";
+import { type EventCarrier, EventClock, eventsOf } from "../../operators";
+import { spanText } from "../common";
+import { type FactoryEvent, type FactoryEventType, type FactoryEventWork, inTodaysSpelling } from "../events";
+import type { Step } from "../kernel";
 
 export interface LabelOptions {
   /** The events to label. Default: `DISPATCH_RESPONSE` and `WORK_STATE_CHANGE`, which are what moves Work. */

@@ -1,6 +1,4 @@
-import { addTo } from "../common/collections";
-import { parseSpan, spanText } from "../common/duration";
-import { quote } from "../common/issue";
+import { addTo, parseSpan, quote, spanText } from "../common";
 
 /** A marble is one character, and this block has 20,000 in a row with no meaning in a diagram. */
 const FIRST_MARBLE = 0x4e00;

@@ -1,5 +1,5 @@
-import type { FactoryInput } from "../factory/definition";
-import type { EmulateOptions } from "../kernel/emulate";
+import type { FactoryInput } from "../model";
+import type { EmulateOptions } from "../run";
 
 /** Text that breaks a sink which builds its JSON, SQL or lines by hand, or takes it for ASCII. */
 export const AWKWARD_TEXT = 'It\'s "quoted"; \\ $1 %s,\r\n\ta new line\u2028naïve 中文 🥖 </script>';

@@ -1,9 +1,7 @@
 import { filter, lastValueFrom, map, toArray } from "rxjs";
-import { at } from "../common/collections";
-import { type Path, pathText, quote } from "../common/issue";
-import { copyJson, getOwn, type JsonObject } from "../common/json";
-import type { FactoryEvent } from "../events/event";
-import { type EmulateOptions, emulate } from "../kernel/emulate";
+import { at, copyJson, getOwn, type JsonObject, type Path, pathText, quote } from "../common";
+import type { FactoryEvent } from "../events";
+import { type EmulateOptions, emulate } from "../run";
 import { AWKWARD_TEXT, sampleRun } from "./sample-run";
 
 type Events = readonly FactoryEvent[];

@@ -3,7 +3,7 @@ import type {
   FactoryRoute,
   FactoryWorkstation,
   FactoryWorkType,
-} from "../../src/factory/definition";
+} from "../../src/model/factory/definition";
 
 export function workType(name: string, ...processing: string[]): FactoryWorkType {
   return {

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { summariseRun } from "../../src/analysis/summary/summarise-run";
 import { hasProblem } from "../../src/analysis/summary/summary";
 import { sweep } from "../../src/analysis/sweep/sweep";
-import { limitsWithinHeap } from "../../src/node/files/heap";
+import { limitsWithinHeap } from "../../src/files/heap";
 import { queueFactory, routes, station, works, workType } from "./summary-factories";
 
 const summaryOf = async (factory, scenario, limits?) => (await summariseRun({ factory, scenario, limits })).summary;

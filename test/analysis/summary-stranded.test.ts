@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { summariseRun } from "../../src/analysis/summary/summarise-run";
-import type { FactoryDefinition } from "../../src/factory/definition";
-import type { ScenarioRule, ScenarioV2 } from "../../src/scenario/scenario";
+import type { FactoryDefinition } from "../../src/model/factory/definition";
+import type { ScenarioRule, ScenarioV2 } from "../../src/model/scenario/scenario";
 import { queueFactory, routes, shop, station, works } from "./summary-factories";
 
 const packingFails: ScenarioRule = {

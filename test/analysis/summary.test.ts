@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { summariseRun } from "../../src/analysis/summary/summarise-run";
 import { hasProblem, type Summary } from "../../src/analysis/summary/summary";
-import type { FactoryDefinition } from "../../src/factory/definition";
-import type { ScenarioV2 } from "../../src/scenario/scenario";
+import type { FactoryDefinition } from "../../src/model/factory/definition";
+import type { ScenarioV2 } from "../../src/model/scenario/scenario";
 import { queueFactory, routes, station, works, workType } from "./summary-factories";
 
 async function summaryOf(factory: FactoryDefinition, scenario: ScenarioV2): Promise<Summary> {

@@ -7,7 +7,7 @@ import factory from "../../fixtures/bakery/factory.json";
 import v1 from "../../fixtures/bakery/scenario.v1.json";
 import v2 from "../../fixtures/bakery/scenario.v2.json";
 import { createFactoryEmulatorSession } from "../../src";
-import { loadFactory, loadScenario } from "../../src/node";
+import { loadFactory, loadScenario } from "../../src/entries/node";
 import { bytesOf, stepsOf, storyOf } from "../support/build";
 
 const afterCheckpoint = readFileSync("fixtures/bakery/after-checkpoint.ndjson", "utf8").trimEnd().split("\n");

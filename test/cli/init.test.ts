@@ -2,7 +2,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import type { FactoryDefinition } from "../../src/factory/definition";
+import type { FactoryDefinition } from "../../src/model/factory/definition";
 import { queueFactory, routes, shop, station, workType } from "../analysis/summary-factories";
 import { workspace } from "./command";
 

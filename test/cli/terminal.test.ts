@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { countText, durationText, percentText, wrap } from "../../src/node/cli/terminal/format";
-import { Pacer } from "../../src/node/cli/terminal/pacer";
-import { table } from "../../src/node/cli/terminal/table";
-import { displayWidth, truncate } from "../../src/node/cli/terminal/width";
+import { countText, durationText, percentText, wrap } from "../../src/cli/terminal/format";
+import { Pacer } from "../../src/cli/terminal/pacer";
+import { table } from "../../src/cli/terminal/table";
+import { displayWidth, truncate } from "../../src/cli/terminal/width";
 import { queueFactory, station } from "../analysis/summary-factories";
 import { workspace } from "./command";
 

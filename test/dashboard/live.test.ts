@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { serve } from "../../src/node/server/serve";
+import { serve } from "../../src/server/serve";
 import { workspace } from "../cli/command";
 import { describeInChromium, useChromium } from "../support/browser";
 import { dashboard, eventually, HOSTILE_NAME } from "./page";

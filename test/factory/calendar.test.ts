@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { compileSchedule } from "../../src/factory/schedule";
+import { compileSchedule } from "../../src/model/factory/schedule";
 
 const DAY_MS = 86_400_000;
 const FROM_MS = Date.parse("2031-01-01T12:00Z");

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { compileSchedule } from "../../src/factory/schedule";
+import { compileSchedule } from "../../src/model/factory/schedule";
 
 function firingsAfter(schedule, start) {
   const { next } = compileSchedule({ schedule }, new Map());

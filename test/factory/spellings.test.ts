@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { checkFactory } from "../../src/factory/parse";
-import { compileSchedule, cronProblems } from "../../src/factory/schedule";
+import { checkFactory } from "../../src/model/factory/parse";
+import { compileSchedule, cronProblems } from "../../src/model/factory/schedule";
 import { factoryOf, routes, station } from "../support/small-factory";
 
 const [LATE] = routes("a:late");

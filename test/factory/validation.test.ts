@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { inspectFactoryEmulatorCompatibility } from "../../src";
-import { checkFactory } from "../../src/factory/parse";
+import { checkFactory } from "../../src/model/factory/parse";
 import { coded, factoryOf, MOVE, routes, station } from "../support/small-factory";
 
 const LINE = "a:init > a:complete";

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { loadFactory } from "../../src/node";
+import { loadFactory } from "../../src/entries/node";
 import { workspace } from "../cli/command";
 import { factoryOf, place } from "../support/build";
 import { hostedOf, recordingOf } from "./recordings";

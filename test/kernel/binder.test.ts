@@ -1,12 +1,12 @@
 // The binder alone, on boards too tangled for a session to reach quickly, against a ranking of every binding.
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { compileNet } from "../../src/factory/net";
 import { Binder } from "../../src/kernel/binding/binder";
 import { inputsOf } from "../../src/kernel/binding/ranking";
 import { newToken, newWork } from "../../src/kernel/ledger/rows";
 import { RuleBook } from "../../src/kernel/rule-book";
-import { compileScript } from "../../src/scenario/script";
+import { compileNet } from "../../src/model/factory/net";
+import { compileScript } from "../../src/model/scenario/script";
 import { factoryOf, place } from "../support/build";
 import { dice, seeded } from "../support/random-run";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { LATEST_TIME_MS } from "../../src/common/duration";
-import { timeText } from "../../src/kernel/clock";
+import { timeText } from "../../src/model/clock";
 import { seeded } from "../support/random-run";
 
 it("writes every time as toISOString does", () => {

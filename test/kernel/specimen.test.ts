@@ -1,7 +1,7 @@
 import { tap } from "rxjs";
 import { expect, test, vi } from "vitest";
-import { emulate } from "../../src/kernel/emulate";
 import { keepCompiledCode } from "../../src/kernel/specimen";
+import { emulate } from "../../src/run/emulate";
 
 test("only the first large run leaves a specimen, which makes each usual event and then stays idle", async () => {
   const steps = [];

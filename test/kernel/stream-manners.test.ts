@@ -6,7 +6,7 @@ import { TestScheduler } from "rxjs/testing";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { InstantScheduler, PlaybackScheduler } from "../../schedulers";
 import { emulate } from "../../src";
-import { createEventFileSink, createRecordingFileSink } from "../../src/node";
+import { createEventFileSink, createRecordingFileSink } from "../../src/entries/node";
 import { bytesOf, stepsOf } from "../support/build";
 import { factoryOf, station } from "../support/small-factory";
 

@@ -4,9 +4,9 @@ import { describe, expect, test } from "vitest";
 import type { Metrics } from "../../operators/folds/metrics-fold";
 import { metrics } from "../../operators/metrics";
 import type { FactoryEvent } from "../../src/events/event";
-import type { FactoryDefinition } from "../../src/factory/definition";
-import { emulate } from "../../src/kernel/emulate";
-import type { ScenarioV2 } from "../../src/scenario/scenario";
+import type { FactoryDefinition } from "../../src/model/factory/definition";
+import type { ScenarioV2 } from "../../src/model/scenario/scenario";
+import { emulate } from "../../src/run/emulate";
 import { queueFactory, shop, station, works } from "../analysis/summary-factories";
 
 function hostedEvent(type: string, atMs: number, payload: object, context: object = {}): FactoryEvent {

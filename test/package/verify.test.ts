@@ -10,7 +10,7 @@ describe("the boundary check", () => {
     ["src/events/a.ts", 'import type { Step } from "../kernel/step";', "src/events may not import src/kernel"],
     ["operators/a.ts", 'export * from "../src";', "operators may not import src/index"],
     ["src/index.ts", 'await import("./node/index");', "src/index may not import src/node"],
-    ["src/session/a.ts", 'import "fs";', "only src/node"],
+    ["src/upstream/session/a.ts", 'import "fs";', "only src/node"],
     ["schedulers/a.ts", "process.nextTick(run);", "only src/node"],
     ["src/state/a.ts", "globalThis.Buffer.from(text);", "only src/node"],
     ["src/dashboard/a.tsx", 'import "../kernel/emulate";', "public browser entries only"],
@@ -23,7 +23,7 @@ describe("the boundary check", () => {
     ["src/kernel/a.ts", "const now = new Date();", "from the scheduler"],
     ["src/kernel/a.ts", "setTimeout(run);", "from the scheduler"],
     ["src/kernel/a.ts", "globalThis.performance.now();", "from the scheduler"],
-    ["src/scenario/a.ts", "const draw = Math.random;", "from the seed"],
+    ["src/model/scenario/a.ts", "const draw = Math.random;", "from the seed"],
   ])("refuses %s: %s", (file, text, problem) => {
     expect(problemsIn(file, text)).toEqual([expect.stringContaining(problem)]);
   });
@@ -33,7 +33,7 @@ describe("the boundary check", () => {
     ["src/kernel/a.ts", 'new Date(startMs); Math.max(1, 2); "Date.now()"; // setTimeout(run)'],
     ["src/kernel/a.ts", "function each(process: () => void) { process(); return station.process; }"],
     ["schedulers/a.ts", "setTimeout(run, performance.now());"],
-    ["src/node/a.ts", 'import "node:fs"; import "../index"; process.exit();'],
+    ["src/a.ts", 'import "node:fs"; import "../index"; process.exit();'],
     ["src/dashboard/a.tsx", 'import "../index"; import "../state"; import "../../operators/index"; import "./chart";'],
   ])("allows %s: %s", (file, text) => {
     expect(problemsIn(file, text)).toEqual([]);

@@ -6,7 +6,7 @@ import {
   compareFactoryEmulatorRuntimeReference as compare,
   loadFactoryEmulatorRuntimeReferences as load,
 } from "../../src/references";
-import { SURFACES } from "../../src/references/reference";
+import { SURFACES } from "../../src/upstream/references/reference";
 
 const withTicks = (ticks: typeof basic.ticks) => ({
   ...basic,

@@ -5,7 +5,7 @@ import {
   parseFactoryEmulatorScenario,
   safeParseFactoryEmulatorScenario,
 } from "../../src";
-import { scenarioWarnings } from "../../src/scenario/warnings";
+import { scenarioWarnings } from "../../src/model/scenario/warnings";
 import { batch, coded, factoryOf, item, MOVE, routes, station, V2 } from "../support/small-factory";
 
 const FACTORY = factoryOf(

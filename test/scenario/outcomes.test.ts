@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { emulate, type ScenarioRule, type ScenarioV2 } from "../../src";
-import { compileDraw } from "../../src/scenario/draws";
-import type { Draw } from "../../src/scenario/scenario";
+import { compileDraw } from "../../src/model/scenario/draws";
+import type { Draw } from "../../src/model/scenario/scenario";
 import { batch, factoryOf, item, POOLED, play, rule, station } from "../support/small-factory";
 
 const LINE = factoryOf([station("s", "a:init > a:complete")]);

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { serve } from "../../src/node/server/serve";
+import { serve } from "../../src/server/serve";
 import { batch, client, factory, SESSION, start } from "./support";
 
 const work = { workTypeName: "task" };

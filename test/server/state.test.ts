@@ -1,7 +1,7 @@
 import { chmodSync, copyFileSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
-import { serve } from "../../src/node/server/serve";
+import { serve } from "../../src/server/serve";
 import { workspace } from "../cli/command";
 import { approvalFactory, drawnScenario, factory, pendingReviews, SESSION, start, until } from "./support";
 

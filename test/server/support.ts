@@ -6,7 +6,7 @@ import { concat, from, NEVER } from "rxjs";
 import { onTestFinished, vi } from "vitest";
 import { PlaybackScheduler } from "../../schedulers";
 import { emulate } from "../../src";
-import { serve } from "../../src/node/server/serve";
+import { serve } from "../../src/server/serve";
 import { MAIN } from "../cli/command";
 
 export const SESSION = "/factory-sessions/~default";

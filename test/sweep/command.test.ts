@@ -2,10 +2,10 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { sweep } from "../../src/analysis";
-import { csvText } from "../../src/node/cli/sweep/csv";
-import { capacityList } from "../../src/node/cli/sweep/flags";
-import { SweepProgress } from "../../src/node/cli/sweep/progress";
-import { sweepText } from "../../src/node/cli/sweep/report";
+import { csvText } from "../../src/cli/sweep/csv";
+import { capacityList } from "../../src/cli/sweep/flags";
+import { SweepProgress } from "../../src/cli/sweep/progress";
+import { sweepText } from "../../src/cli/sweep/report";
 import { MAIN, workspace } from "../cli/command";
 import { deadEnd, jobs, queueFactory, sometimesStuck, tailor, tailorScenario } from "./support";
 

@@ -1,8 +1,8 @@
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { sweep } from "../../src/analysis";
-import { createThreadRunner } from "../../src/node";
-import { builtFile } from "../../src/node/built-file";
+import { createThreadRunner } from "../../src/entries/node";
+import { builtFile } from "../../src/files/built-file";
 import { workspace } from "../cli/command";
 import { tailor, tailorScenario } from "./support";
 

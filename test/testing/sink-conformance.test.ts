@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { MemoryFactoryEventSink, RecordingFactoryEventSink } from "../../src";
-import { createEventFileSink, createRecordingFileSink } from "../../src/node";
+import { createEventFileSink, createRecordingFileSink } from "../../src/entries/node";
 import { createEventBus, sinkConformance } from "../../src/testing";
 
 const recording = { schemaVersion: "factory-recording/v1", id: "sample", title: "Sample" };

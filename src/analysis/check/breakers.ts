@@ -1,7 +1,5 @@
-import { known } from "../../common/collections";
-import { hasOwnGuard } from "../../factory/guards/guard";
-import type { Net, Station } from "../../factory/net";
-import type { Place } from "../../factory/places";
+import { known } from "../../common";
+import { hasOwnGuard, type Net, type Place, type Station } from "../../model";
 
 /** A station that takes Work out of `place` once that Work has visited `counted` often enough. */
 export interface Breaker {

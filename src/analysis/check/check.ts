@@ -1,15 +1,17 @@
-import { known } from "../../common/collections";
-import { FactoryEmulatorConfigurationError } from "../../common/configuration-error";
-import type { Issue } from "../../common/issue";
-import { copyJson } from "../../common/json";
-import type { FactoryDefinition } from "../../factory/definition";
-import { checkFactory, parseFactory, seal } from "../../factory/parse";
-import type { Place } from "../../factory/places";
-import { redactScenario } from "../../factory/secrets";
-import { type EmulateOptions, emulate } from "../../kernel/emulate";
-import { planInitialBatches } from "../../scenario/initial-batches";
-import { checkScenario } from "../../scenario/parse";
-import { asV2, type ScenarioV2 } from "../../scenario/scenario";
+import { copyJson, FactoryEmulatorConfigurationError, type Issue, known } from "../../common";
+import {
+  asV2,
+  checkFactory,
+  checkScenario,
+  type FactoryDefinition,
+  type Place,
+  parseFactory,
+  planInitialBatches,
+  redactScenario,
+  type ScenarioV2,
+  seal,
+} from "../../model";
+import { type EmulateOptions, emulate } from "../../run";
 import { compilePlan } from "../summary/plan";
 import type { CoverageEntry } from "./coverage";
 import { compareFindings, type Fault, type Finding, grade, keyOf } from "./finding";

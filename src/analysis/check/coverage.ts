@@ -1,7 +1,5 @@
-import { at } from "../../common/collections";
-import type { FactoryGuard } from "../../factory/definition";
-import { INFERENCE_THROTTLE } from "../../factory/guards/inference-throttle";
-import type { Station } from "../../factory/net";
+import { at } from "../../common";
+import { type FactoryGuard, INFERENCE_THROTTLE, type Station } from "../../model";
 import type { Flow } from "./flow";
 import type { Trace } from "./search/trace";
 

@@ -1,8 +1,4 @@
-import type { FactoryWorker } from "../../factory/definition";
-import type { Net, Station } from "../../factory/net";
-import type { Route } from "../../factory/routes";
-import type { ScenarioOutcome } from "../../scenario/scenario";
-import type { Verdict } from "../../scenario/verdict";
+import type { FactoryWorker, Net, Route, ScenarioOutcome, Station, Verdict } from "../../model";
 import { canDispatch } from "../summary/plan";
 
 /** One way in which a station's dispatch can end. */

@@ -1,4 +1,4 @@
-import type { ScenarioV2 } from "../../scenario/scenario";
+import type { ScenarioV2 } from "../../model";
 
 /** In the order of a report. */
 const SEVERITIES = {

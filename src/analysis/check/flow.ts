@@ -1,7 +1,5 @@
-import { addTo, at } from "../../common/collections";
-import { isObserved } from "../../factory/guards/registry";
-import type { Net, Station } from "../../factory/net";
-import { type Place, placeAt } from "../../factory/places";
+import { addTo, at } from "../../common";
+import { isObserved, type Net, type Place, placeAt, type Station } from "../../model";
 import { FutureWork } from "../summary/future-work";
 import { canDispatch, emittedBatches, type Plan } from "../summary/plan";
 import { type ExpectedWork, findPlanners } from "../summary/planners";

@@ -1,8 +1,5 @@
-import { at } from "../../common/collections";
-import { isObserved } from "../../factory/guards/registry";
-import type { Station } from "../../factory/net";
-import { type Place, placeAt } from "../../factory/places";
-import { defaultWork } from "../../scenario/default-work";
+import { at } from "../../common";
+import { defaultWork, isObserved, type Place, placeAt, type Station } from "../../model";
 import type { Flow } from "./flow";
 
 /** Work that a user would submit together, since the Factory joins it. */

@@ -1,6 +1,5 @@
-import { quote } from "../../common/issue";
-import { suggestion } from "../../common/nearest";
-import type { ScenarioV2 } from "../../scenario/scenario";
+import { quote, suggestion } from "../../common";
+import type { ScenarioV2 } from "../../model";
 import { FINDING_CODES, type Finding, grade } from "./finding";
 
 type Waiver = NonNullable<ScenarioV2["waive"]>[number];

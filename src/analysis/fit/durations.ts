@@ -1,6 +1,5 @@
-import { at } from "../../common/collections";
-import { spanText } from "../../common/duration";
-import type { Draw } from "../../scenario/scenario";
+import { at, spanText } from "../../common";
+import type { Draw } from "../../model";
 
 const MOST_SAMPLES = 100;
 

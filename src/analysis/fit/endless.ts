@@ -1,9 +1,6 @@
-import { addTo } from "../../common/collections";
-import type { Net, Station } from "../../factory/net";
-import type { Place } from "../../factory/places";
-import { countsTowardsBreaker, routesFor } from "../../kernel/rules/route";
-import type { ScenarioOutcome } from "../../scenario/scenario";
-import { verdictOf } from "../../scenario/verdict";
+import { addTo } from "../../common";
+import { countsTowardsBreaker, routesFor } from "../../kernel";
+import { type Net, type Place, type ScenarioOutcome, type Station, verdictOf } from "../../model";
 import type { StationFit } from "./rules";
 
 /** The fitted workstations in a loop that no recorded outcome leaves, and that no guard or breaker could end. */

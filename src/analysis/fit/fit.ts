@@ -1,12 +1,18 @@
-import { addTo, at } from "../../common/collections";
-import { spanText } from "../../common/duration";
-import type { FactoryRecording } from "../../events/recording";
-import { actingSecrets, lackOfSecrets } from "../../factory/arguments";
-import { type FactoryDefinition, stationKind } from "../../factory/definition";
-import { compileNet, type Net } from "../../factory/net";
-import { checkFactory } from "../../factory/parse";
-import { checkScenario } from "../../scenario/parse";
-import { asV2, SCENARIO_V2, type ScenarioV2 } from "../../scenario/scenario";
+import { addTo, at, spanText } from "../../common";
+import type { FactoryRecording } from "../../events";
+import {
+  actingSecrets,
+  asV2,
+  checkFactory,
+  checkScenario,
+  compileNet,
+  type FactoryDefinition,
+  lackOfSecrets,
+  type Net,
+  SCENARIO_V2,
+  type ScenarioV2,
+  stationKind,
+} from "../../model";
 import { endlessStations } from "./endless";
 import { type Observation, type ObservedDispatch, observe } from "./observe";
 import { poolWarnings } from "./pools";

@@ -1,8 +1,6 @@
-import { type DispatchSpan, dispatchSpans } from "../../../operators/dispatch-spans";
-import { type ReplayStep, replayRecording } from "../../../operators/replay-recording";
-import type { FactoryEvent } from "../../events/event";
-import type { FactoryRecording } from "../../events/recording";
-import { TIME_WORK_TYPE } from "../../factory/definition";
+import { type DispatchSpan, dispatchSpans, type ReplayStep, replayRecording } from "../../../operators";
+import type { FactoryEvent, FactoryRecording } from "../../events";
+import { TIME_WORK_TYPE } from "../../model";
 import { isEmulated } from "./recorded-factory";
 
 export type WorkRequest = FactoryEvent<"WORK_REQUEST">;

@@ -1,6 +1,5 @@
-import { addTo } from "../../common/collections";
-import { quote } from "../../common/issue";
-import type { Net, Pool } from "../../factory/net";
+import { addTo, quote } from "../../common";
+import type { Net, Pool } from "../../model";
 import type { Observation } from "./observe";
 import type { FitWarning } from "./warnings";
 

@@ -1,8 +1,6 @@
-import { LATEST_TIME_MS, spanText } from "../../common/duration";
-import { type Issue, quote } from "../../common/issue";
-import type { FactoryRecording } from "../../events/recording";
-import { type FactoryDefinition, type FactoryWorkstation, stationKind } from "../../factory/definition";
-import { REDACTED } from "../../factory/secrets";
+import { type Issue, LATEST_TIME_MS, quote, spanText } from "../../common";
+import type { FactoryRecording } from "../../events";
+import { type FactoryDefinition, type FactoryWorkstation, REDACTED, stationKind } from "../../model";
 
 /** A schedule that never fires is refused, but this interval ends after the last year that events can name. */
 const NEVER = spanText(LATEST_TIME_MS);

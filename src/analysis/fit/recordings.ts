@@ -1,10 +1,6 @@
-import { FactoryEmulatorConfigurationError } from "../../common/configuration-error";
-import { isObject } from "../../common/json";
-import { parseRecording } from "../../events/parse-recording";
-import { type FactoryRecording, RECORDING_SCHEMA_VERSION } from "../../events/recording";
-import { redactRecording } from "../../events/redact-recording";
-import type { FactoryDefinition } from "../../factory/definition";
-import { markersAsText } from "../../factory/secrets";
+import { FactoryEmulatorConfigurationError, isObject } from "../../common";
+import { type FactoryRecording, parseRecording, RECORDING_SCHEMA_VERSION, redactRecording } from "../../events";
+import { type FactoryDefinition, markersAsText } from "../../model";
 import { namesOf } from "./warnings";
 
 const stationsOf = ({ workstations = [] }: FactoryDefinition): string[] => workstations.map(({ name }) => name);

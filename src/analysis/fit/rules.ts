@@ -1,8 +1,6 @@
-import { addTo, at } from "../../common/collections";
-import { parseSpan } from "../../common/duration";
-import type { DispatchOutcome } from "../../events/event";
-import type { Net, Station } from "../../factory/net";
-import type { ScenarioOutcome, ScenarioRule } from "../../scenario/scenario";
+import { addTo, at, parseSpan } from "../../common";
+import type { DispatchOutcome } from "../../events";
+import type { Net, ScenarioOutcome, ScenarioRule, Station } from "../../model";
 import { fitDuration, sum } from "./durations";
 import type { ObservedDispatch } from "./observe";
 import { spawnOf } from "./spawn";

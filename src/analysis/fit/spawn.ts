@@ -1,8 +1,6 @@
-import { addTo, at } from "../../common/collections";
-import type { FactoryEventWork } from "../../events/event";
-import type { Net } from "../../factory/net";
-import type { BatchTemplate } from "../../scenario/scenario";
-import type { HostedRelation, HostedWorkItem } from "../../scenario/submission";
+import { addTo, at } from "../../common";
+import type { FactoryEventWork } from "../../events";
+import type { BatchTemplate, HostedRelation, HostedWorkItem, Net } from "../../model";
 import type { ObservedDispatch } from "./observe";
 
 /** A Work's state, unless it is the one that it would get anyway. */

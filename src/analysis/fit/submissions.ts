@@ -1,7 +1,6 @@
-import { addTo } from "../../common/collections";
-import type { FactoryEventRelation, FactoryEventWork } from "../../events/event";
-import type { Net } from "../../factory/net";
-import type { FactoryEmulatorSubmissionBatch, HostedBatch, HostedRelation } from "../../scenario/submission";
+import { addTo } from "../../common";
+import type { FactoryEventRelation, FactoryEventWork } from "../../events";
+import type { FactoryEmulatorSubmissionBatch, HostedBatch, HostedRelation, Net } from "../../model";
 import type { ObservedSubmission, WorkRequest } from "./observe";
 import { statedState } from "./spawn";
 

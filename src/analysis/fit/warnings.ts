@@ -1,4 +1,4 @@
-import { quote } from "../../common/issue";
+import { quote } from "../../common";
 import { listNames } from "../summary/list-names";
 import type { FittedWorkstation } from "./rules";
 

@@ -1,9 +1,5 @@
-import { at } from "../../common/collections";
-import { spanText } from "../../common/duration";
-import { quote } from "../../common/issue";
-import type { Net } from "../../factory/net";
-import { checkScenario } from "../../scenario/parse";
-import { type Arrival, SCENARIO_V2, type ScenarioV2 } from "../../scenario/scenario";
+import { at, quote, spanText } from "../../common";
+import { type Arrival, checkScenario, type Net, SCENARIO_V2, type ScenarioV2 } from "../../model";
 import type { Observation } from "./observe";
 import { SubmissionFitter, type TimedBatch } from "./submissions";
 import type { FitWarning } from "./warnings";

@@ -1,7 +1,5 @@
-import { at } from "../../common/collections";
-import { spanText } from "../../common/duration";
-import type { Station } from "../../factory/net";
-import { DEFAULT_DURATION_MS } from "../../scenario/script";
+import { at, spanText } from "../../common";
+import { DEFAULT_DURATION_MS, type Station } from "../../model";
 import { listNames } from "./list-names";
 import { canDispatch, emittedBatches, type Plan } from "./plan";
 import { findPlanners, unsourcedTypes } from "./planners";

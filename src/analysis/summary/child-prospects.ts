@@ -1,9 +1,6 @@
-import { at } from "../../common/collections";
-import type { Constraint, Kin } from "../../factory/guards/guard";
-import type { Net } from "../../factory/net";
-import type { Place, WorkType } from "../../factory/places";
-import { type Tally, tallyEntries } from "../../factory/tally";
-import type { Family, StoredState, Token } from "../../kernel/ledger/rows";
+import { at } from "../../common";
+import type { Family, StoredState, Token } from "../../kernel";
+import { type Constraint, type Kin, type Net, type Place, type Tally, tallyEntries, type WorkType } from "../../model";
 
 /** A parent's children: those that stay where they are, as far as is known, and those that may move. */
 interface Brood {

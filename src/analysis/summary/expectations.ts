@@ -1,4 +1,4 @@
-import type { AnyScenario, ExpectedCount } from "../../scenario/scenario";
+import type { AnyScenario, ExpectedCount } from "../../model";
 import type { Summary } from "./summary";
 
 /** One line of a scenario's `expect`, beside what happened. */

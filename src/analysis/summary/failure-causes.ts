@@ -1,4 +1,4 @@
-import type { FactoryEvent } from "../../events/event";
+import type { FactoryEvent } from "../../events";
 
 /** The dispatches of one workstation that failed with one error. */
 export interface FailureCause {

@@ -1,10 +1,6 @@
-import { isObject, type JsonObject } from "../../common/json";
-import type { Station } from "../../factory/net";
-import type { Place, Places } from "../../factory/places";
-import { scheduledName } from "../../factory/schedule";
-import type { StoredState } from "../../kernel/ledger/rows";
-import { normaliseBatch } from "../../scenario/spelling";
-import { numbered } from "../../scenario/template";
+import { isObject, type JsonObject } from "../../common";
+import type { StoredState } from "../../kernel";
+import { normaliseBatch, numbered, type Place, type Places, type Station, scheduledName } from "../../model";
 import { destinations, emittedBatches, type Plan } from "./plan";
 
 interface Item {

@@ -1,7 +1,6 @@
-import { FactoryEmulatorConfigurationError } from "../../common/configuration-error";
-import { mix } from "../../common/hash";
-import { type Limits, MOST_WORK_ITEMS } from "../../kernel/limits";
-import type { ArrivalStream, Script } from "../../scenario/script";
+import { FactoryEmulatorConfigurationError, mix } from "../../common";
+import { type Limits, MOST_WORK_ITEMS } from "../../kernel";
+import type { ArrivalStream, Script } from "../../model";
 
 const GAPS_SAMPLED = 256;
 

@@ -1,8 +1,6 @@
-import { addTo, at } from "../../common/collections";
-import type { Constraint } from "../../factory/guards/guard";
-import type { Station } from "../../factory/net";
-import type { Place } from "../../factory/places";
-import type { Token } from "../../kernel/ledger/rows";
+import { addTo, at } from "../../common";
+import type { Token } from "../../kernel";
+import type { Constraint, Place, Station } from "../../model";
 import { destinations } from "./plan";
 import { type Intake, type Outlook, type Prospects, reach } from "./prospects";
 

@@ -1,11 +1,16 @@
-import { at } from "../../common/collections";
-import type { FactoryDefinition } from "../../factory/definition";
-import { compileNet, type Net, type Station } from "../../factory/net";
-import type { Place } from "../../factory/places";
-import type { Route } from "../../factory/routes";
-import { SKIPPED_STATE } from "../../factory/schedule";
-import type { AnyScenario } from "../../scenario/scenario";
-import { compileScript, type Script } from "../../scenario/script";
+import { at } from "../../common";
+import {
+  type AnyScenario,
+  compileNet,
+  compileScript,
+  type FactoryDefinition,
+  type Net,
+  type Place,
+  type Route,
+  type Script,
+  SKIPPED_STATE,
+  type Station,
+} from "../../model";
 
 /** What a run was given, compiled. */
 export interface Plan {

@@ -1,6 +1,5 @@
-import { addTo, at } from "../../common/collections";
-import type { Net, Station } from "../../factory/net";
-import type { Place, WorkType } from "../../factory/places";
+import { addTo, at } from "../../common";
+import type { Net, Place, Station, WorkType } from "../../model";
 import { allRoutes, nameTies } from "./plan";
 
 /** Work that a Factory counts on a station to emit. */

@@ -1,7 +1,6 @@
-import { addTo, at } from "../../common/collections";
-import type { Station } from "../../factory/net";
-import type { Place } from "../../factory/places";
-import type { StoredState, Token } from "../../kernel/ledger/rows";
+import { addTo, at } from "../../common";
+import type { StoredState, Token } from "../../kernel";
+import type { Place, Station } from "../../model";
 import { ChildProspects } from "./child-prospects";
 import type { FutureWork } from "./future-work";
 import { destinations, type Plan } from "./plan";

@@ -1,7 +1,5 @@
-import { at } from "../../common/collections";
-import type { Token } from "../../kernel/ledger/rows";
-import { LedgerSnapshot } from "../../kernel/snapshot";
-import type { BlockedReason, Snapshot } from "../../kernel/step";
+import { at } from "../../common";
+import { type BlockedReason, LedgerSnapshot, type Snapshot, type Token } from "../../kernel";
 import { FutureWork } from "./future-work";
 import { PartnerProspects } from "./partner-prospects";
 import type { Plan } from "./plan";

@@ -1,11 +1,9 @@
 import type { Observable } from "rxjs";
-import { type Metrics, MetricsFold } from "../../../operators/folds/metrics-fold";
-import { known } from "../../common/collections";
-import { parseFactory } from "../../factory/parse";
-import { type EmulateOptions, emulate } from "../../kernel/emulate";
-import { FactoryEmulatorExecutionPausedError } from "../../kernel/limits";
-import type { Snapshot, Step } from "../../kernel/step";
-import { normaliseScenario } from "../../scenario/spelling";
+import { type Metrics, MetricsFold } from "../../../operators";
+import { known } from "../../common";
+import { FactoryEmulatorExecutionPausedError, type Snapshot, type Step } from "../../kernel";
+import { normaliseScenario, parseFactory } from "../../model";
+import { type EmulateOptions, emulate } from "../../run";
 import { type FailureCause, FailureCauses } from "./failure-causes";
 import { checkLoad } from "./load";
 import { compilePlan, type Plan } from "./plan";

@@ -1,10 +1,13 @@
-import type { WorkstationMetrics } from "../../../operators/folds/dispatch-tally";
-import { type Metrics, roundedCost } from "../../../operators/folds/metrics-fold";
-import type { PlaceCount } from "../../../operators/folds/place-tally";
-import type { ResourceMetrics } from "../../../operators/folds/pool-tally";
-import type { WorkTypeMetrics } from "../../../operators/folds/work-tally";
-import { isFinishedType, placeId } from "../../factory/definition";
-import type { BlockedWork, RefusedSubmission, RunStatus, Snapshot } from "../../kernel/step";
+import {
+  type Metrics,
+  type PlaceCount,
+  type ResourceMetrics,
+  roundedCost,
+  type WorkstationMetrics,
+  type WorkTypeMetrics,
+} from "../../../operators";
+import type { BlockedWork, RefusedSubmission, RunStatus, Snapshot } from "../../kernel";
+import { isFinishedType, placeId } from "../../model";
 import { type Assumption, stationAssumptions } from "./assumptions";
 import { checkExpectations, type Expectation } from "./expectations";
 import type { Plan } from "./plan";

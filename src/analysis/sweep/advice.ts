@@ -1,4 +1,4 @@
-import { at } from "../../common/collections";
+import { at } from "../../common";
 import type { Axis, Design } from "./design";
 import { type Estimate, PairedTally } from "./estimate";
 import type { PoolTally } from "./pool-tally";

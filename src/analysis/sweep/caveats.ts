@@ -1,4 +1,4 @@
-import { at } from "../../common/collections";
+import { at } from "../../common";
 import { type Assumption, stationAssumptions } from "../summary/assumptions";
 import { listNames } from "../summary/list-names";
 import type { Plan } from "../summary/plan";

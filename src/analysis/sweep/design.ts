@@ -1,17 +1,18 @@
-import { FactoryEmulatorConfigurationError } from "../../common/configuration-error";
-import { type Issue, type Path, quote } from "../../common/issue";
-import { isObject } from "../../common/json";
-import { suggestion } from "../../common/nearest";
-import { declarationsOf } from "../../factory/declarations";
-import type { FactoryDefinition } from "../../factory/definition";
-import { parseFactory } from "../../factory/parse";
-import { type EmulateOptions, emulate } from "../../kernel/emulate";
-import type { Limits } from "../../kernel/limits";
-import { outcomesOf } from "../../scenario/check-rules";
-import { defaultWork } from "../../scenario/default-work";
-import { isFixed } from "../../scenario/draws";
-import { asV2, type ScenarioOutcome, type ScenarioV2 } from "../../scenario/scenario";
-import { normaliseScenario } from "../../scenario/spelling";
+import { FactoryEmulatorConfigurationError, type Issue, isObject, type Path, quote, suggestion } from "../../common";
+import type { Limits } from "../../kernel";
+import {
+  asV2,
+  declarationsOf,
+  defaultWork,
+  type FactoryDefinition,
+  isFixed,
+  normaliseScenario,
+  outcomesOf,
+  parseFactory,
+  type ScenarioOutcome,
+  type ScenarioV2,
+} from "../../model";
+import { type EmulateOptions, emulate } from "../../run";
 import { checkLoad } from "../summary/load";
 import { compilePlan } from "../summary/plan";
 import type { Capacities } from "./task";

@@ -1,5 +1,5 @@
-import { at } from "../../common/collections";
-import type { Net } from "../../factory/net";
+import { at } from "../../common";
+import type { Net } from "../../model";
 import type { Ending } from "../summary/summary";
 import { type Estimate, exactly, MeanTally, wilson } from "./estimate";
 import { PoolTally, type SweepBottleneck, type SweepResource } from "./pool-tally";

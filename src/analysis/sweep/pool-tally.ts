@@ -1,5 +1,5 @@
-import { at } from "../../common/collections";
-import type { Net, Pool } from "../../factory/net";
+import { at } from "../../common";
+import type { Net, Pool } from "../../model";
 import { type Estimate, MeanTally } from "./estimate";
 import type { RunSample } from "./task";
 

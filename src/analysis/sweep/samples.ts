@@ -1,7 +1,6 @@
 import { firstValueFrom, fromEvent, merge } from "rxjs";
-import { at, known } from "../../common/collections";
-import { FactoryEmulatorDurationError } from "../../kernel/clock";
-import { DEFAULT_SEED } from "../../scenario/script";
+import { at, known } from "../../common";
+import { DEFAULT_SEED, FactoryEmulatorDurationError } from "../../model";
 import type { Design } from "./design";
 import type { RunSample, SweepRunner, SweepTask, SweepTaskResult } from "./task";
 

@@ -1,6 +1,5 @@
-import { at } from "../../common/collections";
-import { FactoryEmulatorConfigurationError } from "../../common/configuration-error";
-import { compileNet } from "../../factory/net";
+import { at, FactoryEmulatorConfigurationError } from "../../common";
+import { compileNet } from "../../model";
 import type { Assumption } from "../summary/assumptions";
 import { compilePlan } from "../summary/plan";
 import { AdviceTally, type SweepAdvice } from "./advice";

@@ -1,9 +1,6 @@
 import { firstValueFrom, timer } from "rxjs";
-import type { FactoryDefinition } from "../../factory/definition";
-import { parseFactory, seal } from "../../factory/parse";
-import { FactoryEmulatorDurationError } from "../../kernel/clock";
-import type { Limits } from "../../kernel/limits";
-import type { ScenarioV2 } from "../../scenario/scenario";
+import type { Limits } from "../../kernel";
+import { type FactoryDefinition, FactoryEmulatorDurationError, parseFactory, type ScenarioV2, seal } from "../../model";
 import { type RunReport, summariseRun } from "../summary/summarise-run";
 import { hasProblem, type Summary } from "../summary/summary";
 

@@ -1,5 +1,5 @@
 import { type CSSProperties, type ReactNode, useId, useState } from "react";
-import type { ProjectedDispatch } from "../../../operators";
+import type { ProjectedDispatch } from "../../entries/operators";
 import type { Selection } from "../model/store";
 import { numberText } from "../shared/format";
 import type { DiagramNode, RouteKind } from "./diagram";

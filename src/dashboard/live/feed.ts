@@ -1,7 +1,7 @@
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { defer, Observable, repeat, retry, Subject, switchMap, throwError, timer } from "rxjs";
-import { type Metrics, metrics } from "../../../operators";
 import { type FactoryDefinition, type FactoryEvent, replayRecording } from "../..";
+import { type Metrics, metrics } from "../../entries/operators";
 import { History } from "../model/history";
 import { numberText } from "../shared/format";
 import { Refusal, request, requestJson } from "./client";

@@ -1,4 +1,5 @@
 import { Subject, zip } from "rxjs";
+import type { FactoryDefinition, FactoryEvent, WorkStateType } from "../..";
 import {
   type Board,
   type BoardChange,
@@ -10,8 +11,7 @@ import {
   poolUse,
   type QueueDepth,
   queueDepth,
-} from "../../../operators";
-import type { FactoryDefinition, FactoryEvent, WorkStateType } from "../..";
+} from "../../entries/operators";
 import { lastAtMost, Series } from "./series";
 
 /** A dispatch that has ended. It keeps nothing of its events, which are most of a run's size. */

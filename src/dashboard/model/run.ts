@@ -1,6 +1,6 @@
-import type { Metrics } from "../../../operators";
 import type { BlockedWork } from "../..";
-import type { Summary } from "../../analysis";
+import type { Summary } from "../../entries/analysis";
+import type { Metrics } from "../../entries/operators";
 import type { History } from "./history";
 
 /** What events alone can tell, and the rest of `run --json` where it is known. */

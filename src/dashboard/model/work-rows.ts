@@ -1,5 +1,5 @@
-import type { ProjectedWork } from "../../../operators";
 import type { BlockedWork } from "../..";
+import type { ProjectedWork } from "../../entries/operators";
 import { placeName } from "./history";
 import { type Reasons, reasonText } from "./run";
 import type { Moment, Selection } from "./store";

@@ -1,6 +1,6 @@
 import { useStateObservable } from "@react-rxjs/core";
 import { type ReactNode, useMemo } from "react";
-import type { ProjectedDispatch } from "../../../operators";
+import type { ProjectedDispatch } from "../../entries/operators";
 import type { Activity } from "../graph/drawing-view";
 import { FactoryGraph } from "../graph/factory-graph";
 import { entryOf } from "../model/history";

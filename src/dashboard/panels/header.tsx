@@ -1,6 +1,6 @@
 import { useStateObservable } from "@react-rxjs/core";
 import { type ReactNode, useEffect } from "react";
-import type { Summary } from "../../analysis";
+import type { Summary } from "../../entries/analysis";
 import { useStore } from "../model/store";
 import { costText, durationText, numberText } from "../shared/format";
 import { revealPanel } from "./panel";

@@ -1,7 +1,7 @@
 import { useStateObservable } from "@react-rxjs/core";
 import { type ReactNode, useMemo } from "react";
 import type { BlockedWork } from "../..";
-import type { Summary } from "../../analysis";
+import type { Summary } from "../../entries/analysis";
 import { entryOf, placeName } from "../model/history";
 import { reasonText, type Totals } from "../model/run";
 import { useStore } from "../model/store";

@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo, useState } from "react";
-import type { SweepResult } from "../../analysis";
+import type { SweepResult } from "../../entries/analysis";
 import { Chart } from "../shared/chart";
 import { COUNT_AXIS } from "../shared/format";
 import { type Line, plotsOf, type VariedPool, variedPools } from "./plots";

@@ -1,4 +1,4 @@
-import type { Estimate, SweepPoint } from "../../analysis";
+import type { Estimate, SweepPoint } from "../../entries/analysis";
 import type { Axis, ChartSeries } from "../shared/chart";
 import { DURATION_AXIS, NUMBER_AXIS, percentText, SHARE_AXIS } from "../shared/format";
 

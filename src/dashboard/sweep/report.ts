@@ -1,4 +1,4 @@
-import type { SweepResult } from "../../analysis";
+import type { SweepResult } from "../../entries/analysis";
 
 export interface ReportTable {
   readonly title: string;

@@ -1,6 +1,5 @@
-import { compareText, known } from "../../common/collections";
-import type { Kin } from "../../factory/guards/guard";
-import type { Net, Station } from "../../factory/net";
+import { compareText, known } from "../../common";
+import type { Kin, Net, Station } from "../../model";
 import type { RuleDemand } from "../rule-book";
 import { type BoardWork, Matcher } from "./matcher";
 import { type Binding, compareStandings, priorityOf } from "./ranking";

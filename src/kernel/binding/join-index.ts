@@ -1,5 +1,5 @@
-import { known } from "../../common/collections";
-import type { Kin } from "../../factory/guards/guard";
+import { known } from "../../common";
+import type { Kin } from "../../model";
 import type { Token } from "../ledger/rows";
 import type { JoinPlan, SlotPlan, SplitPlan } from "./join-plan";
 import type { Judge, Offer, Part } from "./part";

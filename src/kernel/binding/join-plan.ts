@@ -1,4 +1,4 @@
-import { known } from "../../common/collections";
+import { known } from "../../common";
 import type { Pair, StationGuards } from "./station-guards";
 
 interface PartPlan {

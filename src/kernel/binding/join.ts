@@ -1,5 +1,5 @@
-import { known } from "../../common/collections";
-import type { Kin } from "../../factory/guards/guard";
+import { known } from "../../common";
+import type { Kin } from "../../model";
 import { JoinIndex, type Tests } from "./join-index";
 import { joinPlan } from "./join-plan";
 import type { Offer } from "./part";

@@ -1,6 +1,5 @@
 import TinyQueue from "tinyqueue";
-import type { Constraint, Kin } from "../../factory/guards/guard";
-import type { Station } from "../../factory/net";
+import type { Constraint, Kin, Station } from "../../model";
 import type { Token } from "../ledger/rows";
 import type { RuleDemand } from "../rule-book";
 import { Join } from "./join";

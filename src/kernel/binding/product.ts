@@ -1,5 +1,5 @@
 import TinyQueue from "tinyqueue";
-import { known } from "../../common/collections";
+import { known } from "../../common";
 import type { ProductPlan } from "./join-plan";
 import type { Judge, Offer, Part, Restriction } from "./part";
 import {

@@ -1,4 +1,4 @@
-import type { Station } from "../../factory/net";
+import type { Station } from "../../model";
 import type { Token } from "../ledger/rows";
 
 /** What decides between the bindings of two stations of one priority. Of several Work, each key is their lowest. */

@@ -1,5 +1,4 @@
-import { known } from "../../common/collections";
-import { Queue } from "../queue";
+import { known, Queue } from "../../common";
 import type { SplitPlan } from "./join-plan";
 import type { Holder, Judge, Offer, Part, Restriction } from "./part";
 import { Product } from "./product";

@@ -1,6 +1,5 @@
-import { known } from "../../common/collections";
-import type { Constraint, Kin } from "../../factory/guards/guard";
-import type { Station } from "../../factory/net";
+import { known } from "../../common";
+import type { Constraint, Kin, Station } from "../../model";
 import type { Token } from "../ledger/rows";
 
 type Filter = Extract<Constraint, { kind: "filter" }>;

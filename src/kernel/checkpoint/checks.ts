@@ -1,4 +1,4 @@
-import { isObject } from "../../common/json";
+import { isObject } from "../../common";
 
 /** Throws a `Flaw` at the first thing wrong with a value. */
 export type Check = (value: unknown) => void;

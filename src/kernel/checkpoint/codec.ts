@@ -1,6 +1,5 @@
-import { known } from "../../common/collections";
-import { EMPTY_TALLY, type Tally, tallyEntries } from "../../factory/tally";
-import type { FactoryEmulatorScenarioIssue } from "../../scenario/issues";
+import { known } from "../../common";
+import { EMPTY_TALLY, type FactoryEmulatorScenarioIssue, type Tally, tallyEntries } from "../../model";
 import { NO_PLACE, newWork, type Source, type StoredState, type Token, viaOf } from "../ledger/rows";
 import { sourceKey } from "../timetable";
 import { COUNTERS_V1, type CountersV1, type CountsV1, type SourceV1, type StateV1, type WorkV1 } from "./v1";

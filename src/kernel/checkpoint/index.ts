@@ -1,14 +1,20 @@
 import { of } from "rxjs";
-import type { FactoryEmulatorConfigurationDiagnostic } from "../../common/configuration-error";
-import { contentHash } from "../../common/hash";
-import { type Path, quote } from "../../common/issue";
-import { deepFreeze, isObject, type JsonObject, MAX_NESTING, readJson, sortKeys } from "../../common/json";
-import { traceRedactor } from "../../factory/secrets";
-import { idHashOf } from "../ids";
+import {
+  contentHash,
+  deepFreeze,
+  type FactoryEmulatorConfigurationDiagnostic,
+  isObject,
+  type JsonObject,
+  MAX_NESTING,
+  type Path,
+  quote,
+  readJson,
+  sortKeys,
+} from "../../common";
+import { idHashOf, type Model, traceRedactor } from "../../model";
 import { Kernel } from "../kernel";
 import type { Commit } from "../ledger/commit";
 import type { StoredState } from "../ledger/rows";
-import type { Model } from "../model";
 import { pipeline } from "../pipeline";
 import { checkUnder, Flaw, need } from "./checks";
 import { decodeState, encodeState } from "./codec";

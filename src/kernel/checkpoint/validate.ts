@@ -1,7 +1,5 @@
-import { at } from "../../common/collections";
-import { LATEST_TIME_MS } from "../../common/duration";
-import { isObject } from "../../common/json";
-import type { Model } from "../model";
+import { at, isObject, LATEST_TIME_MS } from "../../common";
+import type { Model } from "../../model";
 import { anything, below, type Check, checkUnder, flag, list, need, optional, row, text, unique } from "./checks";
 import { COUNTERS_V1, type CountersV1, type DispatchV1, type SourceV1, type StateV1, type WorkV1 } from "./v1";
 

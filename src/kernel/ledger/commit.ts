@@ -1,4 +1,4 @@
-import { at, known } from "../../common/collections";
+import { at, known } from "../../common";
 import { type Dispatch, FACT_TABLES, type Head, type StoredState, type Token } from "./rows";
 import {
   applyChanges,

@@ -1,4 +1,4 @@
-import { newList } from "../../common/collections";
+import { newList } from "../../common";
 import { FACT_TABLES, type Facts, type StoredState } from "./rows";
 import { type Changes, factTable } from "./tables";
 

@@ -1,5 +1,5 @@
-import type { Mutable } from "../../common/collections";
-import { EMPTY_TALLY, type Tally } from "../../factory/tally";
+import type { Mutable } from "../../common";
+import { EMPTY_TALLY, type Tally } from "../../model";
 import type { BlockedWork, RefusedSubmission } from "../step";
 
 // Rows are plain JSON and never change once made: the kernel, the snapshots and the checkpoints share them.

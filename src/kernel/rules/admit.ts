@@ -1,9 +1,6 @@
-import { at, known, type Mutable } from "../../common/collections";
-import { mix } from "../../common/hash";
-import { deepFreeze, sortKeys } from "../../common/json";
-import type { FactoryEventRelation } from "../../events/event";
-import { type BatchItem, type BatchPlan, hostedWorkId } from "../../scenario/batch";
-import type { PlannedRelation } from "../../scenario/relations";
+import { at, deepFreeze, known, type Mutable, mix, sortKeys } from "../../common";
+import type { FactoryEventRelation } from "../../events";
+import { type BatchItem, type BatchPlan, hostedWorkId, type PlannedRelation } from "../../model";
 import { type Dependency, newToken, newWork, type Token, type Work } from "../ledger/rows";
 import type { World } from "../world";
 import { startTimers } from "./timers";

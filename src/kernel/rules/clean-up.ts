@@ -1,4 +1,4 @@
-import type { Place } from "../../factory/places";
+import type { Place } from "../../model";
 import type { Token } from "../ledger/rows";
 import type { World } from "../world";
 

@@ -1,12 +1,13 @@
-import { mix } from "../../common/hash";
-import { type Issue, quote, underPath } from "../../common/issue";
-import { isObject } from "../../common/json";
-import { suggestion } from "../../common/nearest";
-import { EMPTY_TALLY } from "../../factory/tally";
-import { type FactoryEmulatorScenarioIssue, reportInto } from "../../scenario/issues";
-import { readSubmission, type SubmissionReading } from "../../scenario/read-submission";
-import type { Submission } from "../../scenario/submission";
-import type { Model } from "../model";
+import { type Issue, isObject, mix, quote, suggestion, underPath } from "../../common";
+import {
+  EMPTY_TALLY,
+  type FactoryEmulatorScenarioIssue,
+  type Model,
+  readSubmission,
+  reportInto,
+  type Submission,
+  type SubmissionReading,
+} from "../../model";
 import type { CommandResult } from "../step";
 import type { World } from "../world";
 import { admit } from "./admit";

@@ -1,11 +1,12 @@
-import { known } from "../../common/collections";
-import { mix } from "../../common/hash";
-import { pathText } from "../../common/issue";
-import type { Station } from "../../factory/net";
-import { readHostedBatch } from "../../scenario/read-submission";
-import type { BatchTemplate } from "../../scenario/scenario";
-import { expandTemplate } from "../../scenario/template";
-import { TIMED_OUT, type Verdict } from "../../scenario/verdict";
+import { known, mix, pathText } from "../../common";
+import {
+  type BatchTemplate,
+  expandTemplate,
+  readHostedBatch,
+  type Station,
+  TIMED_OUT,
+  type Verdict,
+} from "../../model";
 import type { Dispatch } from "../ledger/rows";
 import type { Running, World } from "../world";
 import { admit } from "./admit";

@@ -1,5 +1,5 @@
-import { known } from "../../common/collections";
-import { tallyEntries } from "../../factory/tally";
+import { known } from "../../common";
+import { tallyEntries } from "../../model";
 import type { Cell } from "../board";
 import type { World } from "../world";
 

@@ -1,10 +1,6 @@
-import { known } from "../../common/collections";
-import { mix } from "../../common/hash";
-import type { Station } from "../../factory/net";
-import type { Rule } from "../../scenario/script";
-import type { Verdict } from "../../scenario/verdict";
+import { known, mix } from "../../common";
+import { FactoryEmulatorDurationError, isOnCalendar, type Rule, type Station, type Verdict } from "../../model";
 import { type Binding, inputsOf } from "../binding/ranking";
-import { FactoryEmulatorDurationError, isOnCalendar } from "../clock";
 import type { Dispatch, Firing, Token } from "../ledger/rows";
 import type { Running, World } from "../world";
 import { route } from "./route";

@@ -1,9 +1,12 @@
-import { type Issue, type Path, underPath } from "../../common/issue";
-import { deepFreeze } from "../../common/json";
-import { type BatchPlan, planBatch } from "../../scenario/batch";
-import { type FactoryEmulatorScenarioIssue, reportInto } from "../../scenario/issues";
-import type { SubmissionReading } from "../../scenario/read-submission";
-import type { Submission } from "../../scenario/submission";
+import { deepFreeze, type Issue, type Path, underPath } from "../../common";
+import {
+  type BatchPlan,
+  type FactoryEmulatorScenarioIssue,
+  planBatch,
+  reportInto,
+  type Submission,
+  type SubmissionReading,
+} from "../../model";
 import type { World } from "../world";
 import { admit, isKnownRequest } from "./admit";
 

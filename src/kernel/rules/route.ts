@@ -1,8 +1,5 @@
-import { known } from "../../common/collections";
-import type { Station } from "../../factory/net";
-import type { Route } from "../../factory/routes";
-import { countOf, maxTally, withCount } from "../../factory/tally";
-import type { Verdict } from "../../scenario/verdict";
+import { known } from "../../common";
+import { countOf, maxTally, type Route, type Station, type Verdict, withCount } from "../../model";
 import type { Routed } from "../event-writer";
 import { newWork, type Token, type Work } from "../ledger/rows";
 import type { World } from "../world";

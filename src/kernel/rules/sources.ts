@@ -1,9 +1,12 @@
-import { at, known } from "../../common/collections";
-import { mix } from "../../common/hash";
-import { sortKeys } from "../../common/json";
-import { type ControllerSchedule, SKIPPED_STATE, scheduledName, type TimeSchedule } from "../../factory/schedule";
-import type { BatchItem } from "../../scenario/batch";
-import { isOnCalendar } from "../clock";
+import { at, known, mix, sortKeys } from "../../common";
+import {
+  type BatchItem,
+  type ControllerSchedule,
+  isOnCalendar,
+  SKIPPED_STATE,
+  scheduledName,
+  type TimeSchedule,
+} from "../../model";
 import type { Source, Token } from "../ledger/rows";
 import { MOST_WORK_ITEMS } from "../limits";
 import { sourceKey } from "../timetable";

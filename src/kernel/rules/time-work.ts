@@ -1,13 +1,8 @@
 import { sha256 } from "@noble/hashes/sha2";
 import { bytesToHex } from "@noble/hashes/utils";
-import { LATEST_TIME_MS } from "../../common/duration";
-import { hashText, mix } from "../../common/hash";
-import { deepFreeze } from "../../common/json";
-import type { FactoryEventWork } from "../../events/event";
-import { TIME_WORK_TYPE } from "../../factory/definition";
-import type { Station } from "../../factory/net";
-import { scheduledName, type TimeSchedule } from "../../factory/schedule";
-import { timeText } from "../clock";
+import { deepFreeze, hashText, LATEST_TIME_MS, mix } from "../../common";
+import type { FactoryEventWork } from "../../events";
+import { type Station, scheduledName, TIME_WORK_TYPE, type TimeSchedule, timeText } from "../../model";
 import { NO_PLACE, newToken, newWork, type Token } from "../ledger/rows";
 import type { World } from "../world";
 import { ORIGINS } from "./requests";

@@ -1,4 +1,4 @@
-import type { ControllerSchedule } from "../../factory/schedule";
+import type { ControllerSchedule } from "../../model";
 import type { Cell } from "../board";
 import type { Token } from "../ledger/rows";
 import { sourceKey } from "../timetable";

@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
-import { loadFactory, type Problem } from "../../../src/node";
+import { loadFactory, type Problem } from "../../../src/entries/node";
 import { FACTORY, type Files, folderWith, lines, REVIEW, refusal, route, WRITE } from "./support";
 
 const front = (settings: object): string => `---\n${stringify(settings)}---\nThe prompt.\n---\nmore: prompt\n`;

@@ -1,7 +1,11 @@
-import { at } from "../../../common/collections";
-import type { Station } from "../../../factory/net";
-import type { BatchTemplate, ScenarioOutcome, ScenarioRule } from "../../../scenario/scenario";
-import { DEFAULT_DURATION_MS } from "../../../scenario/script";
+import { at } from "../../../common";
+import {
+  type BatchTemplate,
+  DEFAULT_DURATION_MS,
+  type ScenarioOutcome,
+  type ScenarioRule,
+  type Station,
+} from "../../../model";
 import type { ExpectedWork } from "../../summary/planners";
 import type { Flow } from "../flow";
 import { madeUpName } from "./made-up-work";

@@ -1,8 +1,5 @@
-import { at } from "../../../common/collections";
-import type { Net } from "../../../factory/net";
-import type { Place } from "../../../factory/places";
-import type { ScenarioV2 } from "../../../scenario/scenario";
-import type { HostedBatch, HostedWorkItem } from "../../../scenario/submission";
+import { at } from "../../../common";
+import type { HostedBatch, HostedWorkItem, Net, Place, ScenarioV2 } from "../../../model";
 import { nameTies } from "../../summary/plan";
 import type { Kit } from "../kits";
 

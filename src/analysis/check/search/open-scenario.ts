@@ -1,5 +1,10 @@
-import type { AnyScenario } from "../../../scenario/scenario";
-import { SCENARIO_V2, type ScenarioOutcome, type ScenarioRule, type ScenarioV2 } from "../../../scenario/scenario";
+import {
+  type AnyScenario,
+  SCENARIO_V2,
+  type ScenarioOutcome,
+  type ScenarioRule,
+  type ScenarioV2,
+} from "../../../model";
 
 function decided<Outcome extends ScenarioOutcome>(outcome: Outcome): Outcome {
   return outcome.result === "pending" ? { ...outcome, result: "accepted" } : outcome;

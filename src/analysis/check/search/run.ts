@@ -1,10 +1,8 @@
 import { VirtualTimeScheduler } from "rxjs";
-import { known } from "../../../common/collections";
-import type { Net } from "../../../factory/net";
-import { emulate } from "../../../kernel/emulate";
-import { FactoryEmulatorExecutionPausedError, type Limits } from "../../../kernel/limits";
-import type { Step } from "../../../kernel/step";
-import type { ScenarioV2 } from "../../../scenario/scenario";
+import { known } from "../../../common";
+import { FactoryEmulatorExecutionPausedError, type Limits, type Step } from "../../../kernel";
+import type { Net, ScenarioV2 } from "../../../model";
+import { emulate } from "../../../run";
 import type { Ending, RunEnd } from "../../summary/summary";
 import { Trace } from "./trace";
 

@@ -1,9 +1,7 @@
 import fc from "fast-check";
-import { at, known } from "../../../common/collections";
-import { mix } from "../../../common/hash";
-import type { Station } from "../../../factory/net";
-import type { Limits } from "../../../kernel/limits";
-import type { ScenarioV2 } from "../../../scenario/scenario";
+import { at, known, mix } from "../../../common";
+import type { Limits } from "../../../kernel";
+import type { ScenarioV2, Station } from "../../../model";
 import { breakersOf } from "../breakers";
 import { Coverage } from "../coverage";
 import { type Fault, keyOf } from "../finding";
@@ -15,7 +13,7 @@ import type { Stage } from "./stages";
 import { tidy } from "./tidy";
 import { sizeOf, type Trial } from "./trial";
 
-export const DEFAULT_RUNS = 200;
+export const DEFAULT_CHECK_RUNS = 200;
 
 /** Effort is counted in events, never in time, so that the result is the same on any machine. */
 const EFFORT = { directed: 400_000, random: 120_000, shrinking: 200_000 };
@@ -25,7 +23,7 @@ const MOST_EVENTS_IN_LOOPS = 30_000;
 const DRAWN_AT_ONCE = 20;
 
 export interface SearchOptions {
-  /** Random runs, and the least that long directed runs are cut down to. Default: `DEFAULT_RUNS`, or fewer. */
+  /** Random runs, and the least that long directed runs are cut down to. Default: `DEFAULT_CHECK_RUNS`, or fewer. */
   readonly runs: number | undefined;
   readonly limits: Limits | undefined;
   readonly onRun: ((runs: number) => void) | undefined;
@@ -108,7 +106,7 @@ export class Search {
   }
 
   private runRandom(): void {
-    const { runs = DEFAULT_RUNS } = this.options;
+    const { runs = DEFAULT_CHECK_RUNS } = this.options;
     const mostEffort = this.options.runs === undefined ? this.effort + EFFORT.random : Infinity;
     const count = this.searches.length;
     let drawn: Trial[][] = [];

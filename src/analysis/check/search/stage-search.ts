@@ -1,7 +1,6 @@
 import fc from "fast-check";
-import { at } from "../../../common/collections";
-import type { Station } from "../../../factory/net";
-import { planInitialBatches } from "../../../scenario/initial-batches";
+import { at } from "../../../common";
+import { planInitialBatches, type Station } from "../../../model";
 import { type Exit, isRequeue } from "../exits";
 import type { Flow } from "../flow";
 import type { TracedRun } from "./run";

@@ -1,10 +1,12 @@
-import { at } from "../../../common/collections";
-import { spanText } from "../../../common/duration";
-import { placeholdersIn, resolveArguments } from "../../../factory/arguments";
-import type { Station } from "../../../factory/net";
-import type { Place } from "../../../factory/places";
-import { checkScenario } from "../../../scenario/parse";
-import type { ScenarioV2 } from "../../../scenario/scenario";
+import { at, spanText } from "../../../common";
+import {
+  checkScenario,
+  type Place,
+  placeholdersIn,
+  resolveArguments,
+  type ScenarioV2,
+  type Station,
+} from "../../../model";
 import { listNames } from "../../summary/list-names";
 import { compilePlan, type Plan } from "../../summary/plan";
 import type { Flow } from "../flow";

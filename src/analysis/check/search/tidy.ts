@@ -1,5 +1,4 @@
-import { checkScenario } from "../../../scenario/parse";
-import type { ScenarioRule, ScenarioV2 } from "../../../scenario/scenario";
+import { checkScenario, type ScenarioRule, type ScenarioV2 } from "../../../model";
 import type { Flow } from "../flow";
 import type { TracedRun } from "./run";
 

@@ -1,8 +1,6 @@
-import { known } from "../../../common/collections";
-import { type FactoryEvent, type FactoryEventWork, removedWorkIds } from "../../../events/event";
-import { TIME_WORK_TYPE } from "../../../factory/definition";
-import type { Net, Station } from "../../../factory/net";
-import { type Place, placeAt } from "../../../factory/places";
+import { known } from "../../../common";
+import { type FactoryEvent, type FactoryEventWork, removedWorkIds } from "../../../events";
+import { type Net, type Place, placeAt, type Station, TIME_WORK_TYPE } from "../../../model";
 import { deed, type Ending, exitName } from "../exits";
 
 /** A Work, as the events have shown it. */

@@ -1,11 +1,15 @@
-import { addTo, at, known } from "../../../common/collections";
-import { spanText } from "../../../common/duration";
-import { getOwn } from "../../../common/json";
-import type { Station } from "../../../factory/net";
-import { widerSelectors } from "../../../scenario/check-rules";
-import { resultOf, type ScenarioOutcome, type ScenarioRule, type ScenarioV2 } from "../../../scenario/scenario";
-import { DEFAULT_SEED, type Rule } from "../../../scenario/script";
-import { verdictOf } from "../../../scenario/verdict";
+import { addTo, at, getOwn, known, spanText } from "../../../common";
+import {
+  DEFAULT_SEED,
+  type Rule,
+  resultOf,
+  type ScenarioOutcome,
+  type ScenarioRule,
+  type ScenarioV2,
+  type Station,
+  verdictOf,
+  widerSelectors,
+} from "../../../model";
 import { type Exit, exitName } from "../exits";
 import type { Flow } from "../flow";
 import { madeUpWork } from "./made-up-work";

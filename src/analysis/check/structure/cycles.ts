@@ -1,7 +1,5 @@
-import { addTo, at } from "../../../common/collections";
-import { strongComponents } from "../../../common/graph";
-import type { Station } from "../../../factory/net";
-import type { Place, WorkType } from "../../../factory/places";
+import { addTo, at, strongComponents } from "../../../common";
+import type { Place, Station, WorkType } from "../../../model";
 import { allRoutes } from "../../summary/plan";
 import type { Breaker } from "../breakers";
 import { type Exit, markerSources } from "../exits";

@@ -1,6 +1,5 @@
-import { addTo, at, known } from "../../../common/collections";
-import type { Station } from "../../../factory/net";
-import type { Place } from "../../../factory/places";
+import { addTo, at, known } from "../../../common";
+import type { Place, Station } from "../../../model";
 import { listNames } from "../../summary/list-names";
 import { type Breaker, breakersOf } from "../breakers";
 import { deed } from "../exits";

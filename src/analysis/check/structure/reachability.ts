@@ -1,6 +1,5 @@
-import { at } from "../../../common/collections";
-import type { Station } from "../../../factory/net";
-import type { Place } from "../../../factory/places";
+import { at } from "../../../common";
+import type { Place, Station } from "../../../model";
 import { listNames } from "../../summary/list-names";
 import type { Fault } from "../finding";
 import type { Flow, Reach } from "../flow";

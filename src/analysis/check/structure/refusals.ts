@@ -1,5 +1,4 @@
-import { addTo, at } from "../../../common/collections";
-import type { Issue } from "../../../common/issue";
+import { addTo, at, type Issue } from "../../../common";
 import type { Plan } from "../../summary/plan";
 import type { Fault } from "../finding";
 

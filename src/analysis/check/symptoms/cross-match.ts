@@ -1,7 +1,5 @@
-import { addTo, at } from "../../../common/collections";
-import { spanText } from "../../../common/duration";
-import type { Station } from "../../../factory/net";
-import type { Place } from "../../../factory/places";
+import { addTo, at, spanText } from "../../../common";
+import type { Place, Station } from "../../../model";
 import { nameTies } from "../../summary/plan";
 import type { Fault } from "../finding";
 import { ancestry, type Item, type Lineage, type Trace, type Turn } from "../search/trace";

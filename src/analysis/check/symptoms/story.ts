@@ -1,4 +1,4 @@
-import { at } from "../../../common/collections";
+import { at } from "../../../common";
 import type { Item, Trace, Turn } from "../search/trace";
 
 const MOST_DEEDS = 6;

@@ -1,6 +1,6 @@
-import { addTo, at, known } from "../../../common/collections";
-import type { Place } from "../../../factory/places";
-import type { BlockedWork } from "../../../kernel/step";
+import { addTo, at, known } from "../../../common";
+import type { BlockedWork } from "../../../kernel";
+import type { Place } from "../../../model";
 import { listNames } from "../../summary/list-names";
 import { compilePlan } from "../../summary/plan";
 import { strandedWork } from "../../summary/summary";

@@ -1,4 +1,4 @@
-import { at, known } from "../../../common/collections";
+import { at, known } from "../../../common";
 import { listNames } from "../../summary/list-names";
 import { type Breaker, breakersOf } from "../breakers";
 import type { Fault } from "../finding";

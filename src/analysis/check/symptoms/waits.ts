@@ -1,7 +1,6 @@
-import { addTo, known } from "../../../common/collections";
-import type { Station } from "../../../factory/net";
-import type { Place } from "../../../factory/places";
-import type { BlockedWork } from "../../../kernel/step";
+import { addTo, known } from "../../../common";
+import type { BlockedWork } from "../../../kernel";
+import type { Place, Station } from "../../../model";
 import { type Flow, observedBy } from "../flow";
 import type { TracedRun } from "../search/run";
 import { ancestry, type Item, type Lineage, type Turn } from "../search/trace";

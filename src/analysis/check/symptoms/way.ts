@@ -1,4 +1,4 @@
-import type { Place } from "../../../factory/places";
+import type { Place } from "../../../model";
 import { isRequeue } from "../exits";
 import type { Flow } from "../flow";
 import type { Item, Turn } from "../search/trace";

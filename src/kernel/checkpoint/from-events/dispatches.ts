@@ -1,12 +1,6 @@
-import { known } from "../../../common/collections";
-import { mix } from "../../../common/hash";
-import { quote } from "../../../common/issue";
-import { isHousekeeping } from "../../../events/echoed-factory";
-import { type FactoryEvent, type FactoryEventWork, removedWorkIds } from "../../../events/event";
-import { TIME_WORK_TYPE } from "../../../factory/definition";
-import type { Station } from "../../../factory/net";
-import { readHostedBatch } from "../../../scenario/read-submission";
-import type { Verdict } from "../../../scenario/verdict";
+import { known, mix, quote } from "../../../common";
+import { type FactoryEvent, type FactoryEventWork, isHousekeeping, removedWorkIds } from "../../../events";
+import { readHostedBatch, type Station, TIME_WORK_TYPE, type Verdict } from "../../../model";
 import type { Dispatch, Token, Work } from "../../ledger/rows";
 import { expand, giveBack } from "../../rules/complete";
 import { startDispatch } from "../../rules/pass";

@@ -1,9 +1,7 @@
-import type { FactoryEvent } from "../../../events/event";
-import { inTodaysSpelling } from "../../../events/older-spellings";
-import { EMPTY_TALLY, tallyEntries } from "../../../factory/tally";
+import { type FactoryEvent, inTodaysSpelling } from "../../../events";
+import { EMPTY_TALLY, type Model, tallyEntries } from "../../../model";
 import { Commit } from "../../ledger/commit";
 import { copyHead, type StoredState } from "../../ledger/rows";
-import type { Model } from "../../model";
 import { startSources } from "../../rules/sources";
 import { noteScheduledWork, stopTimers } from "../../rules/timers";
 import { World } from "../../world";

@@ -1,6 +1,5 @@
-import { quote } from "../../../common/issue";
-import type { Station } from "../../../factory/net";
-import type { Place } from "../../../factory/places";
+import { quote } from "../../../common";
+import type { Place, Station } from "../../../model";
 import type { Cell } from "../../board";
 import type { World } from "../../world";
 import { need } from "../checks";

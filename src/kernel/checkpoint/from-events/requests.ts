@@ -1,13 +1,14 @@
-import { at, known } from "../../../common/collections";
-import { mix } from "../../../common/hash";
-import { type Path, quote } from "../../../common/issue";
-import type { FactoryEvent, FactoryEventWork } from "../../../events/event";
-import { TIME_WORK_TYPE } from "../../../factory/definition";
-import type { ControllerSchedule, TimeSchedule } from "../../../factory/schedule";
-import type { BatchPlan } from "../../../scenario/batch";
-import type { SubmissionReading } from "../../../scenario/read-submission";
-import type { PlannedRelation } from "../../../scenario/relations";
-import type { Submission } from "../../../scenario/submission";
+import { at, known, mix, type Path, quote } from "../../../common";
+import type { FactoryEvent, FactoryEventWork } from "../../../events";
+import {
+  type BatchPlan,
+  type ControllerSchedule,
+  type PlannedRelation,
+  type Submission,
+  type SubmissionReading,
+  TIME_WORK_TYPE,
+  type TimeSchedule,
+} from "../../../model";
 import { type Firing, NO_PLACE, type Source, type Token } from "../../ledger/rows";
 import { MOST_WORK_ITEMS } from "../../limits";
 import { admit, type Provenance } from "../../rules/admit";

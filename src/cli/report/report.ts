@@ -1,0 +1,78 @@
+import type { Expectation, RunReport, Summary } from "../../analysis";
+import { counted, countText, durationText, wrap } from "../terminal/format";
+import { safeText } from "../terminal/safe-text";
+import { table } from "../terminal/table";
+import { failureLines, limitLines, refusalLines } from "./notices";
+import { poolTable, workstationTable, workTypeTable } from "./tables";
+import { waitingSections } from "./waiting";
+
+const ENDINGS: Record<Summary["status"], string> = {
+  finished: "finished after",
+  stuck: "got stuck after",
+  horizon: "was still going at its horizon, after",
+  limit: "was stopped by a limit after",
+};
+
+function headline(
+  name: string,
+  { status, virtualElapsedMs, events, dispatches, cost, work, unroutable }: Summary,
+): string[] {
+  const ifAny = (count: number, what: string): string[] => (count > 0 ? [`${countText(count)} ${what}`] : []);
+  const stranded = work.stranded > 0 ? ` (${countText(work.stranded)} stranded: can never move)` : "";
+  const counts = [
+    `${countText(work.terminal)} done`,
+    `${countText(work.failed)} failed`,
+    ...ifAny(work.parked, "parked"),
+    ...ifAny(unroutable.length, "unroutable"),
+    `${countText(work.unfinished)} unfinished${stranded}`,
+  ];
+  const totals = [counted(dispatches, "dispatch", "dispatches"), counted(events, "event")];
+  if (cost !== 0) totals.push(`cost ${Math.abs(cost) >= 1 ? cost.toFixed(2) : Number(cost.toPrecision(3))}`);
+  return [
+    `${name} ${ENDINGS[status]} ${durationText(virtualElapsedMs)} of virtual time (${totals.join(", ")}).`,
+    `Work: ${counts.join(", ")}.`,
+  ];
+}
+
+function expectedText(expected: Expectation["expected"]): string {
+  if (typeof expected !== "object") return String(expected);
+  const { min, max } = expected;
+  if (max === undefined) return `at least ${min ?? 0}`;
+  return min === undefined ? `at most ${max}` : `${min} to ${max}`;
+}
+
+function expectationTable({ expect = [] }: Summary): string[] {
+  return table<Expectation>(
+    [
+      { heading: "Expectation", cell: ({ subject }) => subject },
+      { heading: "Expected", cell: ({ expected }) => expectedText(expected) },
+      { heading: "Actual", cell: ({ actual }) => String(actual) },
+      { heading: "", align: "left", cell: ({ met }) => (met ? "met" : "NOT MET") },
+    ],
+    expect,
+  );
+}
+
+export function assumptionLines({ assumptions }: Pick<Summary, "assumptions">): string[] {
+  const lines = assumptions.flatMap(({ message, mend }) => [...wrap(message, "    ", "  - "), ...wrap(mend, "    ")]);
+  return lines.length > 0 ? ["Assumed", ...lines] : [];
+}
+
+/** What `run` prints for a person. */
+export function reportText(factoryName: string, report: RunReport): string {
+  const { summary } = report;
+  const sections = [
+    headline(factoryName, summary),
+    limitLines(report),
+    workstationTable(summary),
+    poolTable(summary),
+    workTypeTable(summary),
+    failureLines(report),
+    ...waitingSections(report),
+    refusalLines(report),
+    assumptionLines(summary),
+    expectationTable(summary),
+  ];
+  const texts = sections.filter((lines) => lines.length > 0).map((lines) => lines.map(safeText).join("\n"));
+  return `${texts.join("\n\n")}\n`;
+}

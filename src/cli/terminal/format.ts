@@ -1,0 +1,48 @@
+import { spanText } from "../../common";
+
+/** From each size up, what a duration is rounded to, so that it shows two units at most. */
+const ROUNDING_MS = [
+  [86_400_000, 3_600_000],
+  [3_600_000, 60_000],
+  [10_000, 1_000],
+] as const;
+
+/** `12,345`. `Intl` is avoided: it is slow to load, and output should not change with the locale. */
+export function countText(count: number): string {
+  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
+}
+
+/** `1 event`, `2 events`. */
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${countText(count)} ${count === 1 ? one : many}`;
+}
+
+/** A duration at a glance: `250ms`, `2.5s`, `2m35s`, `3d4h`. */
+export function durationText(ms: number): string {
+  const [, unitMs] = ROUNDING_MS.find(([fromMs]) => ms >= fromMs) ?? [];
+  if (unitMs) return spanText(Math.round(ms / unitMs) * unitMs);
+  return ms >= 1_000 ? `${Math.round(ms / 10) / 100}s` : spanText(Math.round(ms));
+}
+
+/** A share from 0 to 1. Only none reads as 0%, and only all as 100%. */
+export function percentText(share: number): string {
+  if (share > 0 && share < 0.01) return "<1%";
+  return share > 0.99 && share < 1 ? ">99%" : `${Math.round(share * 100)}%`;
+}
+
+const WRAP_COLUMNS = 110;
+
+/** Breaks prose at spaces. Every line starts with `indent`, but the first with `bullet` if one is given. */
+export function wrap(text: string, indent = "", bullet = indent): string[] {
+  const lines: string[] = [];
+  let line: string | undefined;
+  for (const word of text.split(" ")) {
+    if (line === undefined) line = bullet + word;
+    else if (line.length + word.length < WRAP_COLUMNS) line += ` ${word}`;
+    else {
+      lines.push(line);
+      line = indent + word;
+    }
+  }
+  return [...lines, line ?? ""];
+}

@@ -1,0 +1,24 @@
+export { addTo, at, compareText, known, type Mutable, newList, repeatedIndexes } from "./collections";
+export { type FactoryEmulatorConfigurationDiagnostic, FactoryEmulatorConfigurationError } from "./configuration-error";
+export { LATEST_TIME_MS, parseDuration, parseSpan, spanText } from "./duration";
+export { type Edge, strongComponents } from "./graph";
+export { contentHash, hashText, mix } from "./hash";
+export { describeIssues, type Issue, type Path, pathText, quote, underPath } from "./issue";
+export {
+  camelCase,
+  copyJson,
+  deepFreeze,
+  getOwn,
+  isObject,
+  type JsonObject,
+  jsonFault,
+  MAX_NESTING,
+  plainWord,
+  readJson,
+  setOwn,
+  sortKeys,
+} from "./json";
+export { nearestName, suggestion } from "./nearest";
+export { Queue } from "./queue";
+export { DAY_MS, type NextWallTime, TimeZone } from "./time-zone";
+export { mayHoldSecret, type Violation, violationsOf } from "./violations";

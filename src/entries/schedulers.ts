@@ -1,0 +1,1 @@
+export { InstantScheduler, type PlaybackOptions, PlaybackScheduler } from "../../schedulers";

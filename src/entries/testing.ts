@@ -1,0 +1,17 @@
+export {
+  type Bridge,
+  type BridgeOptions,
+  type BridgeProbe,
+  createEventBus,
+  type EventBus,
+  type EventBusOptions,
+  installBridge,
+  type LabelOptions,
+  labels,
+  type SinkCheck,
+  type SinkConformanceOptions,
+  type SinkUnderTest,
+  sinkConformance,
+  timeline,
+  toMarbles,
+} from "../testing";

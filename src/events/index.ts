@@ -1,0 +1,22 @@
+export { carriesFactory, factoryIn, isHousekeeping, readEchoedFactory } from "./echoed-factory";
+export {
+  type DispatchOutcome,
+  EVENT_SCHEMA_VERSION,
+  type FactoryEvent,
+  type FactoryEventContext,
+  type FactoryEventPayloads,
+  type FactoryEventRelation,
+  type FactoryEventSink,
+  type FactoryEventType,
+  type FactoryEventWork,
+  removedWorkIds,
+} from "./event";
+export { inTodaysSpelling } from "./older-spellings";
+export { MAX_RECORDING_LENGTH, type ParseRecordingOptions, parseRecording, recordingOf } from "./parse-recording";
+export { type FactoryRecording, RECORDING_SCHEMA_VERSION, type RecordingHeader } from "./recording";
+export { FactoryRecordingError, type RecordingIssue, refusal } from "./recording-error";
+export { eventIssues, headerIssues } from "./recording-format";
+export { documentLayout, lineByLineLayout } from "./recording-layouts";
+export { redactHeader, redactRecording } from "./redact-recording";
+export { type FactoryEmulatorReplayedWork, replayFactoryEmulatorSubmissions } from "./replay-submissions";
+export { listOf, objectWith, type Shape, satisfying, text } from "./shape";

@@ -1,0 +1,91 @@
+import { createReadStream } from "node:fs";
+import { stat } from "node:fs/promises";
+import { basename, dirname, resolve } from "node:path";
+import { text as textOf } from "node:stream/consumers";
+import type { JsonObject } from "../common";
+import { checkFactory, type FactoryDefinition, normaliseFactory, unknownKeys } from "../model";
+import { readObject } from "./document";
+import { findRoot } from "./factory-root";
+import type { Folder } from "./folder";
+import { MAX_FILE_BYTES, MIB } from "./limits";
+import { Findings, fileProblem, InputError, type Problem, traceIssues } from "./problem";
+import { reading, readText } from "./read-text";
+import { joinSplitLayout, undefinedWorkers } from "./split-layout";
+import { FACTORY_TEXT } from "./text-fields";
+
+export interface FactorySource {
+  readonly factory: FactoryDefinition;
+  readonly folder: Folder | undefined;
+}
+
+export interface LoadFactoryOptions {
+  onWarning?: (warning: Problem) => void;
+}
+
+function folderName(file: string): string {
+  return basename(dirname(resolve(file))).normalize("NFC") || "factory";
+}
+
+function hasNet(value: JsonObject): boolean {
+  return ["workTypes", "workstations", "orchestrator"].some((key) => Object.hasOwn(value, key));
+}
+
+/** An empty Factory is valid, but one with no net and with foreign keys is another file, given by mistake. */
+function isSomethingElse(value: JsonObject): boolean {
+  if (hasNet(value)) return false;
+  const canonical = normaliseFactory(value);
+  return !hasNet(canonical) && !unknownKeys(canonical).next().done;
+}
+
+/** A quick look, so that reading a plain Factory never loads the reader of recordings. */
+function looksRecorded(text: string): boolean {
+  const namesFormat = /"schema_?version"\s*:\s*"(agent-factory\.(replay|event)\.|factory-recording\/)/i.test(text);
+  return namesFormat && (/^\s*[{[]/.test(text) || /^data: ?\{/m.test(text));
+}
+
+/** Only a recording may be larger than the limit on a file. */
+async function isLargeRecording(file: string): Promise<boolean> {
+  return (await stat(file)).size > MAX_FILE_BYTES && looksRecorded(await textOf(createReadStream(file, { end: MIB })));
+}
+
+/** The checked Factory at `path`; undefined once its problems are noted. */
+export function readFactory(path: string, findings: Findings): Promise<FactorySource | undefined> {
+  return findings.attempt(async () => {
+    const { file, folder } = await findRoot(path);
+    // Read once, since it may be a pipe.
+    const text = (await reading(file, () => isLargeRecording(file))) ? undefined : await readText(file);
+    if (text === undefined || looksRecorded(text)) {
+      const recorded = await (await import("./recorded-factory-file")).factoryInRecording(file, text, findings);
+      if (recorded) return recorded;
+    }
+    const problemsBefore = findings.problems.length;
+    const { value, locate, isUnread } = await joinSplitLayout(
+      await readObject(file, "A Factory", FACTORY_TEXT, text),
+      folder,
+      findings,
+    );
+    if (isSomethingElse(value)) {
+      const message =
+        "This is not a Factory: it has neither workTypes nor workstations. A scenario goes after --scenario, and Work after --work.";
+      throw new InputError([fileProblem(file, "invalid_factory", message)]);
+    }
+    const { factory, issues, warnings } = checkFactory({ ...value, name: value.name ?? folderName(file) });
+    const news = issues.filter((issue) => !isUnread(issue.path));
+    findings.refuse(traceIssues(news, locate));
+    findings.warn(traceIssues(warnings, locate));
+    if (!factory || findings.problems.length > problemsBefore) return undefined;
+    findings.warn(traceIssues(undefinedWorkers(factory.workers ?? []), locate));
+    return { factory, folder };
+  });
+}
+
+/**
+ * Reads a Factory from a JSON or YAML file, its folder or a recording, into its canonical form as plain JSON.
+ * @throws InputError with every problem, each at its file, line and column.
+ */
+export async function loadFactory(path: string, options: LoadFactoryOptions = {}): Promise<FactoryDefinition> {
+  const findings = new Findings();
+  const source = await readFactory(path, findings);
+  for (const warning of findings.warnings) options.onWarning?.(warning);
+  return findings.settle(source).factory;
+}

@@ -1,0 +1,22 @@
+export { HOSTED_BATCH } from "./batches";
+export { builtFile } from "./built-file";
+export { checkedStream, followLinks } from "./destination";
+export { type LoadFactoryOptions, loadFactory } from "./factory-file";
+export { heapBytes, limitsWithinHeap, MORE_HEAP } from "./heap";
+export { type InputOptions, type LoadedInputs, loadInputs } from "./inputs";
+export { MAX_YAML_LENGTH, MIB } from "./limits";
+export { Output, OutputError, type OutputTarget, writeFileWhole } from "./output";
+export { describeProblem, Findings, fileProblem, InputError, type Problem } from "./problem";
+export { type LoadRecordingOptions, loadRecording } from "./recording-file";
+export { livePageHtml, type Page, pageHtml } from "./report/page";
+export { ReportFile, type ReportHeader } from "./report/report-file";
+export { loadScenario } from "./scenario-file";
+export {
+  createEventFileSink,
+  createRecordingFileSink,
+  type FileSink,
+  type RecordingEnding,
+  type RecordingFileHeader,
+  type RecordingFileSink,
+} from "./sinks";
+export { systemCause, systemCode } from "./system-error";

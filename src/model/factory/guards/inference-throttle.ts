@@ -1,0 +1,34 @@
+import { known, parseDuration } from "../../../common";
+import { type Arguments, fillIn } from "../arguments";
+import type { FactoryGuard, FactoryWorker } from "../definition";
+import { canonicalEnum } from "../normalise";
+
+/** The one Factory-level guard: a throttled dispatch pauses every station on its provider and model. */
+export const INFERENCE_THROTTLE = "INFERENCE_THROTTLE_GUARD";
+
+export interface Lane {
+  readonly index: number;
+  readonly name: string;
+  readonly pauseMs: number;
+  covers(worker: FactoryWorker): boolean;
+}
+
+export function checkThrottle({ modelProvider, refreshWindow = "" }: FactoryGuard): string | undefined {
+  if (!modelProvider) return "modelProvider must name the provider whose throttling pauses dispatches.";
+  return parseDuration(refreshWindow) ? undefined : "refreshWindow must be a positive duration, such as 15m.";
+}
+
+export function compileLane(
+  { modelProvider, model, refreshWindow }: FactoryGuard,
+  index: number,
+  args: Arguments,
+): Lane {
+  return {
+    index,
+    name: [modelProvider, model].filter(Boolean).join(" "),
+    pauseMs: Math.ceil(known(parseDuration(known(refreshWindow)))),
+    covers: (worker) =>
+      canonicalEnum(fillIn(worker.modelProvider, args)) === modelProvider &&
+      fillIn(worker.model, args) === (model || undefined),
+  };
+}

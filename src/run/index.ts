@@ -1,0 +1,1 @@
+export { type EmulateOptions, emulate, finalStatus, scenarioOf } from "./emulate";

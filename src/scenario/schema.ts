@@ -1,5 +1,0 @@
-import schemaV1 from "../../schema/scenario.v1.schema.json";
-import type { JsonObject } from "../common/json";
-
-/** The JSON Schema of scenario v1. */
-export const scenarioSchema: Readonly<JsonObject> = schemaV1;

@@ -1,0 +1,87 @@
+import { known } from "../common";
+import type { FactoryEvent } from "../events";
+import type { Checkpoint, Command, StateV1, Step } from "../kernel";
+import { eventRedactor, type Model, readModel } from "../model";
+import { History, OPENING_EVENTS } from "./history";
+import { HttpError } from "./http-error";
+import type { Inputs } from "./inputs";
+import { LiveRun } from "./live-run";
+import type { ServerLimits } from "./options";
+import { WorkIndex } from "./work-index";
+
+/** Where a run goes on from: the start, or a checkpoint with what else the server knew at that point. */
+export interface Beginning {
+  readonly checkpoint?: Checkpoint | undefined;
+  /** The `requestId` of each move that was applied. */
+  readonly moveIds: readonly string[];
+  /** In order. They may have one gap, after the opening ones, and end at the checkpoint, or with the run's end. */
+  readonly events: readonly FactoryEvent[];
+}
+
+export const FROM_THE_START: Beginning = { moveIds: [], events: [] };
+
+/** The sequence number of the next event after a checkpoint that `emulate` has accepted. */
+export function eventCountOf(checkpoint: Checkpoint | undefined): number {
+  return checkpoint ? (checkpoint.state as StateV1).counters.events : 0;
+}
+
+/** A run and all that the server knows of it. A reset or a restore makes another, which voids all cursors. */
+export class Generation {
+  readonly run: LiveRun;
+  readonly model: Model;
+  readonly history: History;
+  readonly index = new WorkIndex();
+  readonly moveIds: Set<string>;
+  /** Called with each batch that is new. */
+  onEvents: (events: readonly FactoryEvent[]) => void = () => {};
+
+  /** Throws if `emulate` refuses the checkpoint, or if the events do not end where it stands. */
+  constructor(
+    readonly id: string,
+    inputs: Inputs,
+    limits: ServerLimits,
+    { checkpoint, moveIds, events }: Beginning,
+  ) {
+    this.run = new LiveRun(inputs, checkpoint);
+    this.model = modelFor(inputs, checkpoint);
+    this.history = new History(limits);
+    this.moveIds = new Set(moveIds);
+    // Earlier releases stored the Factory with its secrets.
+    const redact = eventRedactor(this.model.net.factory);
+    for (const event of events) {
+      if (event.context.sequence > this.history.end) this.history.skipTo(event.context.sequence);
+      this.#add(redact(event));
+    }
+    const last = events.at(-1);
+    const endedAtMs = last?.type === "SESSION_COMPLETED" ? last.payload.durationMillis : undefined;
+    const eventCount = eventCountOf(checkpoint) + (endedAtMs === undefined ? 0 : 1);
+    if (eventCount > this.history.end && events.length === OPENING_EVENTS) this.history.skipTo(eventCount);
+    if (eventCount !== this.history.end) {
+      throw new HttpError(400, "The checkpoint is damaged: its events do not lead to it.");
+    }
+    if (checkpoint && endedAtMs !== undefined) this.run.standAtEnd(this.model, checkpoint, endedAtMs);
+    else this.run.start((step) => this.#take(step));
+  }
+
+  /** The command's Step. Undefined if the run ended first. */
+  apply(command: Command): Step | undefined {
+    const step = this.run.send(command, command.atMs);
+    if (command.id !== undefined && step && !step.command?.refused) this.moveIds.add(command.id);
+    return step;
+  }
+
+  #take({ events }: Step): void {
+    for (const event of events) this.#add(event);
+    this.onEvents(events);
+  }
+
+  #add(event: FactoryEvent): void {
+    this.history.add(JSON.stringify(event));
+    this.index.add(event);
+  }
+}
+
+/** Its ids are those of the run that the checkpoint is of. */
+export function modelFor({ factory, scenario, model }: Inputs, checkpoint: Checkpoint | undefined): Model {
+  return checkpoint ? known(readModel(factory, scenario, checkpoint).model) : model;
+}

@@ -1,0 +1,77 @@
+import type { Decision } from "../../kernel";
+import { FROM_THE_START } from "../generation";
+import { HttpError } from "../http-error";
+import { isSpeed, SPEED_RULE } from "../options";
+import { need, readBody, readObject } from "../request";
+import type { Runtime } from "../runtime";
+import { readSavedRun, saveRun } from "../saved-run";
+import type { App, Services } from "./services";
+
+const MOST_BLOCKED = 1_000;
+const MOST_NESTED_IN_A_CHECKPOINT = 128;
+
+function statusOf({ generation, speed, isPaused }: Runtime): object {
+  const { run } = generation;
+  const { status, snapshot } = run.step;
+  const blocked = run.blocked(!isPaused && status === "running");
+  return {
+    generation: generation.id,
+    virtualElapsedMs: run.positionMs,
+    speed,
+    paused: isPaused,
+    status,
+    error: run.failure?.message,
+    blocked: blocked.slice(0, MOST_BLOCKED),
+    blockedCount: blocked.length,
+    approvals: snapshot.dispatches().filter(({ approvalId }) => approvalId !== undefined),
+  };
+}
+
+export function controlRoutes(app: App, { runtime, webhook }: Services): void {
+  const { maxBodyBytes, maxCheckpointBytes } = runtime.limits;
+
+  app.get("/emulator/status", (c) => c.json(statusOf(runtime)));
+  app.get("/emulator/scenario", (c) => c.json(runtime.inputs.model.scenario));
+
+  app.post("/emulator/advance", async (c) => {
+    const { durationMs } = await readBody(c, maxBodyBytes, ["durationMs"]);
+    const isDuration = typeof durationMs === "number" && Number.isInteger(durationMs) && durationMs >= 0;
+    need(isDuration, "durationMs", "whole milliseconds, at least 0");
+    await runtime.advance(durationMs, () => c.env.incoming.socket.destroyed);
+    return c.json(statusOf(runtime));
+  });
+
+  app.post("/emulator/speed", async (c) => {
+    const { speed } = await readBody(c, maxBodyBytes, ["speed"]);
+    if (!isSpeed(speed)) throw new HttpError(400, `speed: ${SPEED_RULE}`);
+    runtime.setSpeed(speed);
+    return c.json(statusOf(runtime));
+  });
+
+  app.post("/emulator/reset", async (c) => {
+    await readBody(c, maxBodyBytes, []);
+    runtime.restart(FROM_THE_START);
+    return c.json(statusOf(runtime));
+  });
+
+  app.post("/emulator/approvals/:id", async (c) => {
+    const { result, feedback } = await readBody(c, maxBodyBytes, ["result", "feedback"]);
+    // The kernel checks both.
+    const decision = { approvalId: c.req.param("id"), result, feedback: feedback ?? undefined } as Decision;
+    runtime.apply({ type: "decide", ...decision });
+    return c.json(statusOf(runtime));
+  });
+
+  app.get("/emulator/checkpoint", (c) => c.json(saveRun(runtime.generation)));
+
+  app.on(["POST", "PUT"], "/emulator/checkpoint", async (c) => {
+    const body = await readObject(c, maxCheckpointBytes, MOST_NESTED_IN_A_CHECKPOINT);
+    runtime.restart(readSavedRun(body, runtime.generation.history.opening));
+    return c.json(statusOf(runtime));
+  });
+
+  app.get("/emulator/webhook", (c) => {
+    if (!webhook) throw new HttpError(404, "This server has no webhook. Start it with --webhook.");
+    return c.json(webhook.report());
+  });
+}

@@ -1,0 +1,79 @@
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import { quote } from "../../common";
+import { HttpError } from "../http-error";
+import { need, query, type RequestContext } from "../request";
+import { type App, bothPaths, isSessionRoute, type Services, sessionIdOf } from "./services";
+
+const STALE = "CURSOR_STALE";
+
+function stale(why: string): HttpError {
+  return new HttpError(400, `${why} Connect without a cursor, and start afresh.`, STALE);
+}
+
+/** The sequence number of the last event that the client has, if it names one. */
+function readCursor(c: RequestContext, { runtime, streams }: Services): number | undefined {
+  const { id, history } = runtime.generation;
+  const eventId = query(c, "after_event_id");
+  const digits = query(c, "after_sequence");
+  const generation = query(c, "generation");
+  need(digits === undefined || /^\d+$/.test(digits), "after_sequence", "a whole number");
+  if (eventId === undefined && digits === undefined) return undefined;
+  const sequence = eventId === undefined ? Number(digits) : runtime.generation.model.ids.numberIn("event", eventId);
+  if (sequence === undefined) throw stale(`No event has the id ${quote(eventId)}.`);
+  if (generation === undefined ? streams.isFromEarlierGeneration(sequence) : generation !== id) {
+    throw stale("The cursor is from before a reset.");
+  }
+  if (sequence >= history.released) throw stale("The run has not come as far as the cursor.");
+  if (sequence + 1 < history.start) throw stale("The events after the cursor have left the history.");
+  return sequence;
+}
+
+/** Whether the client asks how a stream would fare, and not for the stream. */
+export function isProbe(c: RequestContext): boolean {
+  const accept = c.req.header("Accept") ?? "";
+  const wantsJson = accept.includes("application/json") && !accept.includes("text/event-stream");
+  return wantsJson && c.req.method === "GET" && isSessionRoute(c) && c.req.path.split("/").slice(3).join() === "events";
+}
+
+export function probeAnswer(factorySessionId: string, outcome: string): object {
+  const isStale = outcome === STALE;
+  return { factorySessionId, outcome, retry: { omitAfterEventId: isStale, omitAfterSequence: isStale } };
+}
+
+function probe(c: RequestContext, services: Services): string {
+  try {
+    readCursor(c, services);
+    return "STREAM_READY";
+  } catch (error) {
+    if (error instanceof HttpError && error.code === STALE) return STALE;
+    throw error;
+  }
+}
+
+export function eventRoutes(app: App, services: Services): void {
+  const { runtime, streams, holdOpen } = services;
+  app.on("GET", bothPaths("/events"), async (c) => {
+    await runtime.stored();
+    const sessionId = sessionIdOf(runtime);
+    c.header("X-Factory-Session-Backend-Scope-Id", "factory-emulator");
+    c.header("X-Factory-Session-Logical-Session-Key-Id", "~default");
+    c.header("X-Factory-Session-Factory-Session-Id", sessionId);
+    c.header("X-Factory-Session-Stream-Generation-Id", runtime.generation.id);
+    c.header("X-Emulator-First-Sequence", `${runtime.generation.history.start}`);
+    if (isProbe(c)) return c.json(probeAnswer(sessionId, probe(c, services)));
+
+    const cursor = readCursor(c, services);
+    const head = { "Content-Type": "text/event-stream", "Cache-Control": "no-cache" };
+    if (c.req.method === "HEAD") return c.body(null, 200, head);
+    const closed = holdOpen(c);
+    const { incoming, outgoing } = c.env;
+    // Written straight to the socket: that is how a full one shows, and one chunk then serves every client.
+    if (!incoming.socket.destroyed) {
+      for (const [name, value] of c.body(null, 200, head).headers) outgoing.setHeader(name, value);
+      outgoing.flushHeaders();
+      streams.add(outgoing, cursor);
+    }
+    await closed;
+    return RESPONSE_ALREADY_SENT;
+  });
+}

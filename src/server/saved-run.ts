@@ -1,0 +1,81 @@
+import { contentHash, type Issue, isObject, pathText, quote } from "../common";
+import { eventIssues, type FactoryEvent, listOf, objectWith, text } from "../events";
+import type { Checkpoint } from "../kernel";
+import { type Beginning, eventCountOf, type Generation } from "./generation";
+import { OPENING_EVENTS } from "./history";
+import { HttpError } from "./http-error";
+
+const VERSION_PREFIX = "factory-emulator-server-checkpoint/v";
+const VERSION = `${VERSION_PREFIX}1`;
+
+/** A checkpoint with the events that led to it, so that a dashboard can rebuild the board after a restore. */
+interface SavedRun {
+  readonly schemaVersion: string;
+  readonly checkpoint: Checkpoint;
+  readonly moveIds: readonly string[];
+  /** As JSON text, which keeps its bytes through a client that sorts keys. */
+  readonly events: readonly string[];
+  readonly checksum: string;
+}
+
+const savedRunIssues = objectWith({
+  checkpoint: objectWith({ checksum: text }),
+  moveIds: listOf(text),
+  events: listOf(text),
+  checksum: text,
+});
+
+function checksumOf({ checkpoint, moveIds, events }: Omit<SavedRun, "schemaVersion" | "checksum">): string {
+  return contentHash([checkpoint.checksum, moveIds, events.map(contentHash)]);
+}
+
+export function saveRun({ run, history, moveIds }: Generation): SavedRun {
+  const checkpoint = run.checkpoint();
+  const body = { checkpoint, moveIds: [...moveIds], events: history.slice(0, eventCountOf(checkpoint)) };
+  return { schemaVersion: VERSION, ...body, checksum: checksumOf(body) };
+}
+
+export function parseOrUndefined(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}
+
+export function issueText({ path, message }: Issue): string {
+  return `${pathText(path)}: ${message}`;
+}
+
+/** What keeps these from being a history: the opening events, and then a run of events without a gap. */
+export function historyFlaw(events: readonly unknown[]): string | undefined {
+  if (events.length < OPENING_EVENTS) return "the opening events are missing";
+  let next = 0;
+  for (const [index, event] of events.entries()) {
+    if (eventIssues(event).length > 0) return `event ${index} is malformed`;
+    const { sequence } = (event as FactoryEvent).context;
+    if (index === OPENING_EVENTS ? sequence < next : sequence !== next) return `event ${index} is out of order`;
+    next = sequence + 1;
+  }
+  return undefined;
+}
+
+/** Reads what `saveRun` gave, or a bare checkpoint. The checkpoint itself is left for `emulate` to check. */
+export function readSavedRun(json: unknown, opening: readonly string[]): Beginning {
+  const version = isObject(json) && json.schemaVersion;
+  if (typeof version !== "string" || !version.startsWith(VERSION_PREFIX)) {
+    return { checkpoint: json as Checkpoint, moveIds: [], events: opening.map((event) => JSON.parse(event)) };
+  }
+  if (version !== VERSION) {
+    throw new HttpError(400, `${quote(version)} is newer than this release knows. Upgrade factory-emulator.`);
+  }
+  const damage = (what: string): HttpError => new HttpError(400, `The checkpoint is damaged: ${what}`);
+  const [issue] = savedRunIssues(json);
+  if (issue) throw damage(issueText(issue));
+  const saved = json as SavedRun;
+  if (saved.checksum !== checksumOf(saved)) throw damage("it does not match its checksum.");
+  const events = saved.events.map(parseOrUndefined);
+  const flaw = historyFlaw(events);
+  if (flaw) throw damage(`${flaw}.`);
+  return { checkpoint: saved.checkpoint, moveIds: saved.moveIds, events: events as FactoryEvent[] };
+}

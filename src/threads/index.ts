@@ -1,0 +1,1 @@
+export { createThreadRunner, MAX_JOBS, type ThreadRunner, type ThreadRunnerOptions } from "./runner";

@@ -1,0 +1,181 @@
+import { at, copyJson } from "../../common";
+import { type Changes, cursorSubjects, type Dispatch, HOLDS, type Token, viaOf, visitsOf, WORKS } from "../../kernel";
+import { type Model, resultOf, type ScenarioOutcome } from "../../model";
+
+export interface FactoryEmulatorNormalizedRelation {
+  type: "DEPENDS_ON";
+  sourceWorkName: string;
+  targetWorkName: string;
+  targetWorkId: string;
+  requiredState: string;
+}
+
+/** One stay of a Work in a place. A consumed entry keeps its old `state`. */
+export interface FactoryEmulatorSessionWork {
+  /** The submitted name, with `/workstation/index` added for each route taken. */
+  submissionId: string;
+  name: string;
+  workType: string;
+  state: string;
+  /** The payload. Only a hosted batch can make it anything but text. */
+  input?: string;
+  parent?: string;
+  requestId: string;
+  traceId: string;
+  tokenId: string;
+  workId: string;
+  rootWorkId: string;
+  visits: Record<string, number>;
+  queuedElapsedMs: number;
+  lastDispatchElapsedMs?: number;
+  relations?: FactoryEmulatorNormalizedRelation[];
+  phase: "ready" | "waiting" | "active" | "completed";
+  /** On the first input of a dispatch, and kept after it ends. */
+  dispatch?: {
+    dispatchId: string;
+    completionId: string;
+    transitionId: string;
+    workstation: string;
+    worker: string;
+    startedElapsedMs: number;
+    /** Absent while an approval waits for the host. */
+    dueElapsedMs?: number;
+    inputTokenIds: string[];
+    resources: { name: string; capacity: number }[];
+    outcome: ScenarioOutcome & { result: NonNullable<ScenarioOutcome["result"]> };
+  };
+}
+
+interface Stay {
+  token: Token;
+  readonly submissionId: string;
+  isOver: boolean;
+  holder: Dispatch | undefined;
+}
+
+function describeDispatch({ net, script, ids }: Model, dispatch: Dispatch): FactoryEmulatorSessionWork["dispatch"] {
+  const { number, startedMs, dueMs } = dispatch;
+  const { name, worker = "", listedClaims } = at(net.stations, dispatch.station);
+  const { authored } = at(at(script.rules, dispatch.rule).outcomes, dispatch.outcome);
+  return {
+    dispatchId: ids.of("dispatch", number),
+    completionId: ids.of("completion", number),
+    transitionId: name,
+    workstation: name,
+    worker,
+    startedElapsedMs: startedMs,
+    ...(dueMs !== undefined && { dueElapsedMs: dueMs }),
+    inputTokenIds: dispatch.inputs.map(({ entry }) => ids.of("token", entry)),
+    resources: listedClaims.map(({ pool, units }) => ({ name: pool.name, capacity: units })),
+    outcome: {
+      ...(dueMs !== undefined && { durationMs: dueMs - startedMs }),
+      ...copyJson(authored),
+      result: resultOf(authored),
+    },
+  };
+}
+
+function describeStay(
+  model: Model,
+  { token, submissionId, isOver, holder }: Stay,
+  blocked: ReadonlySet<string>,
+): FactoryEmulatorSessionWork {
+  const { work } = token;
+  const place = at(model.net.places, token.place);
+  const parent = work.parent?.workId ?? work.parentLabel;
+  const inPlace = place.isFinished ? "completed" : blocked.has(work.workId) ? "waiting" : "ready";
+  return {
+    submissionId,
+    name: work.name,
+    workType: place.workType.name,
+    state: place.state,
+    ...(token.payload !== undefined && { input: copyJson(token.payload) as string }),
+    ...(parent !== undefined && { parent }),
+    requestId: token.requestId,
+    traceId: work.traceId,
+    tokenId: model.ids.of("token", token.entry),
+    workId: work.workId,
+    rootWorkId: work.rootWorkId,
+    visits: visitsOf(model, token),
+    queuedElapsedMs: token.queuedMs,
+    ...(token.firstDoneMs !== undefined && { lastDispatchElapsedMs: token.firstDoneMs }),
+    ...(work.dependsOn && {
+      relations: work.dependsOn.map(({ name, workId, requiredState }) => ({
+        type: "DEPENDS_ON" as const,
+        sourceWorkName: work.name,
+        targetWorkName: name,
+        targetWorkId: workId,
+        requiredState,
+      })),
+    }),
+    phase: isOver ? "completed" : holder ? "active" : inPlace,
+    ...(holder?.inputs[0]?.entry === token.entry && { dispatch: describeDispatch(model, holder) }),
+  };
+}
+
+/** The kernel keeps no history. This is the session's own, folded from the changes of its batches when asked for. */
+export class History {
+  /** By entry number. */
+  readonly #stays = new Map<number, Stay>();
+  readonly #bySlot = new Map<number, Stay>();
+  readonly #cursors = new Map<string, number>();
+
+  constructor(
+    private readonly model: Model,
+    batches: readonly Changes[],
+  ) {
+    for (const changes of batches) {
+      for (let index = 0; index < changes.length; index += 3) {
+        const slot = changes[index + 1] as number;
+        const row = changes[index + 2];
+        if (changes[index] === WORKS) this.#move(slot, row as Token | undefined);
+        else if (changes[index] === HOLDS && row) this.#hold(slot, row as Dispatch);
+      }
+    }
+  }
+
+  /** `blocked` holds the ids of the Work that is waiting rather than ready. */
+  works(blocked: ReadonlySet<string>): FactoryEmulatorSessionWork[] {
+    return [...this.#stays.values()]
+      .sort((a, b) => a.token.entry - b.token.entry)
+      .map((stay) => describeStay(this.model, stay, blocked));
+  }
+
+  ruleCursors(): Record<string, number> {
+    return Object.fromEntries(this.#cursors);
+  }
+
+  #move(slot: number, token: Token | undefined): void {
+    const before = this.#bySlot.get(slot);
+    if (before && before.token.entry === token?.entry) {
+      before.token = token;
+      return;
+    }
+    if (before) before.isOver = true;
+    if (!token) return;
+    let submissionId = before?.submissionId ?? token.work.name;
+    const via = viaOf(token);
+    if (via) {
+      const [entry, station, route] = via;
+      submissionId = `${this.#stays.get(entry)?.submissionId ?? token.work.name}/${at(this.model.net.stations, station).name}/${route}`;
+    }
+    const stay = { token, submissionId, isOver: false, holder: undefined };
+    this.#stays.set(token.entry, stay);
+    this.#bySlot.set(slot, stay);
+  }
+
+  #hold(slot: number, dispatch: Dispatch): void {
+    const stay = this.#bySlot.get(slot);
+    if (stay) stay.holder = dispatch;
+    const { id, scope } = at(this.model.script.rules, dispatch.rule);
+    if (id === undefined || dispatch.inputs[0]?.work.slot !== slot) return;
+    const { names } = cursorSubjects(
+      scope,
+      at(this.model.net.stations, dispatch.station),
+      dispatch.inputs,
+      (_, workId) => workId,
+    );
+    const key = `${id}:${JSON.stringify(names.sort())}`;
+    this.#cursors.set(key, (this.#cursors.get(key) ?? 0) + 1);
+  }
+}

@@ -1,0 +1,69 @@
+import type { Changes, Commit, Snapshot } from "../../kernel";
+import { type Model, timeText } from "../../model";
+import { type FactoryEmulatorSessionWork, History } from "./history";
+
+export interface FactoryEmulatorSessionCounters {
+  commands: number;
+  events: number;
+  completedDispatches: number;
+}
+
+export interface StartedState {
+  lifecycle: "started" | "closed";
+  sessionId: string;
+  virtualTime: string;
+  virtualElapsedMs: number;
+  /** A history: one entry for each submitted Work and each routed output. */
+  works: FactoryEmulatorSessionWork[];
+  ruleCursors: Record<string, number>;
+  counters: FactoryEmulatorSessionCounters;
+}
+
+export type FactoryEmulatorSessionState =
+  { lifecycle: "pre-start"; virtualElapsedMs: 0; counters: FactoryEmulatorSessionCounters } | StartedState;
+
+/** A session's committed run at one moment. `log` only grows, so its first `logLength` batches stay this moment's. */
+export interface Moment {
+  readonly commit: Commit;
+  readonly snapshot: Snapshot;
+  readonly log: readonly Changes[];
+  readonly logLength: number;
+}
+
+export function preStartState(): FactoryEmulatorSessionState {
+  return { lifecycle: "pre-start", virtualElapsedMs: 0, counters: { commands: 0, events: 0, completedDispatches: 0 } };
+}
+
+export function stateAt(model: Model, { commit, snapshot, log, logLength }: Moment, commands: number): StartedState {
+  const { nowMs, isClosed, events, completedDispatches } = commit.head;
+  const history = new History(model, log.slice(0, logLength));
+  return {
+    lifecycle: isClosed ? "closed" : "started",
+    sessionId: model.ids.sessionId,
+    virtualTime: timeText(model.script, nowMs),
+    virtualElapsedMs: nowMs,
+    works: history.works(new Set(snapshot.blocked().map(({ workId }) => workId))),
+    ruleCursors: history.ruleCursors(),
+    counters: { commands, events, completedDispatches },
+  };
+}
+
+/** Adds an own, enumerable, writable property whose value is made when it is first read. */
+export function withLazy<Base extends object, Key extends string, Value>(
+  base: Base,
+  key: Key,
+  make: () => Value,
+): Base & Record<Key, Value> {
+  let made: { value: Value } | undefined;
+  return Object.defineProperty(base, key, {
+    enumerable: true,
+    configurable: true,
+    get: () => {
+      made ??= { value: make() };
+      return made.value;
+    },
+    set: (value: Value) => {
+      made = { value };
+    },
+  }) as Base & Record<Key, Value>;
+}
