@@ -1,22 +1,23 @@
 import { Observable, type OperatorFunction, type SchedulerLike, Subject, type Subscription } from "rxjs";
+import { InstantScheduler } from "./instant-scheduler";
 
 /** Real timers overflow past this, and fire at once. */
 export const LONGEST_DELAY_MS = 2 ** 31 - 1;
 
-/** What `drive` takes its turns from. Times are virtual milliseconds. */
-export interface Agenda<Turn> {
+/** What `drive` takes its orders from. Times are virtual milliseconds. */
+export interface Agenda<Order> {
   /** The time at the moment of subscription. */
   readonly startMs: number;
-  /** When the next turn is due; Infinity if none is, for now. */
+  /** When the next order is due; Infinity if none is, for now. */
   nextMs(): number;
-  take(): Turn;
+  take(): Order;
   isDone(): boolean;
   /** Emits whenever something from outside may have changed `nextMs`. `positionMs` reads the scheduler's clock. */
   watch(positionMs: () => number): Observable<unknown>;
 }
 
 /**
- * Sends an agenda's turns through `process`, each at its time, and each only once the one before has come out. That
+ * Sends an agenda's orders through `process`, each at its time, and each only once the one before has come out. That
  * is what makes a `concatMap` inside `process` into backpressure rather than a buffer.
  *
  * ```text
@@ -25,15 +26,15 @@ export interface Agenda<Turn> {
  * result   ------A-----B-----C
  * ```
  *
- * Hazard: `process` must give exactly one result per turn. If it drops one, the stream stalls.
+ * Hazard: `process` must give exactly one result per order. If it drops one, the stream stalls.
  */
-export function drive<Turn, Result>(
-  agenda: Agenda<Turn>,
+export function drive<Order, Result>(
+  agenda: Agenda<Order>,
   scheduler: SchedulerLike,
-  process: OperatorFunction<Turn, Result>,
+  process: OperatorFunction<Order, Result>,
 ): Observable<Result> {
   return new Observable((subscriber) => {
-    const turns = new Subject<Turn>();
+    const orders = new Subject<Order>();
     const originMs = scheduler.now() - agenda.startMs;
     let isInFlight = false;
     let isTaking = true;
@@ -41,11 +42,15 @@ export function drive<Turn, Result>(
     let wakeUp: Subscription | undefined;
     let plans = 0;
 
-    function takeTurns(dueMs: number): void {
+    function takeOrders(dueMs: number): void {
       isTaking = true;
-      while (!isInFlight && !subscriber.closed && !agenda.isDone() && agenda.nextMs() <= dueMs) {
+      for (let reachedMs = dueMs; !isInFlight && !subscriber.closed && !agenda.isDone(); ) {
+        const nextMs = agenda.nextMs();
+        if (nextMs > reachedMs && !(scheduler instanceof InstantScheduler && scheduler.skipTo(originMs + nextMs)))
+          break;
+        reachedMs = Math.max(reachedMs, nextMs);
         isInFlight = true;
-        turns.next(agenda.take());
+        orders.next(agenda.take());
       }
       isTaking = false;
       plan();
@@ -56,12 +61,12 @@ export function drive<Turn, Result>(
       wakeUp?.unsubscribe();
       const thisPlan = ++plans;
       const dueMs = agenda.nextMs();
-      if (agenda.isDone()) turns.complete();
+      if (agenda.isDone()) orders.complete();
       else if (dueMs !== Infinity) {
         const delayMs = Math.max(0, originMs + dueMs - scheduler.now());
         // Scheduled afresh each time: an action that reschedules itself chains subscriptions without end.
         const action = scheduler.schedule(
-          () => (delayMs > LONGEST_DELAY_MS ? plan() : takeTurns(dueMs)),
+          () => (delayMs > LONGEST_DELAY_MS ? plan() : takeOrders(dueMs)),
           Math.min(delayMs, LONGEST_DELAY_MS),
         );
         // A synchronous scheduler has run the action by now, and a newer plan may stand.
@@ -72,7 +77,7 @@ export function drive<Turn, Result>(
     const error = (cause: unknown): void => subscriber.error(cause);
     subscriber.add(() => wakeUp?.unsubscribe());
     subscriber.add(
-      turns.pipe(process).subscribe({
+      orders.pipe(process).subscribe({
         next(result) {
           subscriber.next(result);
           isInFlight = false;

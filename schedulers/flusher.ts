@@ -25,6 +25,8 @@ export class Flusher {
   #instants = 0;
   /** A slice spans flushes, since with an async sink each is short and the next follows at once. */
   #sliceStartMs: number | undefined;
+  /** How far the flush under way may go; -Infinity between flushes, and once its slice is over. */
+  #lastFrame = -Infinity;
 
   constructor(private readonly scheduler: VirtualTimeScheduler) {}
 
@@ -34,20 +36,29 @@ export class Flusher {
     queueMicrotask(() => this.#flush());
   }
 
+  /** Whether the flush under way would go on to this frame. */
+  mayReach(frame: number): boolean {
+    if (frame > this.#lastFrame) return false;
+    if (this.#isSliceOver(this.#sliceStartMs ?? 0)) this.#lastFrame = -Infinity;
+    return frame <= this.#lastFrame;
+  }
+
   #flush(): void {
     const { scheduler } = this;
     const { actions, maxFrames } = scheduler;
     let isCutShort = false;
     this.#sliceStartMs ??= Date.now();
+    this.#lastFrame = maxFrames;
     try {
       for (let next = actions[0]; next && next.delay <= maxFrames; next = actions[0]) {
-        isCutShort = this.#isSliceOver(this.#sliceStartMs);
+        isCutShort = this.#lastFrame === -Infinity || this.#isSliceOver(this.#sliceStartMs);
         if (isCutShort) break;
         scheduler.maxFrames = next.delay;
         scheduler.flush();
       }
     } finally {
       scheduler.maxFrames = maxFrames;
+      this.#lastFrame = -Infinity;
       this.#isDue = isCutShort;
     }
     if (!isCutShort) return;

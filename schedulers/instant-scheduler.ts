@@ -13,4 +13,11 @@ export class InstantScheduler extends VirtualTimeScheduler {
     this.#flusher.request();
     return action;
   }
+
+  /** From inside an action: moves the clock on, unless something else is due first. That saves scheduling a wake-up. */
+  skipTo(frame: number): boolean {
+    if ((this.actions[0]?.delay ?? Infinity) <= frame || !this.#flusher.mayReach(frame)) return false;
+    this.frame = frame;
+    return true;
+  }
 }

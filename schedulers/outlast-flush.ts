@@ -16,20 +16,20 @@ function isFlushedByHand(scheduler: SchedulerLike): scheduler is VirtualTimeSche
  * When `process` answers that late, this flushes again, up to `maxFrames`. A `TestScheduler` has judged its marbles by
  * then, so there it is an error.
  */
-export function outlastFlush<Turn, Result>(
+export function outlastFlush<Order, Result>(
   scheduler: SchedulerLike,
-  process: OperatorFunction<Turn, Result>,
-): OperatorFunction<Turn, Result> {
+  process: OperatorFunction<Order, Result>,
+): OperatorFunction<Order, Result> {
   if (!isFlushedByHand(scheduler)) return process;
-  return (turns) =>
+  return (orders) =>
     new Observable((subscriber) => {
       const flusher = new Flusher(scheduler);
-      const sent = new Subject<Turn>();
+      const sent = new Subject<Order>();
       let isSending = false;
 
-      function send(turn: Turn): void {
+      function send(order: Order): void {
         isSending = true;
-        sent.next(turn);
+        sent.next(order);
         isSending = false;
       }
 
@@ -51,6 +51,6 @@ export function outlastFlush<Turn, Result>(
         tap(() => isSending || probeFlush()),
       );
       results.subscribe(subscriber);
-      return turns.subscribe({ next: send, error: (cause) => sent.error(cause), complete: () => sent.complete() });
+      return orders.subscribe({ next: send, error: (cause) => sent.error(cause), complete: () => sent.complete() });
     });
 }

@@ -33,9 +33,7 @@ export {
   type RefusedSubmission,
   type ResolvedFactoryEmulatorLimits,
   type RunningDispatch,
-  type RunStatus,
   type Snapshot,
-  type Step,
 } from "./kernel";
 export {
   FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION,
@@ -73,7 +71,7 @@ export {
   scenarioSchema,
   type WorkStateType,
 } from "./model";
-export { type EmulateOptions, emulate } from "./run";
+export { type EmulateOptions, emulate, type RunStatus, type Step } from "./run";
 export {
   compareFactoryEmulatorRuntimeReference,
   createFactoryEmulatorSession,

@@ -13,14 +13,6 @@ export function known<T>(value: T | undefined): T {
   return value;
 }
 
-/**
- * An empty list for objects, in hot code. V8 takes a little-used `[]` for a list of integers, and stops inlining a
- * `push` that has been surprised by one. This literal is shared, so V8 soon knows better.
- */
-export function newList<Item>(): Item[] {
-  return [];
-}
-
 export function addTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item): void {
   const group = groups.get(key);
   if (group) group.push(item);

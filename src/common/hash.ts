@@ -6,7 +6,7 @@ export function mix(seed: number, value: number): number {
   return hash ^ (hash >>> 15);
 }
 
-function hashLanes(text: string): [number, number] {
+function hashHalves(text: string): [number, number] {
   let low = 0x811c9dc5 | 0;
   let high = 0x27d4eb2f;
   for (let index = 0; index < text.length; index++) {
@@ -18,12 +18,12 @@ function hashLanes(text: string): [number, number] {
 }
 
 export function hashText(text: string): number {
-  return hashLanes(text)[0];
+  return hashHalves(text)[0];
 }
 
 /** 16 hex digits that tell JSON values apart; not proof against forgery. The value's keys must be sorted. */
 export function contentHash(value: unknown): string {
-  return hashLanes(JSON.stringify(value))
-    .map((lane) => (lane >>> 0).toString(16).padStart(8, "0"))
+  return hashHalves(JSON.stringify(value))
+    .map((half) => (half >>> 0).toString(16).padStart(8, "0"))
     .join("");
 }

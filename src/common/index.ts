@@ -1,4 +1,4 @@
-export { addTo, at, compareText, known, type Mutable, newList, repeatedIndexes } from "./collections";
+export { addTo, at, compareText, known, type Mutable, repeatedIndexes } from "./collections";
 export { type FactoryEmulatorConfigurationDiagnostic, FactoryEmulatorConfigurationError } from "./configuration-error";
 export { LATEST_TIME_MS, parseDuration, parseSpan, spanText } from "./duration";
 export { type Edge, strongComponents } from "./graph";
@@ -21,4 +21,5 @@ export {
 export { nearestName, suggestion } from "./nearest";
 export { Queue } from "./queue";
 export { DAY_MS, type NextWallTime, TimeZone } from "./time-zone";
+export { differingRows, type RowWrites, rowAt, rowsOf, type Table, VersionedTables } from "./versioned-tables";
 export { mayHoldSecret, type Violation, violationsOf } from "./violations";

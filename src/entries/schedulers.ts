@@ -1,1 +1,11 @@
-export { InstantScheduler, type PlaybackOptions, PlaybackScheduler } from "../../schedulers";
+export {
+  hostedOrder,
+  InstantScheduler,
+  oldestFirst,
+  type PlaybackOptions,
+  PlaybackScheduler,
+  type Policy,
+  type PolicyStation,
+  shuffledTies,
+  type WaitingWork,
+} from "../../schedulers";

@@ -1,3 +1,4 @@
+export type { Change, MoveCause, Relation, Usage } from "./changes";
 export { carriesFactory, factoryIn, isHousekeeping, readEchoedFactory } from "./echoed-factory";
 export {
   type DispatchOutcome,
@@ -11,6 +12,8 @@ export {
   type FactoryEventWork,
   removedWorkIds,
 } from "./event";
+export { hostedTimeText } from "./event-work";
+export { type BatchPosition, EventWriter, eventCountOf, OUTCOMES } from "./event-writer";
 export { inTodaysSpelling } from "./older-spellings";
 export { MAX_RECORDING_LENGTH, type ParseRecordingOptions, parseRecording, recordingOf } from "./parse-recording";
 export { type FactoryRecording, RECORDING_SCHEMA_VERSION, type RecordingHeader } from "./recording";
@@ -20,3 +23,13 @@ export { documentLayout, lineByLineLayout } from "./recording-layouts";
 export { redactHeader, redactRecording } from "./redact-recording";
 export { type FactoryEmulatorReplayedWork, replayFactoryEmulatorSubmissions } from "./replay-submissions";
 export { listOf, objectWith, type Shape, satisfying, text } from "./shape";
+export {
+  type Dependency,
+  type DispatchStart,
+  type Firing,
+  NO_PLACE,
+  newToken,
+  newWork,
+  type Token,
+  type Work,
+} from "./work";

@@ -5,8 +5,9 @@ import {
   RECORDING_SCHEMA_VERSION,
   type RecordingHeader,
 } from "../events";
-import type { BlockedWork, RunStatus } from "../kernel";
+import type { BlockedWork } from "../kernel";
 import { type AnyScenario, redactFactory, redactScenario } from "../model";
+import type { RunStatus } from "../run";
 import { Output, type OutputTarget } from "./output";
 
 export interface FileSink extends FactoryEventSink {

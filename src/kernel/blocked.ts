@@ -1,14 +1,12 @@
-import { of } from "rxjs";
+import { hostedOrder } from "../../schedulers";
 import { at, known, spanText } from "../common";
-import type { Model, Station } from "../model";
+import type { Token } from "../events";
+import type { Station } from "../model";
 import { Binder } from "./binding/binder";
-import type { BoardWork } from "./binding/matcher";
-import type { Cell } from "./board";
-import { Kernel } from "./kernel";
-import type { StoredState, Token } from "./ledger/rows";
-import { pipeline } from "./pipeline";
+import type { BindableWork } from "./binding/matcher";
+import type { TrackedWork } from "./board";
+import type { BlockedReason, BlockedWork } from "./board-views";
 import type { RuleObstacle } from "./rule-book";
-import type { BlockedReason, BlockedWork } from "./step";
 import type { World } from "./world";
 
 interface Obstacle {
@@ -26,22 +24,22 @@ class Diagnosis {
   readonly #eligible: number[];
   readonly #waiting: number[];
   /** The board under the guards alone, and under rules that never run out. Each is made when it is first needed. */
-  readonly #lenient = new Map<"guards" | "rule", { binder: Binder; works: Map<Cell, BoardWork> }>();
+  readonly #lenient = new Map<"guards" | "rule", { binder: Binder; works: Map<TrackedWork, BindableWork> }>();
 
   constructor(private readonly world: World) {
     this.#eligible = world.model.net.places.map(() => 0);
     this.#waiting = [...this.#eligible];
-    for (const { isWaiting, isEligible, token } of world.board.cells()) {
+    for (const { isWaiting, isEligible, token } of world.board.works()) {
       if (isWaiting) this.#waiting[token.place] = at(this.#waiting, token.place) + 1;
       if (isWaiting && isEligible) this.#eligible[token.place] = at(this.#eligible, token.place) + 1;
     }
   }
 
-  explain(cell: Cell): Obstacle | undefined {
+  explain(tracked: TrackedWork): Obstacle | undefined {
     const { board, binder, model } = this.world;
-    const place = board.placeOf(cell.token);
-    if (cell.dispatch) {
-      const { dueMs, number, station } = cell.dispatch;
+    const place = board.placeOf(tracked.token);
+    if (tracked.dispatch) {
+      const { dueMs, number, station } = tracked.dispatch;
       const text = `${this.world.station(station).name}: waits for a decision on ${model.ids.of("approval", number)}`;
       return dueMs === undefined ? { reason: "approval", text } : undefined;
     }
@@ -49,7 +47,7 @@ class Diagnosis {
     const furthest = new Map<Station, Obstacle>();
     const stage = ({ reason }: Obstacle): number => STAGES.indexOf(reason);
     for (const { station, slot } of binder.consumersOf(place.index)) {
-      const obstacle = this.#obstacle(cell, station, slot);
+      const obstacle = this.#obstacle(tracked, station, slot);
       if (!obstacle) return undefined;
       const other = furthest.get(station);
       if (!other || stage(obstacle) > stage(other)) furthest.set(station, obstacle);
@@ -62,19 +60,20 @@ class Diagnosis {
     };
   }
 
-  #obstacle(cell: Cell, station: Station, slot: number): Obstacle | undefined {
-    const { binder, gates, head } = this.world;
-    if (!cell.isEligible && station.isGated) return { reason: "dependency", text: this.#dependencies(cell.token) };
+  #obstacle(tracked: TrackedWork, station: Station, slot: number): Obstacle | undefined {
+    const { binder, gates, counters } = this.world;
+    if (!tracked.isEligible && station.isGated)
+      return { reason: "dependency", text: this.#dependencies(tracked.token) };
     const partner = this.#missingPartner(station);
     if (partner) return { reason: "partner", text: partner };
     const matcher = binder.matcherOf(station);
-    const alone = matcher.unmetAlone(cell.token, slot);
-    const ahead = alone ? undefined : matcher.parentAheadOf(cell.token, slot);
+    const alone = matcher.unmetAlone(tracked.token, slot);
+    const ahead = alone ? undefined : matcher.parentAheadOf(tracked.token, slot);
     if (ahead) {
       const text = `waits its turn behind ${ahead.work.name}, an older parent whose children are not complete`;
       return { reason: "guard", text };
     }
-    const stop = alone ? "guard" : this.#bindingObstacle(cell, station, slot);
+    const stop = alone ? "guard" : this.#bindingObstacle(tracked, station, slot);
     if (stop === "guard") {
       const others = station.constraints.filter(
         (constraint) => constraint.kind !== "filter" || constraint.slot !== slot,
@@ -85,8 +84,11 @@ class Diagnosis {
       };
     }
     const pausedUntilMs = gates.pausedUntilMs(station);
-    if (pausedUntilMs > head.nowMs) {
-      return { reason: "guard", text: `${at(station.lanes, 0).name} is throttled until ${spanText(pausedUntilMs)}` };
+    if (pausedUntilMs > counters.nowMs) {
+      return {
+        reason: "guard",
+        text: `${at(station.throttles, 0).name} is throttled until ${spanText(pausedUntilMs)}`,
+      };
     }
     if (stop)
       return {
@@ -104,21 +106,24 @@ class Diagnosis {
   }
 
   /** What stops the binding that gets furthest with this Work in this slot. */
-  #bindingObstacle(cell: Cell, station: Station, slot: number): "guard" | RuleObstacle | undefined {
+  #bindingObstacle(tracked: TrackedWork, station: Station, slot: number): "guard" | RuleObstacle | undefined {
     const matcher = this.world.binder.matcherOf(station);
-    if (matcher.hasBindingWith(cell, slot)) return undefined;
-    if (!matcher.demand || !this.#bindsUnder("guards", cell, station, slot)) return "guard";
-    return this.#bindsUnder("rule", cell, station, slot) ? "rule-exhausted" : "no-rule";
+    if (matcher.hasBindingWith(tracked, slot)) return undefined;
+    if (!matcher.demand || !this.#bindsUnder("guards", tracked, station, slot)) return "guard";
+    return this.#bindsUnder("rule", tracked, station, slot) ? "rule-exhausted" : "no-rule";
   }
 
-  #bindsUnder(wanted: "guards" | "rule", cell: Cell, station: Station, slot: number): boolean {
+  #bindsUnder(wanted: "guards" | "rule", tracked: TrackedWork, station: Station, slot: number): boolean {
     const { board, families, model, rules } = this.world;
     if (!this.#lenient.has(wanted)) {
-      const binder = new Binder(model.net, families, (asked) =>
-        wanted === "rule" ? rules.demandAt(asked, wanted) : undefined,
+      const binder = new Binder(
+        model.net,
+        families,
+        (asked) => (wanted === "rule" ? rules.demandAt(asked, wanted) : undefined),
+        hostedOrder,
       );
-      const works = new Map<Cell, BoardWork>();
-      for (const other of board.cells()) {
+      const works = new Map<TrackedWork, BindableWork>();
+      for (const other of board.works()) {
         const work = {
           token: other.token,
           isWaiting: other.isWaiting,
@@ -131,14 +136,14 @@ class Diagnosis {
       this.#lenient.set(wanted, { binder, works });
     }
     const { binder, works } = known(this.#lenient.get(wanted));
-    return binder.matcherOf(station).hasBindingWith(known(works.get(cell)), slot);
+    return binder.matcherOf(station).hasBindingWith(known(works.get(tracked)), slot);
   }
 
   /** Only words: whether they hold is for `dependencyEligibility` to say. */
   #dependencies({ work }: Token): string {
     const { board } = this.world;
     const unmet = known(work.dependsOn).flatMap(({ id, name, requiredState }) => {
-      const target = board.cell(id);
+      const target = board.workAt(id);
       const state = target && board.placeOf(target.token).state;
       if (target?.isWaiting && state === requiredState) return [];
       return [
@@ -150,7 +155,7 @@ class Diagnosis {
   }
 
   #missingPartner(station: Station): string | undefined {
-    const { gates, head, model } = this.world;
+    const { gates, counters, model } = this.world;
     const lacking = station.inputs.find(
       (place) =>
         at(station.isGated ? this.#eligible : this.#waiting, place.index) <
@@ -162,7 +167,7 @@ class Diagnosis {
       );
       return `waits for a partner in ${lacking.id}${match ? ` (it needs ${match.describe})` : ""}`;
     }
-    if (!station.schedule || gates.dueFiring(station, head.nowMs)) return undefined;
+    if (!station.schedule || gates.dueFiring(station, counters.nowMs)) return undefined;
     if (model.script.untilMs === undefined) return "runs on a schedule, and schedules are off without an until";
     return station.schedule.kind === "controller"
       ? "stays here as the controller of its schedule"
@@ -170,19 +175,15 @@ class Diagnosis {
   }
 }
 
-/** Why each unfinished Work of a committed board waits. It rebuilds a kernel, so that no rule is written twice. */
-export function blockedWork(model: Model, state: StoredState): BlockedWork[] {
-  const kernel = new Kernel(model, {}, state);
-  of({ type: "resume", atMs: state.head.nowMs } as const)
-    .pipe(pipeline(kernel))
-    .subscribe();
-  const { board } = kernel.world;
-  const diagnosis = new Diagnosis(kernel.world);
-  return board.cells().flatMap((cell) => {
-    const obstacle = diagnosis.explain(cell);
+/** Why each unfinished Work waits. It asks the indexes that start Work, so that no rule is written twice. */
+export function blockedWork(world: World): BlockedWork[] {
+  const { board } = world;
+  const diagnosis = new Diagnosis(world);
+  return board.works().flatMap((tracked) => {
+    const obstacle = diagnosis.explain(tracked);
     if (!obstacle) return [];
-    const { workId, name } = cell.token.work;
-    const { workType, state: stateName } = board.placeOf(cell.token);
+    const { workId, name } = tracked.token.work;
+    const { workType, state: stateName } = board.placeOf(tracked.token);
     return Object.freeze({
       workId,
       name,

@@ -1,12 +1,14 @@
-import { known, newList } from "../common";
+import { known } from "../common";
+import type { Token } from "../events";
 import type { Net, Place } from "../model";
 import type { PlacedOffer } from "./binding/matcher";
-import type { Journal } from "./ledger/journal";
-import type { Dispatch, Token } from "./ledger/rows";
-import { COUNTS, HOLDS, WORKS } from "./ledger/tables";
+import type { ChangeLog } from "./change-log";
+import type { RowLog } from "./ledger/row-log";
+import type { Dispatch } from "./ledger/rows";
+import { COUNTS, HOLDS, WORKS } from "./ledger/rows";
 
 /** The kernel's mutable record of one Work on the board. */
-export class Cell {
+export class TrackedWork {
   dispatch: Dispatch | undefined = undefined;
   isGone = false;
   /** As `dependencyEligibility` last judged. */
@@ -29,35 +31,40 @@ export class Cell {
   }
 }
 
-/** Where each Work is. Every change goes to the journal, and marks its cell for the indexes to catch up with. */
+/** Where each Work is. Every change is logged, and marks its Work for the indexes to catch up with. */
 export class Board {
   size = 0;
-  /** The cells that changed in the batch in hand. */
-  touched: Cell[] = newList();
-  readonly #cells: (Cell | undefined)[] = newList();
+  /** The Work that changed in the batch in hand. */
+  touched: TrackedWork[] = [];
+  readonly #works: (TrackedWork | undefined)[] = [];
   readonly #counts: number[];
   readonly #isRecounted: boolean[];
   #recounted: number[] = [];
 
   constructor(
     private readonly net: Net,
-    private readonly journal: Journal,
+    private readonly rows: RowLog,
+    private readonly changes: ChangeLog,
   ) {
     this.#counts = net.places.map(() => 0);
     this.#isRecounted = net.places.map(() => false);
   }
 
-  cell(slot: number): Cell | undefined {
-    return slot < this.#cells.length ? this.#cells[slot] : undefined;
+  workAt(slot: number): TrackedWork | undefined {
+    return slot < this.#works.length ? this.#works[slot] : undefined;
   }
 
-  cellOf(token: Token): Cell {
-    return known(this.#cells[token.work.slot]);
+  workOf(token: Token): TrackedWork {
+    return known(this.#works[token.work.slot]);
   }
 
   /** In order of creation. */
-  cells(): Cell[] {
-    return this.#cells.filter((cell) => cell !== undefined);
+  works(): TrackedWork[] {
+    return this.#works.filter((tracked) => tracked !== undefined);
+  }
+
+  countIn(place: Place): number {
+    return known(this.#counts[place.index]);
   }
 
   placeOf(token: Token): Place {
@@ -65,66 +72,69 @@ export class Board {
   }
 
   /** Puts new Work into its place. */
-  add(token: Token): Cell {
-    const cell = new Cell(token);
-    while (this.#cells.length < token.work.slot) this.#cells.push(undefined);
-    this.#cells[token.work.slot] = cell;
+  add(token: Token): TrackedWork {
+    const tracked = new TrackedWork(token);
+    while (this.#works.length < token.work.slot) this.#works.push(undefined);
+    this.#works[token.work.slot] = tracked;
     this.size += 1;
-    this.#enter(cell);
-    return cell;
+    this.#enter(tracked, undefined);
+    return tracked;
   }
 
   /** Puts waiting or held Work into the place of its new token. */
-  put(cell: Cell, token: Token): void {
-    this.#leave(cell);
-    cell.token = token;
-    this.#enter(cell);
+  put(tracked: TrackedWork, token: Token): void {
+    this.#leave(tracked);
+    const from = tracked.token;
+    tracked.token = token;
+    this.#enter(tracked, from);
   }
 
-  hold(cell: Cell, dispatch: Dispatch): void {
-    this.#leave(cell);
-    cell.dispatch = dispatch;
-    this.journal.write(HOLDS, cell.token.work.slot, dispatch);
+  hold(tracked: TrackedWork, dispatch: Dispatch): void {
+    this.#leave(tracked);
+    tracked.dispatch = dispatch;
+    this.rows.write(HOLDS, tracked.token.work.slot, dispatch);
   }
 
-  remove(cell: Cell): void {
-    const { slot, name, isAdmitted } = cell.token.work;
-    this.#leave(cell);
-    cell.isGone = true;
-    this.#cells[slot] = undefined;
+  remove(tracked: TrackedWork): void {
+    const { slot, name, isAdmitted } = tracked.token.work;
+    this.#leave(tracked);
+    tracked.isGone = true;
+    this.#works[slot] = undefined;
     this.size -= 1;
-    this.journal.write(WORKS, slot, undefined);
-    if (isAdmitted) this.journal.facts.retiredNames.set(name, true);
+    this.rows.write(WORKS, slot, undefined);
+    this.changes.add({ type: "left", token: tracked.token });
+    if (isAdmitted) this.rows.facts.retiredNames.set(name, true);
   }
 
-  touch(cell: Cell): void {
-    if (cell.isTouched) return;
-    cell.isTouched = true;
-    this.touched.push(cell);
+  touch(tracked: TrackedWork): void {
+    if (tracked.isTouched) return;
+    tracked.isTouched = true;
+    this.touched.push(tracked);
   }
 
   /** Ends the batch in hand. */
   settle(): void {
-    for (const cell of this.touched) cell.isTouched = false;
-    this.touched = newList();
+    for (const tracked of this.touched) tracked.isTouched = false;
+    this.touched = [];
     for (const place of this.#recounted) {
-      this.journal.write(COUNTS, place, this.#counts[place]);
+      this.rows.write(COUNTS, place, this.#counts[place]);
       this.#isRecounted[place] = false;
     }
     this.#recounted = [];
   }
 
-  #enter(cell: Cell): void {
-    this.#count(cell.token.place, 1);
-    this.journal.write(WORKS, cell.token.work.slot, cell.token);
-    this.touch(cell);
+  #enter(tracked: TrackedWork, from: Token | undefined): void {
+    this.changes.add({ type: "entered", token: tracked.token, from });
+    this.#count(tracked.token.place, 1);
+    this.rows.write(WORKS, tracked.token.work.slot, tracked.token);
+    this.touch(tracked);
   }
 
-  #leave(cell: Cell): void {
-    if (cell.dispatch) this.journal.write(HOLDS, cell.token.work.slot, undefined);
-    else this.#count(cell.token.place, -1);
-    cell.dispatch = undefined;
-    this.touch(cell);
+  #leave(tracked: TrackedWork): void {
+    if (tracked.dispatch) this.rows.write(HOLDS, tracked.token.work.slot, undefined);
+    else this.#count(tracked.token.place, -1);
+    tracked.dispatch = undefined;
+    this.touch(tracked);
   }
 
   #count(place: number, amount: number): void {

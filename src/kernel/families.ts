@@ -1,4 +1,5 @@
 import { known } from "../common";
+import type { Token, Work } from "../events";
 import {
   countOf,
   EMPTY_TALLY,
@@ -9,9 +10,8 @@ import {
   tallyEntries,
   withCount,
 } from "../model";
-import type { Board, Cell } from "./board";
-import type { Journal } from "./ledger/journal";
-import type { Token, Work } from "./ledger/rows";
+import type { Board, TrackedWork } from "./board";
+import type { RowLog } from "./ledger/row-log";
 
 /** Where a parent's children wait. */
 interface Census {
@@ -37,7 +37,7 @@ export class Families implements Kin {
   constructor(
     net: Net,
     private readonly board: Board,
-    private readonly facts: Journal["facts"],
+    private readonly facts: RowLog["facts"],
   ) {
     const constraints = net.stations.flatMap((station) => station.constraints);
     this.#isCounting = constraints.some(({ reads }) => reads === "children");
@@ -89,40 +89,40 @@ export class Families implements Kin {
 
   /** Records a new child. Its parent may come later in the same batch, so call this once all are on the board. */
   adopt({ parent, slot, name, isAdmitted }: Work): void {
-    const parentCell = parent && this.board.cell(parent.slot);
-    if (!parent || !parentCell) return;
-    const isNamesake = isAdmitted && name === parentCell.token.work.name;
+    const trackedParent = parent && this.board.workAt(parent.slot);
+    if (!parent || !trackedParent) return;
+    const isNamesake = isAdmitted && name === trackedParent.token.work.name;
     if (!this.#isCounting && !isNamesake) return;
     const family = this.facts.families.get(`${parent.slot}`);
     const latestNamesake = isNamesake ? slot : family?.latestNamesake;
     this.facts.families.set(`${parent.slot}`, { admitted: (family?.admitted ?? 0) + 1, latestNamesake });
-    this.board.touch(parentCell);
+    this.board.touch(trackedParent);
   }
 
-  /** Catches up with a touched cell, and touches its parent if that changes the count. */
-  recount(cell: Cell): void {
-    if (!this.#isCounting && !cell.isGone) return;
-    const { parent, slot } = cell.token.work;
-    if (cell.isGone) {
+  /** Catches up with a touched Work, and touches its parent if that changes the count. */
+  recount(tracked: TrackedWork): void {
+    if (!this.#isCounting && !tracked.isGone) return;
+    const { parent, slot } = tracked.token.work;
+    if (tracked.isGone) {
       this.#censuses.delete(slot);
       if (this.facts.families.size > 0) this.facts.families.delete(`${slot}`);
     }
-    const parentCell = this.#isCounting && parent ? this.board.cell(parent.slot) : undefined;
-    if (!parent || !parentCell) return;
-    const place = cell.isWaiting ? this.board.placeOf(cell.token) : undefined;
-    if (place === cell.countedIn) return;
+    const trackedParent = this.#isCounting && parent ? this.board.workAt(parent.slot) : undefined;
+    if (!parent || !trackedParent) return;
+    const place = tracked.isWaiting ? this.board.placeOf(tracked.token) : undefined;
+    if (place === tracked.countedIn) return;
     const census = this.#censuses.get(parent.slot) ?? { byPlace: new Map(), terminal: 0 };
     this.#censuses.set(parent.slot, census);
     for (const [counted, amount] of [
-      [cell.countedIn, -1],
+      [tracked.countedIn, -1],
       [place, 1],
     ] as const) {
       if (!counted) continue;
       census.byPlace.set(counted.index, (census.byPlace.get(counted.index) ?? 0) + amount);
       if (counted.type === "TERMINAL") census.terminal += amount;
     }
-    cell.countedIn = place;
-    this.board.touch(parentCell);
+    tracked.countedIn = place;
+    this.board.touch(trackedParent);
   }
 
   #countMarker(parent: number, station: number, emitted: number, amount: number): void {

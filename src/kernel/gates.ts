@@ -1,10 +1,10 @@
 import { known } from "../common";
+import type { Firing } from "../events";
 import type { Claim, Net, Station } from "../model";
-import type { Journal } from "./ledger/journal";
-import type { Firing } from "./ledger/rows";
-import { POOLS } from "./ledger/tables";
+import type { RowLog } from "./ledger/row-log";
+import { POOLS } from "./ledger/rows";
 
-/** What holds a whole station back, whatever Work it has: its pools, its lanes' pauses, and its schedule. */
+/** What holds a whole station back, whatever Work it has: its pools, its throttles' pauses, and its schedule. */
 export class Gates {
   readonly #used: number[];
   /** By station, oldest first. Expired ones are swept at the station's next firing. */
@@ -12,12 +12,12 @@ export class Gates {
 
   constructor(
     net: Net,
-    private readonly journal: Journal,
+    private readonly rows: RowLog,
   ) {
     this.#used = net.pools.map(() => 0);
     this.#firings = net.stations.map(() => []);
-    for (const key of journal.facts.firings.keys()) {
-      const firing = journal.facts.firings.get(key) as Firing;
+    for (const key of rows.facts.firings.keys()) {
+      const firing = rows.facts.firings.get(key) as Firing;
       this.#insert(firing);
     }
   }
@@ -37,18 +37,18 @@ export class Gates {
     for (const claim of claims) {
       const used = this.used(claim) + sign * claim.units;
       this.#used[claim.pool.index] = used;
-      this.journal.write(POOLS, claim.pool.index, used);
+      this.rows.write(POOLS, claim.pool.index, used);
     }
   }
 
-  pause({ lanes }: Station, nowMs: number): void {
-    for (const { index, pauseMs } of lanes) this.journal.facts.pauses.set(`${index}`, nowMs + pauseMs);
+  pause({ throttles }: Station, nowMs: number): void {
+    for (const { index, pauseMs } of throttles) this.rows.facts.pauses.set(`${index}`, nowMs + pauseMs);
   }
 
-  /** When the last pause of the station's lanes ends; 0 if there never was one. */
-  pausedUntilMs({ lanes }: Station): number {
+  /** When the last pause of the station's throttles ends; 0 if there never was one. */
+  pausedUntilMs({ throttles }: Station): number {
     let untilMs = 0;
-    for (const { index } of lanes) untilMs = Math.max(untilMs, this.journal.facts.pauses.get(`${index}`) ?? 0);
+    for (const { index } of throttles) untilMs = Math.max(untilMs, this.rows.facts.pauses.get(`${index}`) ?? 0);
     return untilMs;
   }
 
@@ -56,7 +56,7 @@ export class Gates {
     const firings = known(this.#firings[firing.station]);
     while (firings[0] && firings[0].expiresMs <= nowMs) this.spendFiring(firings[0]);
     this.#insert(firing);
-    this.journal.facts.firings.set(`${firing.token.entry}`, firing);
+    this.rows.facts.firings.set(`${firing.token.entry}`, firing);
   }
 
   /** Time Work that is put back is older than some that waits. */
@@ -73,7 +73,7 @@ export class Gates {
   spendFiring(firing: Firing): void {
     const firings = known(this.#firings[firing.station]);
     firings.splice(firings.indexOf(firing), 1);
-    this.journal.facts.firings.delete(`${firing.token.entry}`);
+    this.rows.facts.firings.delete(`${firing.token.entry}`);
   }
 
   /** The earliest time, from `nowMs` on, at which the station could start if nothing else happened; else Infinity. */

@@ -1,12 +1,20 @@
-export { type Checkpoint, checkpointOf, readCheckpoint, sealed } from "./checkpoint";
+export type { Batch } from "./batch";
+export type {
+  BlockedReason,
+  BlockedWork,
+  BoardWork,
+  RefusedSubmission,
+  RunningDispatch,
+  Snapshot,
+} from "./board-views";
+export { type Checkpoint, checkpointOf, readCheckpoint, sealed } from "./checkpoint/checkpoint";
 export { Flaw } from "./checkpoint/checks";
-export { boardAfter } from "./checkpoint/from-events";
+export { boardAfter } from "./checkpoint/from-events/board-after";
 export { applyPatches, type Patch, patchBetween } from "./checkpoint/patch";
 export type { StateV1 } from "./checkpoint/v1";
-export { type Accepted, Kernel, type Order } from "./kernel";
-export { Commit } from "./ledger/commit";
-export { type Dispatch, type Family, type StoredState, type Token, viaOf } from "./ledger/rows";
-export { type Changes, HOLDS, WORKS } from "./ledger/tables";
+export type { Command, CommandResult, Decision, MoveRequest } from "./command";
+export type { Commit } from "./ledger/commit";
+export type { Dispatch, Family, RunState } from "./ledger/rows";
 export {
   DEFAULT_FACTORY_EMULATOR_LIMITS,
   FACTORY_EMULATOR_LIMIT_HARD_CAPS,
@@ -19,25 +27,10 @@ export {
   MOST_WORK_ITEMS,
   type ResolvedFactoryEmulatorLimits,
 } from "./limits";
-export { pipeline } from "./pipeline";
 export { cursorSubjects } from "./rule-book";
 export { type Request, RUN_ENDED, readRequest, refusal } from "./rules/commands";
 export { countsTowardsBreaker, routesFor } from "./rules/route";
-export { LedgerSnapshot } from "./snapshot";
-export { keepCompiledCode } from "./specimen";
-export type {
-  BlockedReason,
-  BlockedWork,
-  BoardWork,
-  Command,
-  CommandResult,
-  Decision,
-  MoveRequest,
-  RefusedSubmission,
-  RunningDispatch,
-  RunStatus,
-  Snapshot,
-  Step,
-} from "./step";
-export { Views, visitsOf } from "./views";
-export { FIRST_HEAD } from "./world";
+export { openRun, type Run, type RunOptions } from "./run";
+export { LedgerSnapshot, snapshotsOf } from "./snapshot";
+export type { Order } from "./stages/turn";
+export { visitsOf } from "./views";

@@ -1,6 +1,6 @@
 import { type FactoryEmulatorConfigurationDiagnostic, isObject, quote, suggestion } from "../common";
-import { type Script, timeText } from "../model";
-import type { Head } from "./ledger/rows";
+import { type Model, type Script, type Station, timeText } from "../model";
+import type { Counters } from "./ledger/rows";
 
 export interface ResolvedFactoryEmulatorLimits {
   readonly maxCompletedDispatches: number;
@@ -123,8 +123,8 @@ export class Limit {
   }
 
   /** Undefined within the limit. `committedMs` is the time before the batch. */
-  check(observed: number, head: Head, committedMs: number): FactoryEmulatorExecutionDiagnostic | undefined {
-    const { slots, submittedWork, nowMs } = head;
+  check(observed: number, counters: Counters, committedMs: number): FactoryEmulatorExecutionDiagnostic | undefined {
+    const { slots, submittedWork, nowMs } = counters;
     const earned = Math.min(this.#base, this.#startsWith + this.#perWork * slots);
     const configured = Math.min(this.#most, earned + this.#perWork * submittedWork);
     if (observed <= configured) return undefined;
@@ -141,10 +141,47 @@ export class Limit {
   }
 }
 
-/** Not a literal: V8 would drop the code that reads it when a second run makes another. */
-export function resolveLimits(limits: Limits, script: Script): Readonly<Record<LimitName, Limit>> {
-  const resolved = Object.keys(CHECKS).map((name) => [name, new Limit(name as LimitName, limits, script)]);
-  return Object.fromEntries(resolved);
+const RECENT_TICKS = 200;
+const MOST_NAMED = 8;
+
+/** Holds one run to its limits. */
+export class LimitWatch {
+  readonly limits: Readonly<Record<LimitName, Limit>>;
+  /** The time of the last batch that was accepted. */
+  committedMs: number;
+  /** By station: the tick of its last start, to name the stations of an endless loop. */
+  readonly #lastStartTicks: number[];
+
+  constructor(
+    given: Limits,
+    private readonly model: Model,
+    private readonly counters: Counters,
+  ) {
+    const limits = Object.keys(CHECKS).map((name) => [name, new Limit(name as LimitName, given, model.script)]);
+    this.limits = Object.fromEntries(limits);
+    this.committedMs = counters.nowMs;
+    this.#lastStartTicks = model.net.stations.map(() => -1);
+  }
+
+  noteStart({ index }: Station): void {
+    this.#lastStartTicks[index] = this.counters.ticks;
+  }
+
+  /** @throws FactoryEmulatorExecutionPausedError if `observed` is past the limit. */
+  enforce(limit: Limit, observed: number): void {
+    const diagnostic = limit.check(observed, this.counters, this.committedMs);
+    if (!diagnostic) return;
+    const lastTick = ({ index }: Station): number => this.#lastStartTicks[index] ?? -1;
+    const named = this.model.net.stations
+      .filter((station) => lastTick(station) >= Math.max(0, this.counters.ticks - RECENT_TICKS))
+      .sort((a, b) => lastTick(b) - lastTick(a))
+      .slice(0, MOST_NAMED)
+      .sort((a, b) => a.index - b.index);
+    throw new FactoryEmulatorExecutionPausedError(
+      diagnostic,
+      named.map(({ name }) => name),
+    );
+  }
 }
 
 /** What is wrong with a session's limits, given the caps, or with a stream's. */

@@ -1,7 +1,16 @@
 import { known, mix } from "../common";
-import { countOf, pickOutcome, type Rule, type RuleIndex, ruleIndexOf, type Script, type Station } from "../model";
-import type { FactTable } from "./ledger/journal";
-import type { Token } from "./ledger/rows";
+import type { Token } from "../events";
+import {
+  countOf,
+  type Model,
+  pickOutcome,
+  type Rule,
+  type RuleIndex,
+  ruleIndexOf,
+  type Script,
+  type Station,
+} from "../model";
+import type { FactTable } from "./ledger/row-log";
 
 export type RuleObstacle = "no-rule" | "rule-exhausted";
 
@@ -48,10 +57,16 @@ export class RuleBook {
   /** By station, as each is first needed. */
   readonly #indexes: (RuleIndex | undefined)[] = [];
 
+  private readonly script: Script;
+  private readonly seed: number;
+
   constructor(
-    private readonly script: Script,
+    { script, seed }: Pick<Model, "script" | "seed">,
     private readonly cursors: FactTable<number>,
-  ) {}
+  ) {
+    this.script = script;
+    this.seed = seed;
+  }
 
   /** The first rule that matches a binding, or what stops it. */
   ruleFor(station: Station, inputs: readonly Token[]): Rule | RuleObstacle {
@@ -109,8 +124,8 @@ export class RuleBook {
   }
 
   /** Takes the rule's next outcome. */
-  draw(rule: Rule, station: Station, inputs: readonly Token[]): { outcome: number; luck: number } {
-    if (!rule.isSequence && !rule.usesLuck) return { outcome: 0, luck: 0 };
+  draw(rule: Rule, station: Station, inputs: readonly Token[]): { outcome: number; drawSeed: number } {
+    if (!rule.isSequence && !rule.isDrawn) return { outcome: 0, drawSeed: 0 };
     const lineageKey = cursorKey(rule, "lineage", station, inputs);
     const scopeKey = rule.scope === "lineage" ? lineageKey : cursorKey(rule, rule.scope, station, inputs);
     const met = this.#advance(lineageKey);
@@ -121,8 +136,11 @@ export class RuleBook {
       (sum, { work }) => (sum + work.origin) | 0,
       0,
     );
-    const luck = mix(mix(rule.seed, origin), isFiring ? countOf(known(inputs[0]).visits, station.index) : met);
-    return { outcome: pickOutcome(rule, cursor, luck), luck };
+    const drawSeed = mix(
+      mix(mix(this.seed, rule.salt), origin),
+      isFiring ? countOf(known(inputs[0]).visits, station.index) : met,
+    );
+    return { outcome: pickOutcome(rule, cursor, drawSeed), drawSeed };
   }
 
   #advance(key: string): number {

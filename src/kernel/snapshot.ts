@@ -1,9 +1,13 @@
-import { blockedWork } from "./blocked";
+import { hostedOrder } from "../../schedulers";
+import { rowAt, rowsOf } from "../common";
+import type { Token } from "../events";
+import type { Model } from "../model";
+import type { BlockedWork, BoardWork, RefusedSubmission, RunningDispatch, Snapshot } from "./board-views";
 import type { Commit } from "./ledger/commit";
-import type { Dispatch, Facts, StoredState, Token } from "./ledger/rows";
-import { COUNTS, factTable, HOLDS, POOLS, rowAt, rowsOf, WORKS } from "./ledger/tables";
-import type { BlockedWork, BoardWork, RefusedSubmission, RunningDispatch, Snapshot } from "./step";
-import type { Views } from "./views";
+import type { Dispatch, Facts, RunState } from "./ledger/rows";
+import { COUNTS, factTable, HOLDS, POOLS, WORKS } from "./ledger/rows";
+import { openRun } from "./run";
+import { Views } from "./views";
 
 const { freeze } = Object;
 
@@ -16,14 +20,14 @@ export class LedgerSnapshot implements Snapshot {
   #blocked: readonly BlockedWork[] | undefined;
 
   constructor(commit: Commit, views: Views) {
-    this.virtualElapsedMs = commit.head.nowMs;
+    this.virtualElapsedMs = commit.counters.nowMs;
     this.#commit = commit;
     this.#views = views;
     freeze(this);
   }
 
   /** The rows behind a snapshot that the kernel made, for our own analyses. */
-  static stateOf(snapshot: Snapshot): StoredState {
+  static stateOf(snapshot: Snapshot): RunState {
     return (snapshot as LedgerSnapshot).#commit.state();
   }
 
@@ -72,7 +76,12 @@ export class LedgerSnapshot implements Snapshot {
   }
 
   blocked(): readonly BlockedWork[] {
-    this.#blocked ??= freeze(blockedWork(this.#views.model, this.#commit.state()).concat(this.unroutable()));
+    // No policy changes what can start.
+    this.#blocked ??= freeze(
+      openRun(this.#views.model, { from: this.#commit.state(), policy: hostedOrder })
+        .blocked()
+        .concat(this.unroutable()),
+    );
     return this.#blocked;
   }
 
@@ -96,4 +105,10 @@ export class LedgerSnapshot implements Snapshot {
     const table = this.#commit.table(factTable(name));
     return this.#views.memo(table, () => freeze(rowsOf<[string, Facts[Name]]>(table).map(([, value]) => value)));
   }
+}
+
+/** Makes the snapshots of one run's commits. What did not change keeps its identity from one to the next. */
+export function snapshotsOf(model: Model): (commit: Commit) => Snapshot {
+  const views = new Views(model);
+  return (commit) => new LedgerSnapshot(commit, views);
 }

@@ -1,5 +1,5 @@
 import { Queue } from "../common";
-import type { FactTable } from "./ledger/journal";
+import type { FactTable } from "./ledger/row-log";
 import type { Source } from "./ledger/rows";
 
 interface Entry {

@@ -1,9 +1,10 @@
-import { at, deepFreeze } from "../common";
+import { at, deepFreeze, rowAt } from "../common";
+import type { Token } from "../events";
 import { type Model, tallyEntries } from "../model";
+import type { BoardWork, RunningDispatch } from "./board-views";
 import type { Commit } from "./ledger/commit";
-import type { Dispatch, Token } from "./ledger/rows";
-import { factTable, rowAt } from "./ledger/tables";
-import type { BoardWork, RunningDispatch } from "./step";
+import type { Dispatch } from "./ledger/rows";
+import { factTable } from "./ledger/rows";
 
 export function visitsOf({ net }: Model, { visits }: Token): Record<string, number> {
   return Object.fromEntries(tallyEntries(visits).map(([station, count]) => [at(net.stations, station).name, count]));

@@ -1,14 +1,16 @@
+import type { Policy } from "../../schedulers";
 import { at, known, Queue } from "../common";
+import { NO_PLACE, type Token } from "../events";
 import { type Model, type Station, VisitCounter } from "../model";
 import { Binder } from "./binding/binder";
-import { Board, type Cell } from "./board";
+import { Board, type TrackedWork } from "./board";
+import { ChangeLog } from "./change-log";
 import { BoardDirectory } from "./directory";
-import { EventWriter } from "./event-writer";
 import { Families } from "./families";
 import { Gates } from "./gates";
-import { Journal } from "./ledger/journal";
-import { copyHead, type Dispatch, type Head, NO_PLACE, type StoredState, type Token } from "./ledger/rows";
-import { HOLDS } from "./ledger/tables";
+import { RowLog } from "./ledger/row-log";
+import { type Counters, type Dispatch, FACT_TABLES, FIRST_COUNTERS, HOLDS, type RunState } from "./ledger/rows";
+import { type Limits, LimitWatch } from "./limits";
 import { RuleBook } from "./rule-book";
 import { Timetable } from "./timetable";
 
@@ -17,22 +19,6 @@ export interface Running {
   isLive: boolean;
 }
 
-export const FIRST_HEAD: Readonly<Head> = {
-  nowMs: 0,
-  ticks: 0,
-  events: 0,
-  slots: 0,
-  entries: 0,
-  requests: 0,
-  dispatches: 0,
-  completedDispatches: 0,
-  templateNumber: 0,
-  hostSubmissions: 0,
-  submittedWork: 0,
-  stillSteps: 0,
-  isClosed: false,
-};
-
 /** Dispatches that are due together end in the order in which their first inputs entered their places. */
 function byDueTime({ dispatch: a }: Running, { dispatch: b }: Running): number {
   return (a.dueMs as number) - (b.dueMs as number) || (a.inputs[0] as Token).entry - (b.inputs[0] as Token).entry;
@@ -40,8 +26,8 @@ function byDueTime({ dispatch: a }: Running, { dispatch: b }: Running): number {
 
 /** A run's private, mutable state: the board and its indexes. Nobody outside the kernel reads it. */
 export class World {
-  readonly head: Head;
-  readonly journal: Journal;
+  readonly counters: Counters;
+  readonly rows: RowLog;
   readonly board: Board;
   readonly directory: BoardDirectory;
   readonly families: Families;
@@ -49,7 +35,9 @@ export class World {
   readonly binder: Binder;
   readonly gates: Gates;
   readonly timetable: Timetable;
-  readonly events: EventWriter;
+  readonly facts: RowLog["facts"];
+  readonly changes: ChangeLog;
+  readonly watch: LimitWatch;
   readonly visitCounter: VisitCounter;
   readonly due = new Queue<Running>(byDueTime);
   /** By dispatch number. */
@@ -58,27 +46,29 @@ export class World {
   readonly keepsRuntimeTags: boolean;
   /** The stations whose controllers run timers. */
   readonly timerStations: readonly Station[];
-  /** By station: the tick of its last start, to name the stations of an endless loop. */
-  readonly lastStartTicks: number[];
+  /** When a pass could next start something, as of the last commit. */
+  nextPassMs = Infinity;
 
   constructor(
     readonly model: Model,
-    stored: StoredState | undefined,
-    /** Throws if the board may not grow by so many Work. */
-    readonly checkRoom: (workCount: number) => void = () => {},
+    stored: RunState | undefined,
+    policy: Policy,
+    limits: Limits = {},
   ) {
     const { net, script, ids } = model;
-    this.head = copyHead(stored?.head ?? FIRST_HEAD);
-    this.journal = new Journal(stored?.facts);
-    const { facts } = this.journal;
-    this.board = new Board(net, this.journal);
+    this.counters = { ...FIRST_COUNTERS, ...stored?.counters };
+    this.rows = new RowLog(stored?.facts);
+    const { facts } = this.rows;
+    this.facts = facts;
+    this.changes = new ChangeLog(net, this.counters);
+    this.watch = new LimitWatch(limits, model, this.counters);
+    this.board = new Board(net, this.rows, this.changes);
     this.directory = new BoardDirectory(net, this.board, facts, ids);
     this.families = new Families(net, this.board, facts);
-    this.rules = new RuleBook(script, facts.cursors);
-    this.binder = new Binder(net, this.families, (station) => this.rules.demandAt(station, "outcome"));
-    this.gates = new Gates(net, this.journal);
+    this.rules = new RuleBook(model, facts.cursors);
+    this.binder = new Binder(net, this.families, (station) => this.rules.demandAt(station, "outcome"), policy);
+    this.gates = new Gates(net, this.rows);
     this.timetable = new Timetable(facts.sources);
-    this.events = new EventWriter(model, this.head);
     this.visitCounter = new VisitCounter(net.stations.length);
     this.keepsRuntimeTags = net.stations.some(({ constraints }) =>
       constraints.some(({ reads }) => reads === "runtime-tags"),
@@ -86,31 +76,47 @@ export class World {
     this.timerStations = net.stations.filter(
       ({ schedule }) => schedule?.kind === "controller" && schedule.interval && script.untilMs !== undefined,
     );
-    this.lastStartTicks = net.stations.map(() => -1);
     for (const token of stored?.works ?? []) this.addWork(token);
     for (const token of stored?.works ?? []) this.linkDependencies(token);
     for (const dispatch of stored?.dispatches ?? []) this.beginDispatch(dispatch);
+  }
+
+  /** The rows as they stand. Between two batches, they are those of the last commit. */
+  state(): RunState {
+    const works = this.board.works();
+    const held = [...this.due.sorted(), ...this.approvals.values()].map(({ dispatch }) => dispatch);
+    return {
+      counters: { ...this.counters },
+      works: works.map(({ token }) => token),
+      dispatches: [...new Set(held)].sort((a, b) => a.number - b.number),
+      facts: Object.fromEntries(FACT_TABLES.map((name) => [name, this.facts[name].entries()])) as never,
+    };
+  }
+
+  /** Throws if the board may not grow by so many Work. */
+  checkRoom(workCount: number): void {
+    this.watch.enforce(this.watch.limits.workItems, this.board.size + workCount);
   }
 
   station(index: number): Station {
     return known(this.model.net.stations[index]);
   }
 
-  addWork(token: Token): Cell {
-    const cell = this.board.add(token);
-    this.directory.noteArrival(cell);
-    return cell;
+  addWork(token: Token): TrackedWork {
+    const tracked = this.board.add(token);
+    this.directory.noteArrival(tracked);
+    return tracked;
   }
 
-  removeWork(cell: Cell): void {
-    this.board.remove(cell);
-    this.directory.noteDeparture(cell);
+  removeWork(tracked: TrackedWork): void {
+    this.board.remove(tracked);
+    this.directory.noteDeparture(tracked);
   }
 
   /** Makes the Work that `token` depends on known to the dependency operators. */
   linkDependencies({ work }: Token): void {
     for (const { id } of work.dependsOn ?? []) {
-      const target = this.board.cell(id);
+      const target = this.board.workAt(id);
       if (!target || target.isLinked) continue;
       target.isLinked = true;
       this.board.touch(target);
@@ -120,8 +126,8 @@ export class World {
   beginDispatch(dispatch: Dispatch): Running {
     const station = this.station(dispatch.station);
     for (const token of dispatch.inputs) {
-      if (token.place === NO_PLACE) this.journal.write(HOLDS, token.work.slot, dispatch);
-      else this.board.hold(this.board.cellOf(token), dispatch);
+      if (token.place === NO_PLACE) this.rows.write(HOLDS, token.work.slot, dispatch);
+      else this.board.hold(this.board.workOf(token), dispatch);
     }
     this.gates.claim(station, 1);
     const running = { dispatch, isLive: true };
@@ -137,8 +143,8 @@ export class World {
     running.isLive = false;
     if (dispatch.dueMs !== undefined) this.due.noteRemoval();
     if (station.kind === "approval") this.approvals.delete(dispatch.number);
-    if (station.schedule) this.journal.write(HOLDS, at(dispatch.inputs, station.inputs.length).work.slot, undefined);
+    if (station.schedule) this.rows.write(HOLDS, at(dispatch.inputs, station.inputs.length).work.slot, undefined);
     this.gates.claim(station, -1);
-    this.head.completedDispatches += 1;
+    this.counters.completedDispatches += 1;
   }
 }

@@ -54,7 +54,7 @@ export {
 export { countOf, EMPTY_TALLY, maxTally, type Tally, tallyEntries, VisitCounter, withCount } from "./factory/tally";
 export { unknownKeys } from "./factory/warnings";
 export { Ids, idHashOf } from "./ids";
-export { Model, readModel } from "./model";
+export { compile, Model, readModel, type Variation, withVersion } from "./model";
 export {
   type BatchItem,
   type BatchPlan,

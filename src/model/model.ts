@@ -1,67 +1,127 @@
 import {
+  compareText,
   contentHash,
   deepFreeze,
   type FactoryEmulatorConfigurationDiagnostic,
+  FactoryEmulatorConfigurationError,
+  hashText,
   isObject,
   sortKeys,
   underPath,
 } from "../common";
-import { earlierReadings } from "./untyped-yaml";
 import { resolveArguments } from "./factory/arguments";
 import type { FactoryDefinition } from "./factory/definition";
 import { hostedEcho } from "./factory/echo";
 import { compileNet, type Net } from "./factory/net";
 import { readFactory } from "./factory/parse";
+import { RULE_SETS, ruleSetName } from "./factory/rule-set";
 import { redactFactory, redactScenario } from "./factory/secrets";
 import { Ids, idHashOf } from "./ids";
 import { factoryHash, scenarioHash } from "./input-hash";
 import type { BatchPlan } from "./scenario/batch";
 import { checkScenario } from "./scenario/parse";
 import { type AnyScenario, FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION, SCENARIO_V2 } from "./scenario/scenario";
-import { compileScript, type Script } from "./scenario/script";
+import { compileScript, DEFAULT_SEED, type Script } from "./scenario/script";
+import { earlierReadings } from "./untyped-yaml";
+
+/** What may differ between the runs of one Model. */
+export interface Variation {
+  readonly seed?: string | undefined;
+  /** By pool, over the scenario's. */
+  readonly capacities?: Readonly<Record<string, number>> | undefined;
+}
+
+/** Checked and canonical, with their secrets. */
+interface Inputs {
+  /** A copy as it was spelt, if it is to be echoed so. */
+  readonly factoryInput: unknown;
+  readonly factory: FactoryDefinition;
+  readonly scenario: AnyScenario;
+  readonly initialBatches: readonly BatchPlan[];
+}
+
+/** The part of a Model that the seed has no effect on. */
+interface Compiled {
+  readonly net: Net;
+  readonly script: Script;
+  readonly factoryHash: string;
+  echo: FactoryDefinition | undefined;
+}
+
+/** A copy with sorted keys, as hashes need them. Only the top level changes. */
+function withFields(scenario: AnyScenario, fields: AnyScenario): AnyScenario {
+  return Object.fromEntries(Object.entries({ ...scenario, ...fields }).sort(([a], [b]) => compareText(a, b)));
+}
+
+function compileInputs({ factory, scenario }: Inputs, shown: AnyScenario): Compiled {
+  const args = Object.fromEntries(resolveArguments(factory, scenario.args));
+  const net = compileNet(deepFreeze(redactFactory(factory)), { ...scenario, args });
+  return { net, script: compileScript(shown, net), factoryHash: factoryHash(net.factory), echo: undefined };
+}
 
 /**
- * All that is fixed for a run: its checked and compiled inputs. It is a class because V8 widens a literal's field types
- * when the second one is made, and then drops the first run's compiled code that reads them.
+ * A Factory and a scenario, checked and compiled once for any number of runs.
  *
  * Secrets stop here. They act as the net is compiled, and no text in a Model holds one, so no output can.
  */
 export class Model {
   readonly net: Net;
   readonly script: Script;
-  readonly isV1: boolean;
-  /** The Factory that events carry. */
-  readonly echo: FactoryDefinition;
+  readonly initialBatches: readonly BatchPlan[];
   /** The scenario, to be shown. */
   readonly scenario: AnyScenario;
+  /** What all draws start from. */
+  readonly seed: number;
   /** Of the inputs without their secrets, since a short one could be found by trying values against a hash or an id. */
   readonly hashes: { readonly factory: string; readonly scenario: string };
   readonly ids: Ids;
-  readonly #given: { readonly factory: FactoryDefinition; readonly scenario: AnyScenario };
+  readonly #given: Inputs;
+  readonly #compiled: Compiled;
+  readonly #byCapacities = new Map<string, Model>();
 
-  constructor(
-    factoryInput: unknown,
-    factory: FactoryDefinition,
-    scenario: AnyScenario,
-    readonly initialBatches: readonly BatchPlan[],
-    from: unknown,
-  ) {
-    this.#given = { factory, scenario };
-    const shown = deepFreeze(redactFactory(factory));
-    const args = Object.fromEntries(resolveArguments(factory, scenario.args));
-    this.scenario = redactScenario(scenario, factory);
-    this.net = compileNet(shown, { ...scenario, args });
-    this.script = compileScript(this.scenario, this.net);
-    this.isV1 = scenario.schemaVersion !== SCENARIO_V2;
+  constructor(given: Inputs, idHash?: string, compiled?: Compiled) {
+    this.#given = given;
+    this.scenario = redactScenario(given.scenario, given.factory);
+    this.#compiled = compiled ?? compileInputs(given, this.scenario);
+    this.net = this.#compiled.net;
+    this.script = this.#compiled.script;
+    this.initialBatches = given.initialBatches;
+    this.seed = hashText(String(this.scenario.seed ?? DEFAULT_SEED));
+    this.hashes = { factory: this.#compiled.factoryHash, scenario: scenarioHash(this.scenario) };
+    this.ids = new Ids(idHash ?? contentHash(this.hashes));
+  }
+
+  /** The Factory that events carry. */
+  get echo(): FactoryDefinition {
+    const { factoryInput } = this.#given;
     // Upstream echoes the Factory as it was given, and its programs may look for their own spellings there.
-    const asGiven = this.net.ruleSet.echoesAsGiven && isObject(factoryInput);
-    this.echo = deepFreeze(
-      asGiven
-        ? redactFactory(sortKeys(factoryInput as unknown as FactoryDefinition))
-        : sortKeys(hostedEcho(shown, this.net.pools)),
+    this.#compiled.echo ??= deepFreeze(
+      factoryInput
+        ? redactFactory(factoryInput as FactoryDefinition)
+        : sortKeys(hostedEcho(this.net.factory, this.net.pools)),
     );
-    this.hashes = { factory: factoryHash(shown), scenario: scenarioHash(this.scenario) };
-    this.ids = new Ids(idHashOf(from) ?? contentHash(this.hashes));
+    return this.#compiled.echo;
+  }
+
+  /** The Model of the same inputs with another seed or other capacities. Each set of capacities is compiled once. */
+  varied({ seed, capacities = {} }: Variation): Model {
+    const base = Object.keys(capacities).length > 0 ? this.#withCapacities(capacities) : this;
+    if (seed === undefined) return base;
+    return new Model(
+      { ...base.#given, scenario: withFields(base.#given.scenario, { seed }) },
+      undefined,
+      base.#compiled,
+    );
+  }
+
+  #withCapacities(given: Readonly<Record<string, number>>): Model {
+    const { scenario } = this.#given;
+    const capacities = sortKeys({ ...scenario.capacities, ...given });
+    const key = JSON.stringify(capacities);
+    const model =
+      this.#byCapacities.get(key) ?? new Model({ ...this.#given, scenario: withFields(scenario, { capacities }) });
+    this.#byCapacities.set(key, model);
+    return model;
   }
 
   /**
@@ -90,5 +150,21 @@ export function readModel(factoryInput: unknown, scenarioInput: unknown, from?: 
   const { scenario, initialBatches = [], issues: scenarioIssues } = checkScenario(scenarioInput, factory);
   const factoryIssues = underPath(["factory"], issues);
   if (!factory || !scenario || issues.length > 0) return { factoryIssues, scenarioIssues };
-  return { model: new Model(factoryInput, factory, scenario, initialBatches, from), factoryIssues, scenarioIssues };
+  const asSpelt = RULE_SETS[ruleSetName(scenario)].echoesAsGiven ? sortKeys(factoryInput) : undefined;
+  const model = new Model({ factoryInput: asSpelt, factory, scenario, initialBatches }, idHashOf(from));
+  return { model, factoryIssues, scenarioIssues };
+}
+
+/**
+ * A scenario without a version is v2.
+ * @throws FactoryEmulatorConfigurationError with every problem of the inputs.
+ */
+export function compile(factory: unknown, scenario: AnyScenario = {}, from?: unknown): Model {
+  const { model, factoryIssues, scenarioIssues } = readModel(factory, withVersion(scenario), from);
+  if (!model) throw new FactoryEmulatorConfigurationError([...factoryIssues, ...scenarioIssues]);
+  return model;
+}
+
+export function withVersion(scenario: unknown): unknown {
+  return isObject(scenario) ? { ...scenario, schemaVersion: scenario.schemaVersion ?? SCENARIO_V2 } : scenario;
 }

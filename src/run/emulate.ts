@@ -2,8 +2,6 @@ import {
   catchError,
   concat,
   defer,
-  EMPTY,
-  filter,
   isObservable,
   map,
   type Observable,
@@ -13,34 +11,17 @@ import {
   throwError,
 } from "rxjs";
 import { abortSink, type Sink } from "../../operators";
-import { drive, InstantScheduler, outlastFlush } from "../../schedulers";
+import type { Policy } from "../../schedulers";
+import { type FactoryEmulatorConfigurationDiagnostic, FactoryEmulatorConfigurationError } from "../common";
 import {
-  deepFreeze,
-  type FactoryEmulatorConfigurationDiagnostic,
-  FactoryEmulatorConfigurationError,
-  isObject,
-} from "../common";
-import {
-  type Accepted,
   type Checkpoint,
   type Command,
-  type CommandResult,
-  Commit,
-  checkpointOf,
   FactoryEmulatorExecutionPausedError,
-  FIRST_HEAD,
-  Kernel,
-  keepCompiledCode,
-  LedgerSnapshot,
   type Limits,
   limitIssues,
-  pipeline,
-  type RunStatus,
+  openRun,
+  type RunState,
   readCheckpoint,
-  type Snapshot,
-  type Step,
-  type StoredState,
-  Views,
 } from "../kernel";
 import {
   defaultWork,
@@ -50,8 +31,10 @@ import {
   readModel,
   SCENARIO_V2,
   type Scenario,
+  withVersion,
 } from "../model";
-import { StreamAgenda } from "./stream-agenda";
+import { type Step, stepsOf } from "./step";
+import { batchesOf, StreamAgenda } from "./stream-agenda";
 
 export interface EmulateOptions {
   factory: FactoryInput;
@@ -66,15 +49,14 @@ export interface EmulateOptions {
   /** The run stays open until this completes, or until the scenario's `until`. */
   commands$?: Observable<Command> | undefined;
   limits?: Limits | undefined;
+  /** Which Work goes first. Default: the checkpoint's policy, or else the scenario's. */
+  policy?: Policy | undefined;
   /** Goes on from a checkpoint of a run with the same Factory and scenario. */
   from?: Checkpoint | undefined;
 }
 
-const NO_EVENTS: readonly never[] = Object.freeze([]);
-
-export function scenarioOf({ factory, scenario, commands$ }: EmulateOptions): unknown {
-  if (isObject(scenario)) return { ...scenario, schemaVersion: scenario.schemaVersion ?? SCENARIO_V2 };
-  if (scenario !== undefined) return scenario;
+function scenarioOf({ factory, scenario, commands$ }: EmulateOptions): unknown {
+  if (scenario !== undefined) return withVersion(scenario);
   const { shaped } = readFactory(factory);
   return { schemaVersion: SCENARIO_V2, initialSubmissions: shaped && !commands$ ? defaultWork(shaped) : undefined };
 }
@@ -84,6 +66,7 @@ function optionIssues({
   scheduler,
   commands$,
   limits,
+  policy,
 }: EmulateOptions): FactoryEmulatorConfigurationDiagnostic[] {
   const issues = limitIssues(limits);
   if (sink !== undefined && typeof sink !== "function" && typeof sink?.write !== "function") {
@@ -99,68 +82,36 @@ function optionIssues({
   if (commands$ !== undefined && !isObservable(commands$)) {
     issues.push({ code: "invalid_commands", path: ["commands$"], message: "Must be an Observable of commands." });
   }
+  if (policy !== undefined && typeof policy !== "function") {
+    issues.push({ code: "invalid_policy", path: ["policy"], message: "Must be a function that ranks Work." });
+  }
   return issues;
 }
 
-export function finalStatus(kernel: Kernel, snapshot: Snapshot): RunStatus {
-  const { model, approvals } = kernel.world;
-  if (kernel.nextStepMs !== Infinity) return "horizon";
-  const { counts } = snapshot;
-  const hasLeftovers = model.net.places.some(
-    ({ id, isFinished }) => !isFinished && !model.script.parked.has(id) && counts[id] !== 0,
-  );
-  return hasLeftovers || approvals.size > 0 || snapshot.unroutable().length > 0 ? "stuck" : "finished";
+/**
+ * The Model, and the board that a run of it goes on from.
+ * @throws FactoryEmulatorConfigurationError with every problem of the options.
+ */
+export function readInputs(options: EmulateOptions): { model: Model; from: RunState | undefined } {
+  const { model, factoryIssues, scenarioIssues } = readModel(options.factory, scenarioOf(options), options.from);
+  const policy = typeof options.policy === "function" ? options.policy : undefined;
+  const resumed = model && options.from !== undefined ? readCheckpoint(options.from, model, policy) : undefined;
+  const issues = [...factoryIssues, ...scenarioIssues, ...optionIssues(options), ...(resumed?.issues ?? [])];
+  if (model && issues.length === 0) return { model, from: resumed?.state };
+  abortSink(options.sink);
+  throw new FactoryEmulatorConfigurationError(issues);
 }
 
-function commandResult({ order, result }: Accepted): CommandResult | undefined {
-  if (order.type !== "command") return undefined;
-  return Object.freeze({ ...(order.id !== undefined && { id: order.id }), atMs: order.atMs, ...deepFreeze(result) });
-}
-
-/** A function of its own, so that a Step's closure holds its commit and nothing of the running kernel. */
-function stepOf(
-  commit: Commit,
-  model: Model,
-  snapshot: Snapshot,
-  events: Step["events"],
-  status: RunStatus,
-  command?: CommandResult,
-): Step {
-  const tick = Math.max(0, commit.head.ticks - 1);
-  const step = {
-    tick,
-    virtualElapsedMs: commit.head.nowMs,
-    events,
-    status,
-    snapshot,
-    checkpoint: () => checkpointOf(model, commit),
-  };
-  return Object.freeze(command ? { ...step, command } : step);
-}
-
-function run(model: Model, options: EmulateOptions, stored: StoredState | undefined): Observable<Step> {
-  const kernel = new Kernel(model, options.limits ?? {}, stored);
-  const agenda = new StreamAgenda(kernel, options.commands$ ?? EMPTY);
-  const views = new Views(model);
-  const toStep = (accepted: Accepted): Step => {
-    const { commit, order, events } = accepted;
-    if (order.type === "close") keepCompiledCode(commit.head.events, emulate);
-    const snapshot = new LedgerSnapshot(commit, views);
-    const status = order.type === "close" ? finalStatus(kernel, snapshot) : agenda.isIdle ? "idle" : "running";
-    return stepOf(commit, model, snapshot, events, status, commandResult(accepted));
-  };
-  const { scheduler = new InstantScheduler(), sink, retry } = options;
-  return drive(agenda, scheduler, outlastFlush(scheduler, pipeline(kernel, sink, retry))).pipe(
-    filter(({ order }) => order.type !== "resume"),
-    map(toStep),
+function stream(model: Model, from: RunState | undefined, options: EmulateOptions): Observable<Step> {
+  const { policy, limits, sink, retry, scheduler, commands$ } = options;
+  const run = openRun(model, { from, policy, limits, sink, retry });
+  const agenda = new StreamAgenda(run, commands$);
+  const stepOf = stepsOf(run);
+  return batchesOf(run, scheduler, agenda).pipe(
+    map((batch) => stepOf(batch.order.type === "close" ? run.ending : agenda.isIdle ? "idle" : "running", batch)),
     catchError((error: unknown) => {
-      if (!(error instanceof FactoryEmulatorExecutionPausedError)) return throwError(() => error);
-      const commit = kernel.committed ?? new Commit(FIRST_HEAD, [], undefined);
-      const last = stepOf(commit, model, new LedgerSnapshot(commit, views), NO_EVENTS, "limit");
-      return concat(
-        of(last),
-        throwError(() => error),
-      );
+      const failure$ = throwError(() => error);
+      return error instanceof FactoryEmulatorExecutionPausedError ? concat(of(stepOf("limit")), failure$) : failure$;
     }),
   );
 }
@@ -178,12 +129,6 @@ function run(model: Model, options: EmulateOptions, stored: StoredState | undefi
  */
 export function emulate(options: EmulateOptions): Observable<Step> {
   const given = { ...options };
-  const { model, factoryIssues, scenarioIssues } = readModel(given.factory, scenarioOf(given), given.from);
-  const resumed = model && given.from !== undefined ? readCheckpoint(given.from, model) : undefined;
-  const issues = [...factoryIssues, ...scenarioIssues, ...optionIssues(given), ...(resumed?.issues ?? [])];
-  if (!model || issues.length > 0) {
-    abortSink(given.sink);
-    throw new FactoryEmulatorConfigurationError(issues);
-  }
-  return defer(() => run(model, given, resumed?.state));
+  const { model, from } = readInputs(given);
+  return defer(() => stream(model, from, given));
 }

@@ -1,7 +1,7 @@
-import { map, type Observable, tap } from "rxjs";
-import type { Agenda } from "../../schedulers";
+import { EMPTY, map, type Observable, type SchedulerLike, tap } from "rxjs";
+import { type Agenda, drive, InstantScheduler, outlastFlush } from "../../schedulers";
 import { isObject, Queue } from "../common";
-import { type Command, type Kernel, type Order, RUN_ENDED, readRequest, refusal } from "../kernel";
+import { type Batch, type Command, type Order, RUN_ENDED, type Run, readRequest, refusal } from "../kernel";
 import { isOnCalendar } from "../model";
 
 interface Waiting {
@@ -10,7 +10,7 @@ interface Waiting {
   isLive: boolean;
 }
 
-/** Merges a kernel's own steps with the host's commands. A command applies once its instant is quiet. */
+/** Merges a run's own steps with the host's commands. A command applies once its instant is quiet. */
 export class StreamAgenda implements Agenda<Order> {
   readonly startMs: number;
   readonly #untilMs: number;
@@ -20,18 +20,19 @@ export class StreamAgenda implements Agenda<Order> {
   #first: Order | undefined;
 
   constructor(
-    private readonly kernel: Kernel,
-    private readonly commands$: Observable<Command>,
+    private readonly run: Run,
+    private readonly commands$: Observable<Command> = EMPTY,
   ) {
-    const { head, model } = kernel.world;
-    this.startMs = head.nowMs;
+    const { model, latest } = run;
+    const { counters } = latest;
+    this.startMs = counters.nowMs;
     this.#untilMs = model.script.untilMs ?? Infinity;
-    this.#first = { type: head.ticks > 0 ? "resume" : "start", atMs: head.nowMs };
+    this.#first = counters.ticks > 0 ? undefined : { type: "start", atMs: counters.nowMs };
   }
 
   /** Whether only the host can make anything more happen. */
   get isIdle(): boolean {
-    return this.#isOpen && this.#waiting.size === 0 && this.kernel.nextStepMs === Infinity;
+    return this.#isOpen && this.#waiting.size === 0 && this.run.nextStepMs === Infinity;
   }
 
   watch(positionMs: () => number): Observable<unknown> {
@@ -46,13 +47,13 @@ export class StreamAgenda implements Agenda<Order> {
   }
 
   isDone(): boolean {
-    return !this.#first && this.kernel.world.head.isClosed;
+    return !this.#first && this.run.latest.counters.isClosed;
   }
 
   nextMs(): number {
     if (this.#first) return this.#first.atMs;
-    const pendingMs = Math.min(this.kernel.nextStepMs, this.#waiting.peek()?.order.atMs ?? Infinity);
-    const { nowMs } = this.kernel.world.head;
+    const pendingMs = Math.min(this.run.nextStepMs, this.#waiting.peek()?.order.atMs ?? Infinity);
+    const { nowMs } = this.run.latest.counters;
     return pendingMs === Infinity && !this.#isOpen ? nowMs : Math.max(nowMs, Math.min(pendingMs, this.#untilMs));
   }
 
@@ -61,7 +62,7 @@ export class StreamAgenda implements Agenda<Order> {
     const first = this.#first;
     this.#first = undefined;
     if (first) return first;
-    if (this.kernel.nextStepMs === atMs && atMs <= this.#untilMs) return { type: "step", atMs };
+    if (this.run.nextStepMs === atMs && atMs <= this.#untilMs) return { type: "step", atMs };
     const waiting = this.#waiting.peek();
     if (!waiting) return { type: "close", atMs };
     waiting.isLive = false;
@@ -72,16 +73,26 @@ export class StreamAgenda implements Agenda<Order> {
 
   /** The scheduler's clock is read here, once: from now on the stamp alone says when the command applies. */
   #enqueue(command: unknown, positionMs: number): void {
-    const { model, head } = this.kernel.world;
+    const { model } = this.run;
+    const { counters } = this.run.latest;
     const liveMs = Math.min(Math.floor(positionMs), this.#untilMs);
     const { id, atMs = liveMs } = isObject(command) ? command : ({} as Record<string, unknown>);
     const isTime = typeof atMs === "number" && Number.isInteger(atMs) && atMs >= 0 && isOnCalendar(model.script, atMs);
     const order = {
       type: "command",
       id: id as string | undefined,
-      atMs: Math.max(head.nowMs, isTime ? atMs : 0),
+      atMs: Math.max(counters.nowMs, isTime ? atMs : 0),
       request: isTime ? readRequest(command, model) : refusal("atMs", "Must be whole milliseconds from the start."),
     } as const;
     this.#waiting.push({ order, arrival: this.#arrivals++, isLive: true });
   }
+}
+
+/** Takes a run to its end, each order at its time on the scheduler. By default that is as fast as it can go. */
+export function batchesOf(
+  run: Run,
+  scheduler: SchedulerLike = new InstantScheduler(),
+  agenda = new StreamAgenda(run),
+): Observable<Batch> {
+  return drive(agenda, scheduler, outlastFlush(scheduler, run.batchesFor));
 }

@@ -1,7 +1,8 @@
 import { known } from "../common";
 import type { FactoryEvent } from "../events";
-import type { Checkpoint, Command, StateV1, Step } from "../kernel";
+import type { Checkpoint, Command, StateV1 } from "../kernel";
 import { eventRedactor, type Model, readModel } from "../model";
+import type { Step } from "../run";
 import { History, OPENING_EVENTS } from "./history";
 import { HttpError } from "./http-error";
 import type { Inputs } from "./inputs";

@@ -1,18 +1,9 @@
 import { type Observable, Subject, Subscription } from "rxjs";
 import { PlaybackScheduler } from "../../schedulers";
 import { known, LATEST_TIME_MS } from "../common";
-import {
-  type BlockedWork,
-  type Checkpoint,
-  type Command,
-  checkpointOf,
-  LedgerSnapshot,
-  readCheckpoint,
-  type Step,
-  Views,
-} from "../kernel";
+import { type BlockedWork, type Checkpoint, type Command, openRun, readCheckpoint } from "../kernel";
 import type { Model } from "../model";
-import { emulate, finalStatus } from "../run";
+import { emulate, type Step, stepsOf } from "../run";
 import { HttpError } from "./http-error";
 import type { Inputs } from "./inputs";
 
@@ -48,12 +39,8 @@ export class LiveRun {
 
   /** Shows a run that had ended at `atMs`, in place of `start`. It takes no step. */
   standAtEnd(model: Model, from: Checkpoint, atMs: number): void {
-    const kernel = known(readCheckpoint(from, model).kernel);
-    const commit = known(kernel.committed);
-    const snapshot = new LedgerSnapshot(commit, new Views(model));
-    const status = finalStatus(kernel, snapshot);
-    const checkpoint = (): Checkpoint => checkpointOf(model, commit);
-    this.#step = { tick: commit.head.ticks, virtualElapsedMs: atMs, events: [], status, snapshot, checkpoint };
+    const run = openRun(model, { from: known(readCheckpoint(from, model).state) });
+    this.#step = { ...stepsOf(run)(run.ending), tick: run.latest.counters.ticks, virtualElapsedMs: atMs };
     this.#resumable = this.#step;
   }
 

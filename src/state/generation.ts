@@ -1,15 +1,9 @@
 import { type Observable, type SchedulerLike, Subject, Subscription, takeWhile } from "rxjs";
 import type { Sink } from "../../operators";
 import { PlaybackScheduler } from "../../schedulers";
-import {
-  type Command,
-  type CommandResult,
-  FactoryEmulatorExecutionPausedError,
-  type Snapshot,
-  type Step,
-} from "../kernel";
+import { type Command, type CommandResult, FactoryEmulatorExecutionPausedError, type Snapshot } from "../kernel";
 import type { FactoryEmulatorScenarioIssue } from "../model";
-import { emulate } from "../run";
+import { emulate, type Step } from "../run";
 import { FactoryEmulatorCommandError, FactoryEmulatorSubmissionError } from "../upstream";
 import { openingOf } from "./opening";
 import type { PlayerInputs, PlayerStatus } from "./types";

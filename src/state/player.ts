@@ -15,7 +15,8 @@ import {
 } from "rxjs";
 import { abortSink } from "../../operators";
 import { getOwn } from "../common";
-import type { Command, CommandResult, Snapshot, Step } from "../kernel";
+import type { Command, CommandResult, Snapshot } from "../kernel";
+import type { Step } from "../run";
 import { Generation } from "./generation";
 import { remembered, stateOf, statesByKey } from "./states";
 import type { IsEqual, Player, PlayerInputs, PlayerOptions, PlayerState, PlayerStatus } from "./types";

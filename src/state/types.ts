@@ -1,20 +1,14 @@
 import type { DefaultedStateObservable } from "@rx-state/core";
 import type { Observable, OperatorFunction, SchedulerLike } from "rxjs";
-import type {
-  BoardWork,
-  CommandResult,
-  Decision,
-  MoveRequest,
-  RunningDispatch,
-  RunStatus,
-  Snapshot,
-  Step,
-} from "../kernel";
+import type { BoardWork, CommandResult, Decision, MoveRequest, RunningDispatch, Snapshot } from "../kernel";
 import type { Submission } from "../model";
-import type { EmulateOptions } from "../run";
+import type { EmulateOptions, RunStatus, Step } from "../run";
 
 /** What makes a run, as `emulate` takes it. */
-export type PlayerInputs = Pick<EmulateOptions, "factory" | "scenario" | "sink" | "retry" | "limits" | "from">;
+export type PlayerInputs = Pick<
+  EmulateOptions,
+  "factory" | "scenario" | "sink" | "retry" | "limits" | "policy" | "from"
+>;
 
 export interface PlayerOptions extends PlayerInputs {
   /** Virtual milliseconds per real one. Default 1. */

@@ -1,5 +1,6 @@
 import { defer, type Observable, Subject, type Subscription } from "rxjs";
-import type { Command, CommandResult, RunStatus, Step } from "../kernel";
+import type { Command, CommandResult } from "../kernel";
+import type { RunStatus, Step } from "../run";
 
 /** A run at this moment, as plain JSON, so that it can cross from a page to its test. */
 export interface BridgeProbe {

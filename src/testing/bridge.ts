@@ -1,6 +1,7 @@
 import { filter, firstValueFrom, type Observable, Subject } from "rxjs";
 import { quote, suggestion } from "../common";
-import type { Command, CommandResult, Step } from "../kernel";
+import type { Command, CommandResult } from "../kernel";
+import type { Step } from "../run";
 import { type BridgeProbe, BridgeRun } from "./bridge-run";
 
 export interface BridgeOptions<Setup extends object> {

@@ -2,7 +2,7 @@ import { defer, lastValueFrom, map, mergeMap, type Observable, type OperatorFunc
 import { type EventCarrier, EventClock, eventsOf } from "../../operators";
 import { spanText } from "../common";
 import { type FactoryEvent, type FactoryEventType, type FactoryEventWork, inTodaysSpelling } from "../events";
-import type { Step } from "../kernel";
+import type { Step } from "../run";
 
 export interface LabelOptions {
   /** The events to label. Default: `DISPATCH_RESPONSE` and `WORK_STATE_CHANGE`, which are what moves Work. */

@@ -47,7 +47,7 @@ function expectBoardsFromEvents(options) {
     const expected = shown(step.checkpoint());
     expect(shown(checkpointOf(model, boardAfter(model, events, { atMs })))).toEqual(expected);
     const from = commitOf(first).state();
-    const later = boardAfter(model, events.slice(from.head.events), { from, atMs });
+    const later = boardAfter(model, events.slice(from.counters.events), { from, atMs });
     expect(shown(checkpointOf(model, later))).toEqual(expected);
   }
 }

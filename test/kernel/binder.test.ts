@@ -1,9 +1,9 @@
 // The binder alone, on boards too tangled for a session to reach quickly, against a ranking of every binding.
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { newToken, newWork } from "../../src/events";
 import { Binder } from "../../src/kernel/binding/binder";
 import { inputsOf } from "../../src/kernel/binding/ranking";
-import { newToken, newWork } from "../../src/kernel/ledger/rows";
 import { RuleBook } from "../../src/kernel/rule-book";
 import { compileNet } from "../../src/model/factory/net";
 import { compileScript } from "../../src/model/scenario/script";

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { Limit } from "../../src/kernel/limits";
-import { FIRST_HEAD } from "../../src/kernel/world";
+import { FIRST_COUNTERS } from "../../src/kernel/world";
 
 it.each([
   ["one Work without an end", "completedDispatches", {}, undefined, 1, 1, 200_080],
@@ -14,7 +14,7 @@ it.each([
   ["the board, set past its ceiling", "workItems", { maxWorkItems: 3_000_000 }, undefined, 1, 1, 3_000_000],
 ])("the stream's limit for %s", (_, name, limits, untilMs, slots, submittedWork, most) => {
   const limit = new Limit(name, limits, { untilMs, startEpochMs: 0 });
-  const head = { ...FIRST_HEAD, slots, submittedWork };
-  expect(limit.check(most, head, 0)).toBeUndefined();
-  expect(limit.check(most + 1, head, 0)?.configured).toBe(most);
+  const counters = { ...FIRST_COUNTERS, slots, submittedWork };
+  expect(limit.check(most, counters, 0)).toBeUndefined();
+  expect(limit.check(most + 1, counters, 0)?.configured).toBe(most);
 });

@@ -10,7 +10,7 @@ export interface CoverageEntry {
   readonly at: string;
   /** A route's outcome, such as `rejected` or `label small`; or a guard's type, with the input that it sits on. */
   readonly name: string;
-  /** A route was taken; a guard let Work through, or a throttle guard paused its lane. */
+  /** A route was taken; a guard let Work through, or a throttle guard paused its throttle. */
   readonly exercised: boolean;
 }
 
@@ -48,7 +48,7 @@ export class Coverage {
       return [
         ...this.flow.exitsOf(station).map(({ name }) => entry("route", name, taken.has(name))),
         ...guardNames(station).map((name) => entry("guard", name, taken.size > 0)),
-        ...station.lanes.map(() => entry("guard", INFERENCE_THROTTLE, taken.has(THROTTLED))),
+        ...station.throttles.map(() => entry("guard", INFERENCE_THROTTLE, taken.has(THROTTLED))),
       ];
     });
   }

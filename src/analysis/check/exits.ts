@@ -79,7 +79,7 @@ export function exitsOf(station: Station, net: Net): Exit[] {
       exit({ result: "failed", failure: "terminal" }, routes.terminal),
     ),
     ...when(station.inputs.length > 0, exit({ result: "failed", failure: "retryable" }, routes.requeued)),
-    ...when(station.lanes.length > 0, exit({ result: "failed", failure: "throttle" }, routes.requeued)),
+    ...when(station.throttles.length > 0, exit({ result: "failed", failure: "throttle" }, routes.requeued)),
   ];
 }
 

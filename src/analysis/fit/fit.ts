@@ -35,7 +35,7 @@ export interface FitResult {
 type Warn = (code: FitWarning["code"], message: string) => void;
 
 /** What events do not show, but the emulator's own recordings say. */
-const SETTINGS = ["args", "capacities", "workerResources", "ruleSet", "parked"] as const;
+const SETTINGS = ["args", "capacities", "workerResources", "ruleSet", "policy", "parked"] as const;
 
 function isValid(settings: ScenarioV2, factory: FactoryDefinition | undefined): boolean {
   return checkScenario({ schemaVersion: SCENARIO_V2, ...settings }, factory).issues.length === 0;

@@ -1,5 +1,6 @@
 import { at } from "../../common";
-import type { Family, StoredState, Token } from "../../kernel";
+import type { Token } from "../../events";
+import type { Family, RunState } from "../../kernel";
 import { type Constraint, type Kin, type Net, type Place, type Tally, tallyEntries, type WorkType } from "../../model";
 
 /** A parent's children: those that stay where they are, as far as is known, and those that may move. */
@@ -22,7 +23,7 @@ export class ChildProspects {
 
   constructor(
     private readonly net: Net,
-    { works, facts }: StoredState,
+    { works, facts }: RunState,
   ) {
     this.families = new Map(facts.families);
     this.markers = new Map(facts.markers);

@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../common";
-import type { StoredState } from "../../kernel";
+import type { RunState } from "../../kernel";
 import { normaliseBatch, numbered, type Place, type Places, type Station, scheduledName } from "../../model";
 import { destinations, emittedBatches, type Plan } from "./plan";
 
@@ -59,7 +59,7 @@ export class FutureWork {
   private readonly literals = new Map<string, Place[]>();
 
   /** Without a `state`, the run has yet to start. */
-  constructor(plan: Plan, state?: StoredState) {
+  constructor(plan: Plan, state?: RunState) {
     const { arrivals, rules, unmatched } = plan.scenario;
     this.mayReuseTraces = /trace_?id|request_?id/i.test(JSON.stringify([arrivals, rules, unmatched]));
     for (const { name } of rawItems(plan.scenario.initialSubmissions)) this.addLiteral(String(name), []);
@@ -89,7 +89,7 @@ export class FutureWork {
     this.literals.set(name, [...(this.literals.get(name) ?? []), ...places]);
   }
 
-  private addArrivals({ net, scenario }: Plan, state: StoredState | undefined): void {
+  private addArrivals({ net, scenario }: Plan, state: RunState | undefined): void {
     const toCome = new Set(state?.facts.sources.flatMap(([, { kind, index }]) => (kind === "arrival" ? index : [])));
     for (const [index, arrival] of (scenario.arrivals ?? []).entries()) {
       const isPast = state !== undefined && !toCome.has(index);

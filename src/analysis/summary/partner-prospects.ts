@@ -1,5 +1,5 @@
 import { addTo, at } from "../../common";
-import type { Token } from "../../kernel";
+import type { Token } from "../../events";
 import type { Constraint, Place, Station } from "../../model";
 import { destinations } from "./plan";
 import { type Intake, type Outlook, type Prospects, reach } from "./prospects";

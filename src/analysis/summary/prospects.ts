@@ -1,5 +1,6 @@
 import { addTo, at } from "../../common";
-import type { StoredState, Token } from "../../kernel";
+import type { Token } from "../../events";
+import type { RunState } from "../../kernel";
 import type { Place, Station } from "../../model";
 import { ChildProspects } from "./child-prospects";
 import type { FutureWork } from "./future-work";
@@ -17,7 +18,7 @@ export type IntakeTest = (token: Token, intake: Intake) => boolean;
 /** A run's board at its end, and what its scenario has yet to bring. */
 export interface Outlook {
   readonly plan: Plan;
-  readonly state: StoredState;
+  readonly state: RunState;
   readonly future: FutureWork;
 }
 

@@ -1,5 +1,6 @@
 import { at } from "../../common";
-import { type BlockedReason, LedgerSnapshot, type Snapshot, type Token } from "../../kernel";
+import type { Token } from "../../events";
+import { type BlockedReason, LedgerSnapshot, type Snapshot } from "../../kernel";
 import { FutureWork } from "./future-work";
 import { PartnerProspects } from "./partner-prospects";
 import type { Plan } from "./plan";

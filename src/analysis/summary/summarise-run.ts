@@ -1,9 +1,9 @@
 import type { Observable } from "rxjs";
 import { type Metrics, MetricsFold } from "../../../operators";
 import { known } from "../../common";
-import { FactoryEmulatorExecutionPausedError, type Snapshot, type Step } from "../../kernel";
+import { FactoryEmulatorExecutionPausedError, type Snapshot } from "../../kernel";
 import { normaliseScenario, parseFactory } from "../../model";
-import { type EmulateOptions, emulate } from "../../run";
+import { type EmulateOptions, emulate, type Step } from "../../run";
 import { type FailureCause, FailureCauses } from "./failure-causes";
 import { checkLoad } from "./load";
 import { compilePlan, type Plan } from "./plan";

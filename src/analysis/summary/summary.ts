@@ -6,8 +6,9 @@ import {
   type WorkstationMetrics,
   type WorkTypeMetrics,
 } from "../../../operators";
-import type { BlockedWork, RefusedSubmission, RunStatus, Snapshot } from "../../kernel";
+import type { BlockedWork, RefusedSubmission, Snapshot } from "../../kernel";
 import { isFinishedType, placeId } from "../../model";
+import type { RunStatus } from "../../run";
 import { type Assumption, stationAssumptions } from "./assumptions";
 import { checkExpectations, type Expectation } from "./expectations";
 import type { Plan } from "./plan";

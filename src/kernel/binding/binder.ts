@@ -1,8 +1,9 @@
+import type { Policy } from "../../../schedulers";
 import { compareText, known } from "../../common";
 import type { Kin, Net, Station } from "../../model";
 import type { RuleDemand } from "../rule-book";
-import { type BoardWork, Matcher } from "./matcher";
-import { type Binding, compareStandings, priorityOf } from "./ranking";
+import { type BindableWork, Matcher } from "./matcher";
+import { type Binding, compareStandings } from "./ranking";
 import { StationGuards } from "./station-guards";
 
 export interface Consumer {
@@ -13,7 +14,6 @@ export interface Consumer {
 /** What binding needs of a net, whatever the run. All is by station, but for `consumers`, which is by place. */
 interface NetPlan {
   readonly guards: readonly StationGuards[];
-  readonly priorities: readonly number[];
   readonly nameRanks: ReadonlyMap<Station, number>;
   readonly consumers: readonly (readonly Consumer[])[];
   /** The stations that need no Work to start. */
@@ -30,7 +30,6 @@ function planNet({ stations, places }: Net): NetPlan {
   const byName = stations.toSorted((a, b) => compareText(a.name, b.name));
   return {
     guards: stations.map((station) => new StationGuards(station)),
-    priorities: stations.map(priorityOf),
     nameRanks: new Map(byName.map((station, rank) => [station, rank])),
     consumers,
     selfStarting: stations.filter(({ inputs, schedule }) => inputs.length === 0 && schedule),
@@ -52,6 +51,7 @@ export class Binder {
     net: Net,
     private readonly kin: Kin,
     private readonly demandAt: (station: Station) => RuleDemand | undefined,
+    private readonly policy: Policy,
   ) {
     this.#plan = NET_PLANS.get(net) ?? planNet(net);
     NET_PLANS.set(net, this.#plan);
@@ -65,7 +65,7 @@ export class Binder {
   }
 
   /** Takes Work that a pass has started out of every binding. Parents keep their turns until the pass is over. */
-  withdraw(work: BoardWork): void {
+  withdraw(work: BindableWork): void {
     for (let offer = work.offers; offer; offer = offer.next) {
       offer.join?.remove(offer);
       offer.join = undefined;
@@ -73,7 +73,7 @@ export class Binder {
   }
 
   /** Catches up with Work that a batch has changed. */
-  reoffer(work: BoardWork): void {
+  reoffer(work: BindableWork): void {
     this.withdraw(work);
     for (let offer = work.offers; offer; offer = offer.next) {
       if (offer.matcher.guards.parentSlot !== undefined) this.#noteChange(offer.matcher);
@@ -107,19 +107,20 @@ export class Binder {
     return this.#matcher(station);
   }
 
-  /** Compares the bindings of two stations. */
+  /** Compares the bindings of two stations that have one priority. */
   compare(a: Station, aBinding: Binding, b: Station, bBinding: Binding): number {
-    const { priorities, nameRanks } = this.#plan;
-    return (
-      known(priorities[a.index]) - known(priorities[b.index]) ||
-      compareStandings(aBinding, bBinding) ||
-      known(nameRanks.get(a)) - known(nameRanks.get(b))
-    );
+    const { nameRanks } = this.#plan;
+    return compareStandings(aBinding, bBinding) || known(nameRanks.get(a)) - known(nameRanks.get(b));
   }
 
   #matcher(station: Station): Matcher {
     const { index } = station;
-    this.#matchers[index] ??= new Matcher(known(this.#plan.guards[index]), this.kin, this.demandAt(station));
+    this.#matchers[index] ??= new Matcher(
+      known(this.#plan.guards[index]),
+      this.kin,
+      this.demandAt(station),
+      this.policy,
+    );
     return this.#matchers[index];
   }
 

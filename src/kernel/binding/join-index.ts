@@ -1,6 +1,6 @@
 import { known } from "../../common";
+import type { Token } from "../../events";
 import type { Kin } from "../../model";
-import type { Token } from "../ledger/rows";
 import type { JoinPlan, SlotPlan, SplitPlan } from "./join-plan";
 import type { Judge, Offer, Part } from "./part";
 import { Product } from "./product";

@@ -1,14 +1,16 @@
 import TinyQueue from "tinyqueue";
-import type { Constraint, Kin, Station } from "../../model";
-import type { Token } from "../ledger/rows";
+import type { Policy, WaitingWork } from "../../../schedulers";
+import { known, quote } from "../../common";
+import type { Token } from "../../events";
+import type { Constraint, Kin, Place, Station } from "../../model";
 import type { RuleDemand } from "../rule-book";
 import { Join } from "./join";
 import type { Offer } from "./part";
-import { type Binding, BY_RANK, BY_RANK_AND_TIME, better, type Order, rankOf, withTimeWork } from "./ranking";
+import { type Binding, BY_RANK, BY_RANK_AND_TIME, better, type Order, withTimeWork } from "./ranking";
 import { holdsUpYounger, type StationGuards } from "./station-guards";
 
 /** All that binding knows of a Work on the board. */
-export interface BoardWork {
+export interface BindableWork {
   readonly token: Token;
   readonly isWaiting: boolean;
   /** Whether its dependencies hold. */
@@ -18,7 +20,7 @@ export interface BoardWork {
 }
 
 export interface PlacedOffer extends Offer {
-  readonly work: BoardWork;
+  readonly work: BindableWork;
   readonly matcher: Matcher;
   /** Undefined once it is withdrawn. */
   join: Join | undefined;
@@ -31,6 +33,27 @@ function ageOf({ work }: Token): number {
   return work.slot;
 }
 
+function waitingWork({ work, payload, queuedMs, firstDoneMs }: Token, { workType, state }: Place): WaitingWork {
+  return {
+    workId: work.workId,
+    name: work.name,
+    workType: workType.name,
+    state,
+    tags: work.tags,
+    payload,
+    birthOrder: work.slot,
+    queuedElapsedMs: queuedMs,
+    firstDoneElapsedMs: firstDoneMs,
+    origin: work.origin,
+  };
+}
+
+/** Anything else would put the queues out of order without a word. */
+function checkedRank(rank: unknown, { name }: WaitingWork): number {
+  if (typeof rank === "number" && !Number.isNaN(rank)) return rank;
+  throw new TypeError(`The policy must give a number for every Work, but gave ${String(rank)} for ${quote(name)}.`);
+}
+
 /** One station's offers, and the best binding among them that its guards and the scenario's rules let run. */
 export class Matcher {
   readonly station: Station;
@@ -40,13 +63,14 @@ export class Matcher {
   readonly #waitingParents: Join | undefined;
   #firstWaitingParent: Token | undefined;
   /** Parents whose offers were passed over for an older one's sake, oldest first. */
-  readonly #heldUp = new TinyQueue<BoardWork>([], (a, b) => ageOf(a.token) - ageOf(b.token));
-  readonly #isHeldUp = new Set<BoardWork>();
+  readonly #heldUp = new TinyQueue<BindableWork>([], (a, b) => ageOf(a.token) - ageOf(b.token));
+  readonly #isHeldUp = new Set<BindableWork>();
 
   constructor(
     readonly guards: StationGuards,
     private readonly kin: Kin,
     readonly demand: RuleDemand | undefined,
+    private readonly policy: Policy,
   ) {
     this.station = guards.station;
     const hasParents = guards.parentSlot !== undefined;
@@ -65,14 +89,19 @@ export class Matcher {
   }
 
   /** Offers Work for a slot, unless a guard turns it down by itself. */
-  offer(work: BoardWork, slot: number): void {
+  offer(work: BindableWork, slot: number): void {
     const { token } = work;
     const unmet = this.unmetAlone(token, slot);
-    if (!unmet) for (const join of this.#joins) this.#place(join, work, slot, rankOf(token));
+    if (!unmet) {
+      const waiting = waitingWork(token, known(this.station.inputs[slot]));
+      const rank = checkedRank(this.policy(waiting, this.station.name), waiting);
+      const tie = checkedRank(this.policy.tieBreak?.(waiting) ?? 0, waiting);
+      for (const join of this.#joins) this.#place(join, work, slot, rank, tie);
+    }
     if (!this.#waitingParents) return;
     const isParent = slot === this.guards.parentSlot;
     if (isParent ? unmet && holdsUpYounger(unmet) : !unmet) {
-      this.#place(this.#waitingParents, work, slot, isParent ? ageOf(token) : Infinity);
+      this.#place(this.#waitingParents, work, slot, isParent ? ageOf(token) : Infinity, 0);
     }
   }
 
@@ -90,10 +119,10 @@ export class Matcher {
   }
 
   /** Finds the first parent that waits for its children. Returns the Work that is no longer held up. */
-  judgeParents(): BoardWork[] {
+  judgeParents(): BindableWork[] {
     const { offers = [] } = this.#waitingParents?.best(BY_RANK) ?? {};
     this.#firstWaitingParent = offers.find(({ slot }) => slot === this.guards.parentSlot)?.token;
-    const freed: BoardWork[] = [];
+    const freed: BindableWork[] = [];
     for (let work = this.#heldUp.peek(); work && !this.#isBehind(work.token); work = this.#heldUp.peek()) {
       this.#heldUp.pop();
       this.#isHeldUp.delete(work);
@@ -111,7 +140,7 @@ export class Matcher {
     return this.guards.unmetAlone(token, slot, this.kin);
   }
 
-  hasBindingWith(work: BoardWork, slot: number): boolean {
+  hasBindingWith(work: BindableWork, slot: number): boolean {
     for (let offer = work.offers; offer; offer = offer.next) {
       const { join } = offer;
       if (offer.slot === slot && join && this.#joins.includes(join) && join.hasBindingWith(offer)) return true;
@@ -130,13 +159,14 @@ export class Matcher {
     return true;
   }
 
-  #place(join: Join, work: BoardWork, slot: number, rank: number): void {
+  #place(join: Join, work: BindableWork, slot: number, rank: number, tie: number): void {
     const { token, offers: next } = work;
     const values = this.guards.valuesOf(token, slot);
     work.offers = {
       token,
       slot,
       rank,
+      tie,
       queuedMs: token.queuedMs,
       values,
       isLive: true,

@@ -1,4 +1,4 @@
-import type { Token } from "../ledger/rows";
+import type { Token } from "../../events";
 import type { Binding, Order, Ranked } from "./ranking";
 import type { KeyValues, Pair } from "./station-guards";
 

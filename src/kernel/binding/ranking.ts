@@ -1,5 +1,4 @@
-import type { Station } from "../../model";
-import type { Token } from "../ledger/rows";
+import type { Token } from "../../events";
 
 /** What decides between the bindings of two stations of one priority. Of several Work, each key is their lowest. */
 export interface Standing {
@@ -11,6 +10,8 @@ export interface Standing {
 export interface Ranked extends Standing {
   readonly token: Token;
   readonly slot: number;
+  /** Orders Work that was queued at one instant. */
+  readonly tie: number;
 }
 
 /** Work for some or all of a station's slots, in slot order. */
@@ -28,24 +29,13 @@ export const BY_TIME = 1;
 export const BY_RANK = 2;
 export const BY_RANK_AND_TIME = 3;
 
-/** Lower goes first: more inputs in PROCESSING states; then moves, workers, and workers on a schedule. */
-export function priorityOf({ inputs, kind, schedule }: Station): number {
-  const processing = inputs.filter(({ type }) => type === "PROCESSING").length;
-  return -3 * processing + (kind === "logical" ? 0 : schedule && kind === "worker" ? 2 : 1);
-}
-
-/** Lineages that finished a dispatch earlier go first, and those that have finished none go last. */
-export function rankOf(token: Token): number {
-  return token.firstDoneMs ?? Infinity;
-}
-
 function compareNumbers(a: number, b: number): number {
   return a === b ? 0 : a < b ? -1 : 1;
 }
 
-/** First in, first out. It must never tie, nor put Work before other Work that was queued earlier. */
+/** By time queued, then by the policy's tie-break, then first in, first out. It never ties. */
 export function compareArrivals(a: Ranked, b: Ranked): number {
-  return a.token.entry - b.token.entry;
+  return a.queuedMs - b.queuedMs || a.tie - b.tie || a.token.entry - b.token.entry;
 }
 
 export function compareRanks(a: Ranked, b: Ranked): number {
@@ -94,7 +84,7 @@ export function combine<Offer extends Ranked>(parts: readonly Binding<Offer>[]):
 
 /** A binding with a schedule's time Work as its last input. */
 export function withTimeWork(binding: Binding, token: Token): Binding {
-  const offer = { token, slot: binding.offers.length, rank: rankOf(token), queuedMs: token.queuedMs };
+  const offer = { token, slot: binding.offers.length, rank: Infinity, tie: 0, queuedMs: token.queuedMs };
   return combine([binding, { offers: [offer], rank: offer.rank, queuedMs: offer.queuedMs }]);
 }
 

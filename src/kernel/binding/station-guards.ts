@@ -1,6 +1,6 @@
 import { known } from "../../common";
+import type { Token } from "../../events";
 import type { Constraint, Kin, Station } from "../../model";
-import type { Token } from "../ledger/rows";
 
 type Filter = Extract<Constraint, { kind: "filter" }>;
 type Equality = Extract<Constraint, { kind: "equal" }>;

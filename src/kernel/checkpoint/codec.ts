@@ -1,6 +1,7 @@
 import { known } from "../../common";
+import { NO_PLACE, newWork, type Token } from "../../events";
 import { EMPTY_TALLY, type FactoryEmulatorScenarioIssue, type Tally, tallyEntries } from "../../model";
-import { NO_PLACE, newWork, type Source, type StoredState, type Token, viaOf } from "../ledger/rows";
+import type { RunState, Source } from "../ledger/rows";
 import { sourceKey } from "../timetable";
 import { COUNTERS_V1, type CountersV1, type CountsV1, type SourceV1, type StateV1, type WorkV1 } from "./v1";
 
@@ -39,7 +40,7 @@ function encodeWork(token: Token): WorkV1 {
     visits: encodeTally(token.visits),
     failures: encodeTally(token.failures),
     firstDoneMs: token.firstDoneMs,
-    via: viaOf(token),
+    via: token.viaEntry === undefined ? undefined : [token.viaEntry, token.viaStation ?? 0, token.viaRoute ?? 0],
   };
 }
 
@@ -83,20 +84,20 @@ function copySource({ kind, index, dueMs, count, timer }: SourceV1): Source & So
 }
 
 /** The clock is left out: it stands in the checkpoint itself. */
-export function encodeState({ head, works, dispatches, facts }: StoredState): StateV1 {
+export function encodeState({ counters, works, dispatches, facts }: RunState): StateV1 {
   return {
-    counters: Object.fromEntries(COUNTERS_V1.map((name) => [name, head[name]])) as CountersV1,
-    isClosed: head.isClosed,
+    counters: Object.fromEntries(COUNTERS_V1.map((name) => [name, counters[name]])) as CountersV1,
+    isClosed: counters.isClosed,
     works: works.map(encodeWork),
     dispatches: dispatches.map(
-      ({ number, station, inputs, startedMs, dueMs, rule, outcome, luck, isTimedOut, marker }) => ({
+      ({ number, station, inputs, startedMs, dueMs, rule, outcome, drawSeed, isTimedOut, marker }) => ({
         number,
         station,
         startedMs,
         dueMs,
         rule,
         outcome,
-        luck,
+        luck: drawSeed,
         isTimedOut,
         marker,
         inputs: inputs.filter(({ place }) => place !== NO_PLACE).map(({ work }) => work.slot),
@@ -140,10 +141,10 @@ export function encodeState({ head, works, dispatches, facts }: StoredState): St
 }
 
 /** `state` must have been validated. */
-export function decodeState(state: StateV1, nowMs: number): StoredState {
+export function decodeState(state: StateV1, nowMs: number): RunState {
   const works = new Map(state.works.map((work) => [work.slot, decodeWork(work)]));
   return {
-    head: { nowMs, ...state.counters, isClosed: state.isClosed },
+    counters: { nowMs, ...state.counters, isClosed: state.isClosed },
     works: [...works.values()],
     dispatches: state.dispatches.map(
       ({ number, station, inputs, startedMs, dueMs, rule, outcome, luck, isTimedOut, marker, time }) => ({
@@ -154,7 +155,7 @@ export function decodeState(state: StateV1, nowMs: number): StoredState {
         dueMs,
         rule,
         outcome,
-        luck,
+        drawSeed: luck,
         isTimedOut,
         marker,
       }),
@@ -177,7 +178,7 @@ export function decodeState(state: StateV1, nowMs: number): StoredState {
         `${time.entry}`,
         { station, token: decodeWork(time), dueMs, expiresMs },
       ]),
-      pauses: state.pauses.map(([lane, untilMs]) => [`${lane}`, untilMs]),
+      pauses: state.pauses.map(([throttle, untilMs]) => [`${throttle}`, untilMs]),
       unroutable: state.unroutable.map(([slot, workId, name, workType, state, detail]) => [
         `${slot}`,
         { workId, name, workType, state, reason: "unroutable", detail },

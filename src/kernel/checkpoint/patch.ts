@@ -1,6 +1,7 @@
+import { differingRows } from "../../common";
+import type { Token } from "../../events";
 import type { Commit } from "../ledger/commit";
-import { type Dispatch, FACT_TABLES, type StoredState, type Token } from "../ledger/rows";
-import { differingRows, factTable, HOLDS, WORKS } from "../ledger/tables";
+import { type Dispatch, FACT_TABLES, factTable, HOLDS, type RunState, WORKS } from "../ledger/rows";
 import { encodeState } from "./codec";
 import type { StateV1 } from "./v1";
 
@@ -19,7 +20,7 @@ const KEYS: { readonly [Name in ListName]?: (row: StateV1[Name][number]) => Key 
   retiredNames: (name) => name,
   sources: ({ kind, index, timer }) => `${kind} ${index} ${timer?.controller ?? ""}`,
   firings: ([, , , { entry }]) => entry,
-  pauses: ([lane]) => lane,
+  pauses: ([throttle]) => throttle,
   unroutable: ([slot]) => slot,
 };
 const KEY_READERS = new Map(Object.entries(KEYS) as [string, (row: unknown) => Key][]);
@@ -36,12 +37,12 @@ export interface Patch {
 const isRow = <Row>(row: Row | undefined): row is Row => row !== undefined;
 
 /** Without `before`'s rows that `after` replaced, so that those keep their turn in the list. */
-function differences(before: Commit, after: Commit): [gone: StoredState, come: StoredState] {
+function differences(before: Commit, after: Commit): [gone: RunState, come: RunState] {
   const pairs = <Row>(table: number) => differingRows<Row>(before.table(table), after.table(table));
-  const sideOf = (pick: <Row>(pair: readonly [Row | undefined, Row | undefined]) => Row | undefined): StoredState => {
+  const sideOf = (pick: <Row>(pair: readonly [Row | undefined, Row | undefined]) => Row | undefined): RunState => {
     const rows = <Row>(table: number): Row[] => pairs<Row>(table).map(pick).filter(isRow);
     return {
-      head: after.head,
+      counters: after.counters,
       works: rows<Token>(WORKS),
       dispatches: [],
       facts: Object.fromEntries(FACT_TABLES.map((name) => [name, rows(factTable(name))])) as never,
@@ -64,7 +65,7 @@ export function patchBetween(before: Commit, after: Commit): Patch {
     return keyOf && rows.length > 0 ? [[name, rows.map(keyOf)]] : [];
   });
   const put = Object.entries(encodeState(come)).filter(([, part]) => !Array.isArray(part) || part.length > 0);
-  return { virtualElapsedMs: after.head.nowMs, drop: Object.fromEntries(drop), put: Object.fromEntries(put) };
+  return { virtualElapsedMs: after.counters.nowMs, drop: Object.fromEntries(drop), put: Object.fromEntries(put) };
 }
 
 /** The result is as unchecked as what was given. Malformed lists throw a `TypeError`. */

@@ -1,5 +1,5 @@
 // Version 1 of a checkpoint's `state`. Released checkpoints must go on opening, so these types never change: the
-// kernel's rows may, and `codec.ts` follows them. Places, stations, rules, outcomes, arrivals and Factory guards (lanes)
+// kernel's rows may, and `codec.ts` follows them. Places, stations, rules, outcomes, arrivals and Factory guards (throttles)
 // are named by their index in the inputs; Work by its slot, its number in order of creation. Times count from the start.
 
 export type CountsV1 = readonly (readonly [key: number, count: number])[];
@@ -105,7 +105,7 @@ export interface StateV1 {
   readonly retiredNames: readonly string[];
   readonly sources: readonly SourceV1[];
   readonly firings: readonly (readonly [station: number, dueMs: number, expiresMs: number, time: WorkV1])[];
-  readonly pauses: readonly (readonly [lane: number, untilMs: number])[];
+  readonly pauses: readonly (readonly [throttle: number, untilMs: number])[];
   readonly unroutable: readonly (readonly [
     ...RelativeV1,
     name: string,

@@ -1,133 +1,17 @@
-import type { Mutable } from "../../common";
-import { EMPTY_TALLY, type Tally } from "../../model";
-import type { BlockedWork, RefusedSubmission } from "../step";
+import type { DispatchStart, Firing, Token } from "../../events";
+import type { Tally } from "../../model";
+import type { BlockedWork, RefusedSubmission } from "../board-views";
 
-// Rows are plain JSON and never change once made: the kernel, the snapshots and the checkpoints share them.
-// They name places, stations and rules by index, and Work by slot, its number in order of creation.
+// Rows are plain JSON and never change once made: the rules, the snapshots and the checkpoints share them.
 
-export interface Dependency {
-  /** The target's slot. */
-  readonly id: number;
-  readonly workId: string;
-  readonly name: string;
-  readonly requiredState: string;
-}
-
-/** What stays the same of a Work from route to route. */
-export interface Work {
-  readonly slot: number;
-  readonly workId: string;
-  readonly name: string;
-  readonly traceId: string;
-  /** The two ids as events list them, made once for all the events about this Work alone. */
-  readonly workIds: readonly string[];
-  readonly traceIds: readonly string[];
-  readonly rootSlot: number;
-  readonly rootWorkId: string;
-  /** A hash of where its lineage came from, on which its luck depends. */
-  readonly origin: number;
-  /** False for Work that a route created. */
-  readonly isAdmitted: boolean;
-  readonly parent: { readonly slot: number; readonly workId: string } | undefined;
-  readonly parentLabel: string | undefined;
-  readonly dependsOn: readonly Dependency[] | undefined;
-  readonly tags: Readonly<Record<string, string>> | undefined;
-  /** The key of the controller's timer that submitted it. */
-  readonly timer: string | undefined;
-}
-
-/** Admitted Work that is the root of its lineage and has nothing else, for its maker to fill in. */
-export function newWork(slot: number, workId: string, name: string, traceId: string, origin: number): Mutable<Work> {
-  return {
-    slot,
-    workId,
-    name,
-    traceId,
-    workIds: Object.freeze([workId]),
-    traceIds: Object.freeze([traceId]),
-    rootSlot: slot,
-    rootWorkId: workId,
-    origin,
-    isAdmitted: true,
-    parent: undefined,
-    parentLabel: undefined,
-    dependsOn: undefined,
-    tags: undefined,
-    timer: undefined,
-  };
-}
-
-/** The place of time Work, which is on no board. */
-export const NO_PLACE = -1;
-
-/** One stay of a Work in a place. */
-export interface Token {
-  readonly work: Work;
-  /** Its number in order of arrival. A move into a failed state keeps it. */
-  readonly entry: number;
-  readonly place: number;
-  readonly requestId: string;
-  readonly payload: unknown;
-  readonly content: readonly unknown[] | undefined;
-  readonly runtimeTags: Readonly<Record<string, string>> | undefined;
-  readonly visits: Tally;
-  /** Failures in a row that count towards the breaker. */
-  readonly failures: Tally;
-  readonly queuedMs: number;
-  /** When its lineage first finished a dispatch. */
-  readonly firstDoneMs: number | undefined;
-  /** The route that brought it: the first input's entry, the station, and the index in the route list. */
-  readonly viaEntry: number | undefined;
-  readonly viaStation: number | undefined;
-  readonly viaRoute: number | undefined;
-}
-
-/** A stay with no payload and no history, for its maker to fill in. */
-export function newToken(
-  work: Work,
-  entry: number,
-  place: number,
-  requestId: string,
-  queuedMs: number,
-): Mutable<Token> {
-  return {
-    work,
-    entry,
-    place,
-    requestId,
-    payload: undefined,
-    content: undefined,
-    runtimeTags: undefined,
-    visits: EMPTY_TALLY,
-    failures: EMPTY_TALLY,
-    queuedMs,
-    firstDoneMs: undefined,
-    viaEntry: undefined,
-    viaStation: undefined,
-    viaRoute: undefined,
-  };
-}
-
-/** A token holds these apart, since an array in each would be a third of its size. */
-export function viaOf({
-  viaEntry,
-  viaStation = 0,
-  viaRoute = 0,
-}: Token): [entry: number, station: number, route: number] | undefined {
-  return viaEntry === undefined ? undefined : [viaEntry, viaStation, viaRoute];
-}
-
-export interface Dispatch {
+/** A dispatch that takes time, with the outcome that the scenario drew for it. */
+export interface Dispatch extends DispatchStart {
   readonly number: number;
-  readonly station: number;
-  /** In slot order, with a schedule's time Work last. */
-  readonly inputs: readonly Token[];
-  readonly startedMs: number;
   /** Undefined for an approval that waits for the host. */
   readonly dueMs: number | undefined;
   readonly rule: number;
   readonly outcome: number;
-  readonly luck: number;
+  readonly drawSeed: number;
   readonly isTimedOut: boolean;
   /** How many Work the count marker that it used stood for. */
   readonly marker: number | undefined;
@@ -155,16 +39,8 @@ export interface Source {
   };
 }
 
-/** Time Work that waits for its station. */
-export interface Firing {
-  readonly station: number;
-  readonly token: Token;
-  readonly dueMs: number;
-  readonly expiresMs: number;
-}
-
 /** The run's clock and counters. */
-export interface Head {
+export interface Counters {
   nowMs: number;
   /** Batches written. */
   ticks: number;
@@ -184,24 +60,21 @@ export interface Head {
   isClosed: boolean;
 }
 
-/** Field by field: spreading gives copies of varying hidden classes, which slows all the code that reads them. */
-export function copyHead(head: Readonly<Head>): Head {
-  return {
-    nowMs: head.nowMs,
-    ticks: head.ticks,
-    events: head.events,
-    slots: head.slots,
-    entries: head.entries,
-    requests: head.requests,
-    dispatches: head.dispatches,
-    completedDispatches: head.completedDispatches,
-    templateNumber: head.templateNumber,
-    hostSubmissions: head.hostSubmissions,
-    submittedWork: head.submittedWork,
-    stillSteps: head.stillSteps,
-    isClosed: head.isClosed,
-  };
-}
+export const FIRST_COUNTERS: Readonly<Counters> = {
+  nowMs: 0,
+  ticks: 0,
+  events: 0,
+  slots: 0,
+  entries: 0,
+  requests: 0,
+  dispatches: 0,
+  completedDispatches: 0,
+  templateNumber: 0,
+  hostSubmissions: 0,
+  submittedWork: 0,
+  stillSteps: 0,
+  isClosed: false,
+};
 
 /** The value under each key of the keyed tables. */
 export interface Facts {
@@ -216,7 +89,7 @@ export interface Facts {
   retiredNames: true;
   sources: Source;
   firings: Firing;
-  /** By lane: when its pause ends. */
+  /** By throttle: when its pause ends. */
   pauses: number;
   unroutable: BlockedWork;
   refusals: RefusedSubmission;
@@ -236,9 +109,23 @@ export const FACT_TABLES = [
   "refusals",
 ] as const satisfies readonly (keyof Facts)[];
 
-/** All that a kernel is rebuilt from. */
-export interface StoredState {
-  readonly head: Readonly<Head>;
+/** The ledger's tables. By slot: the Work's token, and the dispatch that holds it. */
+export const WORKS = 0;
+export const HOLDS = 1;
+/** By place: how many Work wait there. */
+export const COUNTS = 2;
+/** By pool: how many units are in use. */
+export const POOLS = 3;
+
+export function factTable(name: keyof Facts): number {
+  return POOLS + 1 + FACT_TABLES.indexOf(name);
+}
+
+/** All that a run is opened from. */
+export interface RunState {
+  readonly counters: Readonly<Counters>;
+  /** Of the policy that it goes on under, if that is not the scenario's. */
+  readonly policyId?: string | undefined;
   readonly works: readonly Token[];
   readonly dispatches: readonly Dispatch[];
   readonly facts: { readonly [Name in keyof Facts]: readonly (readonly [key: string, value: Facts[Name]])[] };

@@ -1,7 +1,6 @@
 import { at, deepFreeze, known, type Mutable, mix, sortKeys } from "../../common";
-import type { FactoryEventRelation } from "../../events";
+import { type Dependency, newToken, newWork, type Token, type Work } from "../../events";
 import { type BatchItem, type BatchPlan, hostedWorkId, type PlannedRelation } from "../../model";
-import { type Dependency, newToken, newWork, type Token, type Work } from "../ledger/rows";
 import type { World } from "../world";
 import { startTimers } from "./timers";
 
@@ -10,33 +9,31 @@ export interface Provenance {
   /** Each item's origin is this and its index. */
   readonly origin: number;
   /** Set for a batch that a worker emitted. */
-  readonly emitter?: { readonly lead: Token; readonly dispatchId: string; readonly station: string };
+  readonly emitter?: { readonly lead: Token; readonly dispatch: number; readonly station: string };
   /** Set for a firing of a controller's timer. */
   readonly timer?: string;
 }
 
 /** A target outside the batch is given by its token. */
-type Relation = Omit<PlannedRelation, "target"> & { target: number | Token };
+type PendingRelation = Omit<PlannedRelation, "target"> & { target: number | Token };
 
-export function isKnownRequest({ journal, model }: World, requestId: string | undefined): boolean {
+export function isKnownRequest({ rows, model }: World, requestId: string | undefined): boolean {
   if (requestId === undefined) return false;
-  return (
-    journal.facts.requestIds.get(requestId) !== undefined || model.ids.numberIn("request", requestId) !== undefined
-  );
+  return rows.facts.requestIds.get(requestId) !== undefined || model.ids.numberIn("request", requestId) !== undefined;
 }
 
 function defaultWorkId(world: World, { requestId }: BatchPlan, name: string, slot: number): string {
   const hostedId = requestId === undefined ? undefined : hostedWorkId(requestId, name);
   if (hostedId === undefined || world.directory.isIdTaken(hostedId)) return world.model.ids.series.work.of(slot);
-  world.journal.facts.namedIds.set(hostedId, slot);
+  world.facts.namedIds.set(hostedId, slot);
   return hostedId;
 }
 
 /** Authored ids go first, so that no default id can take one. */
-function reserveAuthoredIds({ journal }: World, items: readonly BatchItem[], firstSlot: number): void {
+function reserveAuthoredIds({ rows }: World, items: readonly BatchItem[], firstSlot: number): void {
   for (let index = 0; index < items.length; index++) {
     const { workId } = at(items, index);
-    if (workId !== undefined) journal.facts.namedIds.set(workId, firstSlot + index);
+    if (workId !== undefined) rows.facts.namedIds.set(workId, firstSlot + index);
   }
 }
 
@@ -45,8 +42,8 @@ function createWorks(world: World, plan: BatchPlan, requestId: string, provenanc
   const { items } = plan;
   const lead = provenance.emitter?.lead.work;
   const sharedTraceId = lead?.traceId ?? plan.traceId ?? (plan.isHosted ? `trace-${requestId}` : undefined);
-  const firstSlot = world.head.slots;
-  world.head.slots += items.length;
+  const firstSlot = world.counters.slots;
+  world.counters.slots += items.length;
   reserveAuthoredIds(world, items, firstSlot);
   const works = new Array<Mutable<Work>>(items.length);
   for (let index = 0; index < items.length; index++) {
@@ -72,12 +69,12 @@ function withImpliedParents(
   { items, relations }: BatchPlan,
   world: World,
   lead: Token | undefined,
-): readonly Relation[] {
+): readonly PendingRelation[] {
   const given = relations.map((relation) => {
     const { target } = relation;
     return typeof target === "number"
       ? (relation as typeof relation & { target: number })
-      : { ...relation, target: known(world.board.cell(target.slot)).token };
+      : { ...relation, target: known(world.board.workAt(target.slot)).token };
   });
   if (!lead) return given;
   const hasParent = new Set(relations.filter(({ type }) => type === "PARENT_CHILD").map(({ source }) => source));
@@ -88,7 +85,7 @@ function withImpliedParents(
   ];
 }
 
-function runtimeTagsOf({ name, place }: BatchItem, { emitter }: Provenance): Record<string, string> {
+function runtimeTagsOf({ model }: World, { name, place }: BatchItem, { emitter }: Provenance): Record<string, string> {
   const own = { _work_name: name, _work_type: known(place).workType.name };
   if (!emitter) return own;
   return {
@@ -96,31 +93,22 @@ function runtimeTagsOf({ name, place }: BatchItem, { emitter }: Provenance): Rec
     ...own,
     _parent_work_id: emitter.lead.work.workId,
     _parent_request_id: emitter.lead.requestId,
-    _source_dispatch_id: emitter.dispatchId,
+    _source_dispatch_id: model.ids.of("dispatch", emitter.dispatch),
     _source_transition_id: emitter.station,
   };
 }
 
-/** Gives each source its parent or dependency, and the relations as events show them. */
-function relate(works: readonly Mutable<Work>[], relations: readonly Relation[]): FactoryEventRelation[] {
-  return relations.map(({ type, source, target, requiredState }) => {
+/** Gives each source its parent or dependency. */
+function relate(works: readonly Mutable<Work>[], relations: readonly PendingRelation[]): void {
+  for (const { source, target, requiredState } of relations) {
     const { slot, workId, name } = typeof target === "number" ? at(works, target) : target.work;
     const work = at(works, source);
-    if (requiredState === undefined) {
-      work.parent = { slot, workId };
-      return Object.freeze({ type, sourceWorkName: work.name, targetWorkName: name, targetWorkId: workId });
+    if (requiredState === undefined) work.parent = { slot, workId };
+    else {
+      work.dependsOn ??= [];
+      (work.dependsOn as Dependency[]).push({ id: slot, workId, name, requiredState });
     }
-    const dependency = { id: slot, workId, name, requiredState };
-    if (work.dependsOn) (work.dependsOn as Dependency[]).push(dependency);
-    else work.dependsOn = [dependency];
-    return Object.freeze({
-      type,
-      sourceWorkName: work.name,
-      targetWorkName: name,
-      targetWorkId: workId,
-      requiredState,
-    });
-  });
+  }
 }
 
 function placeWorks(
@@ -130,14 +118,14 @@ function placeWorks(
   requestId: string,
   provenance: Provenance,
 ): Token[] {
-  const { head } = world;
+  const { counters } = world;
   const tokens = new Array<Token>(items.length);
   for (let index = 0; index < items.length; index++) {
     const item = at(items, index);
-    const token = newToken(at(works, index), head.entries++, known(item.place).index, requestId, head.nowMs);
+    const token = newToken(at(works, index), counters.entries++, known(item.place).index, requestId, counters.nowMs);
     token.payload = deepFreeze(item.payload);
     token.content = deepFreeze(item.content);
-    if (world.keepsRuntimeTags) token.runtimeTags = runtimeTagsOf(item, provenance);
+    if (world.keepsRuntimeTags) token.runtimeTags = runtimeTagsOf(world, item, provenance);
     world.addWork(token);
     tokens[index] = token;
   }
@@ -152,22 +140,29 @@ function link(world: World, tokens: readonly Token[]): void {
   }
 }
 
-/** Puts a checked request's Work on the board, and writes its events. */
-export function admit(world: World, plan: BatchPlan, provenance: Provenance): Token[] {
-  const { head, events } = world;
+/** Puts a checked request's Work on the board. */
+export function admitRequest(world: World, plan: BatchPlan, provenance: Provenance): Token[] {
+  const { counters } = world;
   const { emitter } = provenance;
-  const requestId = plan.requestId ?? world.model.ids.of("request", head.requests++);
-  if (plan.requestId !== undefined) world.journal.facts.requestIds.set(requestId, true);
+  const requestId = plan.requestId ?? world.model.ids.of("request", counters.requests++);
+  if (plan.requestId !== undefined) world.facts.requestIds.set(requestId, true);
   const works = createWorks(world, plan, requestId, provenance);
   const relations = withImpliedParents(plan, world, emitter?.lead);
-  const views = relate(works, relations);
+  relate(works, relations);
   const tokens = placeWorks(world, plan, works, requestId, provenance);
   if (relations.length > 0) link(world, tokens);
   startTimers(world, tokens);
-  const source = emitter ? `worker-output:${emitter.dispatchId}` : "emulator";
-  events.workRequested(requestId, source, tokens.map(events.work, events), views);
-  relations.forEach(({ source: index, target }, position) => {
-    events.related(at(tokens, index), typeof target === "number" ? at(tokens, target) : target, at(views, position));
+  world.changes.add({
+    type: "requested",
+    requestId,
+    emitter: emitter?.dispatch,
+    tokens,
+    relations: relations.map(({ type, source, target, requiredState }) => ({
+      type,
+      source: at(tokens, source),
+      target: typeof target === "number" ? at(tokens, target) : target,
+      requiredState,
+    })),
   });
   return tokens;
 }

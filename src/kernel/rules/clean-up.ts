@@ -1,5 +1,5 @@
+import type { Token } from "../../events";
 import type { Place } from "../../model";
-import type { Token } from "../ledger/rows";
 import type { World } from "../world";
 
 const NONE: readonly Token[] = [];
@@ -18,10 +18,10 @@ export function cleanUp(
       ({ isWaiting, token }) => isWaiting && token.entry < firstEntry && places.includes(world.board.placeOf(token)),
     )
     .sort((a, b) => a.token.entry - b.token.entry);
-  for (const cell of stale) {
+  for (const tracked of stale) {
     // At once, as the pass in hand could still start it.
-    world.binder.withdraw(cell);
-    world.removeWork(cell);
+    world.binder.withdraw(tracked);
+    world.removeWork(tracked);
   }
   return stale.map(({ token }) => token);
 }

@@ -8,10 +8,10 @@ import {
   type Submission,
   type SubmissionReading,
 } from "../../model";
-import type { CommandResult } from "../step";
+import type { CommandResult } from "../command";
 import type { World } from "../world";
-import { admit } from "./admit";
-import { complete } from "./complete";
+import { admitRequest } from "./admit";
+import { completeDispatch } from "./complete";
 import { checkRequest, ORIGINS } from "./requests";
 
 /** A host's command, detached from the host's objects. What it names is checked when it applies. */
@@ -42,7 +42,7 @@ export function refusal(path: string, message: string, code = "invalid_command")
 export function readRequest(command: unknown, model: Model): Request {
   if (!isObject(command)) return refusal("", "A command must be an object.");
   const { type, submission, workId, state, approvalId, result, feedback } = command;
-  if (type === "submit") return { type, reading: readSubmission(submission, model.isV1) };
+  if (type === "submit") return { type, reading: readSubmission(submission, model.scenario) };
   const issues: Issue[] = [];
   const expect = (key: string, isValid: boolean, wanted: string): void => {
     if (!isValid) issues.push(...refusal(key, `Must be ${wanted}.`).issues);
@@ -72,39 +72,44 @@ function submit(world: World, reading: SubmissionReading<Submission>): RequestRe
   }
   if (refused.length > 0) return { refused: underPath(["submissions"], refused) };
   if (!plan) return { workIds: [] };
-  world.head.submittedWork += plan.items.length;
-  const tokens = admit(world, plan, { origin: mix(ORIGINS.host, world.head.hostSubmissions++) });
+  world.counters.submittedWork += plan.items.length;
+  const tokens = admitRequest(world, plan, { origin: mix(ORIGINS.host, world.counters.hostSubmissions++) });
   return { workIds: tokens.map(({ work }) => work.workId) };
 }
 
-function move({ directory, board, events, head }: World, workId: string, state: string): RequestResult {
-  const cell = directory.cellWithId(workId);
-  if (!cell)
+function move({ directory, board, changes, counters }: World, workId: string, state: string): RequestResult {
+  const tracked = directory.workWithId(workId);
+  if (!tracked)
     return { refused: refusal("workId", `No Work on the board has the id ${quote(workId)}.`, "unknown_work").issues };
-  const before = cell.token;
+  const before = tracked.token;
   const from = board.placeOf(before);
   const to = from.workType.places.get(state);
   if (!to) {
     const message = `The work type ${quote(from.workType.name)} has no state ${quote(state)}.${suggestion(state, from.workType.places.keys())}`;
     return { refused: refusal("state", message, "unknown_state").issues };
   }
-  if (cell.dispatch)
+  if (tracked.dispatch)
     return {
       refused: refusal("workId", "A dispatch holds this Work. Move it once that has ended.", "work_running").issues,
     };
   if (to !== from) {
     const history = from.type === "FAILED" ? { visits: EMPTY_TALLY, failures: EMPTY_TALLY } : undefined;
-    board.put(cell, {
+    board.put(tracked, {
       ...before,
       ...history,
       place: to.index,
-      entry: head.entries++,
-      queuedMs: head.nowMs,
+      entry: counters.entries++,
+      queuedMs: counters.nowMs,
       viaEntry: undefined,
       viaStation: undefined,
       viaRoute: undefined,
     });
-    events.stateChanged(before, cell.token, { source: "api", reason: "moved by the host" });
+    changes.add({
+      type: "moved",
+      from: before,
+      to: tracked.token,
+      cause: { source: "api", reason: "moved by the host" },
+    });
   }
   return { workIds: [workId] };
 }
@@ -115,7 +120,7 @@ function decide(world: World, { approvalId, result, feedback }: Extract<Request,
     return {
       refused: refusal("approvalId", `No open approval has the id ${quote(approvalId)}.`, "unknown_approval").issues,
     };
-  complete(world, running, { result, feedback });
+  completeDispatch(world, running, { result, feedback });
   return {
     workIds: running.dispatch.inputs
       .slice(0, world.station(running.dispatch.station).inputs.length)
@@ -127,6 +132,6 @@ function decide(world: World, { approvalId, result, feedback }: Extract<Request,
 export function applyRequest(world: World, request: Request): RequestResult {
   if (request.type === "refuse") return { refused: request.issues };
   if (request.type === "submit") return submit(world, request.reading);
-  if (world.head.nowMs > (world.model.script.untilMs ?? Infinity)) return { refused: [RUN_ENDED] };
+  if (world.counters.nowMs > (world.model.script.untilMs ?? Infinity)) return { refused: [RUN_ENDED] };
   return request.type === "move" ? move(world, request.workId, request.state) : decide(world, request);
 }

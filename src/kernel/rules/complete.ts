@@ -9,13 +9,13 @@ import {
 } from "../../model";
 import type { Dispatch } from "../ledger/rows";
 import type { Running, World } from "../world";
-import { admit } from "./admit";
+import { admitRequest } from "./admit";
 import { checkRequest, ORIGINS, submitScripted } from "./requests";
 import { historyAfter, route } from "./route";
 import { returnTimeWork } from "./time-work";
 
-const INPUT_LUCK = 8;
-const OUTPUT_LUCK = 9;
+const INPUT_DRAW = 8;
+const OUTPUT_DRAW = 9;
 
 /** Making a batch this large could itself fill the heap, so the board's limit is asked first. */
 const LARGE_BATCH = 10_000;
@@ -27,13 +27,13 @@ export function expand(
   world: World,
   template: BatchTemplate,
   { inputs }: Dispatch,
-  luck: number,
+  drawSeed: number,
   most = Infinity,
 ): unknown {
   return expandTemplate(template, {
     lead: known(inputs[0]).work.name,
-    luck,
-    nextNumber: () => ++world.head.templateNumber,
+    drawSeed,
+    nextNumber: () => ++world.counters.templateNumber,
     reserve(workCount, relationCount) {
       const size = Math.max(workCount, relationCount > MANY_RELATIONS ? relationCount : 0);
       if (size >= LARGE_BATCH && workCount <= most) world.checkRoom(size - inputs.length);
@@ -49,7 +49,7 @@ function emit(
   verdict: Verdict,
   spawn: BatchTemplate | undefined,
 ): number | string {
-  const origin = mix(dispatch.luck, ORIGINS.spawn);
+  const origin = mix(dispatch.drawSeed, ORIGINS.spawn);
   const batch = spawn ? expand(world, spawn, dispatch, origin, station.maxEmitted) : verdict.request;
   if (batch === undefined) return 0;
   const { plan, issues: [issue] = [] } = checkRequest(world, readHostedBatch(batch));
@@ -60,10 +60,10 @@ function emit(
   }
   const emitter = {
     lead: known(dispatch.inputs[0]),
-    dispatchId: world.model.ids.of("dispatch", dispatch.number),
+    dispatch: dispatch.number,
     station: station.name,
   };
-  return admit(world, plan, { origin, emitter }).length;
+  return admitRequest(world, plan, { origin, emitter }).length;
 }
 
 /** A dispatch whose inputs go back to their places also gives back its count marker and its time Work. */
@@ -74,14 +74,14 @@ export function giveBack(world: World, { inputs, marker }: Dispatch, station: St
 }
 
 /** Ends a dispatch with its scripted outcome, or with the host's `decision`. */
-export function complete(world: World, running: Running, decision?: Verdict): void {
+export function completeDispatch(world: World, running: Running, decision?: Verdict): void {
   const { dispatch } = running;
   const { script } = world.model;
   const station = world.station(dispatch.station);
   const rule = known(script.rules[dispatch.rule]);
   const { authored, path, tokens } = known(rule.outcomes[dispatch.outcome]);
   let verdict = decision ?? (dispatch.isTimedOut ? TIMED_OUT : script.verdict(station, rule, dispatch.outcome));
-  const firstEntry = world.head.entries;
+  const firstEntry = world.counters.entries;
   world.endDispatch(running);
 
   if (verdict.result === "accepted") {
@@ -98,24 +98,18 @@ export function complete(world: World, running: Running, decision?: Verdict): vo
       world.families.leaveMarker(known(dispatch.inputs[0]).work.slot, station.index, emitted);
   }
   if (authored.submit) {
-    const origin = mix(dispatch.luck, ORIGINS.submit);
+    const origin = mix(dispatch.drawSeed, ORIGINS.submit);
     const batch = expand(world, authored.submit, dispatch, origin);
     if (batch !== undefined) submitScripted(world, readHostedBatch(batch), origin, [...path, "submit"]);
   }
-  if (verdict.failure?.family === "throttle") world.gates.pause(station, world.head.nowMs);
+  if (verdict.failure?.family === "throttle") world.gates.pause(station, world.counters.nowMs);
   if (verdict.failure && verdict.failure.family !== "terminal") giveBack(world, dispatch, station, verdict);
   const usage = {
     cost: authored.cost,
     tokens: tokens && {
-      input: tokens.input(mix(dispatch.luck, INPUT_LUCK)),
-      output: tokens.output(mix(dispatch.luck, OUTPUT_LUCK)),
+      input: tokens.input(mix(dispatch.drawSeed, INPUT_DRAW)),
+      output: tokens.output(mix(dispatch.drawSeed, OUTPUT_DRAW)),
     },
   };
-  world.events.responded(
-    dispatch,
-    station,
-    verdict,
-    usage,
-    route(world, station, dispatch.inputs, verdict, firstEntry),
-  );
+  route(world, dispatch, verdict, usage, firstEntry);
 }

@@ -8,7 +8,7 @@ import {
   type SubmissionReading,
 } from "../../model";
 import type { World } from "../world";
-import { admit, isKnownRequest } from "./admit";
+import { admitRequest, isKnownRequest } from "./admit";
 
 /** Later ones keep their first issue alone, so that a run of refusals stays small. */
 const REFUSALS_KEPT_IN_FULL = 100;
@@ -35,10 +35,10 @@ export function checkRequest(
   return issues.length > 0 ? { issues } : { plan };
 }
 
-function keepRefusal({ journal, head }: World, issues: readonly Issue[]): void {
-  const { refusals } = journal.facts;
+function keepRefusal({ rows, counters }: World, issues: readonly Issue[]): void {
+  const { refusals } = rows.facts;
   const kept = issues.slice(0, refusals.size < REFUSALS_KEPT_IN_FULL ? MOST_ISSUES_KEPT : 1);
-  refusals.set(`${refusals.size}`, deepFreeze({ atMs: head.nowMs, issues: kept }));
+  refusals.set(`${refusals.size}`, deepFreeze({ atMs: counters.nowMs, issues: kept }));
 }
 
 /** Admits a request of the scenario's own. Nobody is there to take a refusal, so it is kept for the snapshot. */
@@ -50,5 +50,5 @@ export function submitScripted(
 ): number {
   const { plan, issues } = checkRequest(world, reading);
   if (issues) keepRefusal(world, underPath(path, issues));
-  return plan ? admit(world, plan, { origin }).length : 0;
+  return plan ? admitRequest(world, plan, { origin }).length : 0;
 }

@@ -1,7 +1,7 @@
 import { known } from "../../common";
+import type { DispatchStart, Usage } from "../../events";
+import { newWork, type Token, type Work } from "../../events";
 import { countOf, maxTally, type Route, type Station, type Verdict, withCount } from "../../model";
-import type { Routed } from "../event-writer";
-import { newWork, type Token, type Work } from "../ledger/rows";
 import type { World } from "../world";
 import { cleanUp } from "./clean-up";
 
@@ -36,8 +36,8 @@ export function historyAfter(
   };
 }
 
-export function offspringOf({ head, model }: World, { work: lead }: Token, station: Station): Work {
-  const slot = head.slots++;
+export function offspringOf({ counters, model }: World, { work: lead }: Token, station: Station): Work {
+  const slot = counters.slots++;
   const work = newWork(slot, model.ids.series.work.of(slot), lead.name, lead.traceId, lead.origin);
   work.rootSlot = lead.rootSlot;
   work.rootWorkId = lead.rootWorkId;
@@ -71,21 +71,17 @@ export function listUnroutable(world: World, token: Token, station: Station, { r
   const lack = result === "accepted" ? "it has no outputs" : `${workType.name} has no FAILED state`;
   const detail = `${station.name}: has no route for the result "${result}", ${result === "accepted" ? "as" : "and"} ${lack}`;
   const row = { workId, name, workType: workType.name, state, reason: "unroutable", detail } as const;
-  world.journal.facts.unroutable.set(`${slot}`, Object.freeze(row));
+  world.facts.unroutable.set(`${slot}`, Object.freeze(row));
 }
 
 /**
- * Sends a station's inputs down the routes of a verdict. An input that no route continues leaves the board. Work from
+ * Ends a dispatch by sending its inputs down the routes of a verdict. An input that no route continues leaves the board. Work from
  * `firstEntry` on is the dispatch's own, and safe from its clean-up.
  */
-export function route(
-  world: World,
-  station: Station,
-  inputs: readonly Token[],
-  verdict: Verdict,
-  firstEntry: number,
-): Routed {
-  const { board, head } = world;
+export function route(world: World, dispatch: DispatchStart, verdict: Verdict, usage: Usage, firstEntry: number): void {
+  const { inputs } = dispatch;
+  const station = world.station(dispatch.station);
+  const { board, counters } = world;
   const routes = routesFor(station, verdict);
   const lead = known(inputs[0]);
   const { visits, failures } = historyAfter(world, station, inputs, verdict);
@@ -98,7 +94,7 @@ export function route(
     const inherited = isNew && !station.preservesInput ? undefined : source.runtimeTags;
     const token: Token = {
       work: isNew ? offspringOf(world, lead, station) : source.work,
-      entry: head.entries++,
+      entry: counters.entries++,
       place: route.place.index,
       requestId: lead.requestId,
       payload: isReplaced ? verdict.output : source.payload,
@@ -106,8 +102,8 @@ export function route(
       runtimeTags: world.keepsRuntimeTags ? runtimeTagsAfter(inherited, verdict) : undefined,
       visits,
       failures,
-      queuedMs: head.nowMs,
-      firstDoneMs: source.firstDoneMs ?? head.nowMs,
+      queuedMs: counters.nowMs,
+      firstDoneMs: source.firstDoneMs ?? counters.nowMs,
       viaEntry: lead.entry,
       viaStation: station.index,
       viaRoute: index,
@@ -115,16 +111,17 @@ export function route(
     if (isNew) {
       world.addWork(token);
       world.families.adopt(token.work);
-    } else board.put(board.cellOf(source), token);
+    } else board.put(board.workOf(source), token);
     outputs[index] = token;
   }
   for (let slot = 0; slot < station.inputs.length; slot++) {
     const input = known(inputs[slot]);
-    const cell = board.cellOf(input);
-    if (cell.token.entry !== input.entry) continue;
+    const tracked = board.workOf(input);
+    if (tracked.token.entry !== input.entry) continue;
     if (routes.length === 0 && !(verdict.result === "accepted" && station.consumesAccepted))
       listUnroutable(world, input, station, verdict);
-    world.removeWork(cell);
+    world.removeWork(tracked);
   }
-  return { outputs, removed: cleanUp(world, station.cleanUps.get(routes), lead, firstEntry) };
+  const removed = cleanUp(world, station.cleanUps.get(routes), lead, firstEntry);
+  world.changes.add({ type: "ended", dispatch, verdict, usage, outputs, removed });
 }

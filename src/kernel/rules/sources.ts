@@ -1,4 +1,6 @@
 import { at, known, mix, sortKeys } from "../../common";
+import type { Token } from "../../events";
+import { hostedTimeText } from "../../events";
 import {
   type BatchItem,
   type ControllerSchedule,
@@ -7,13 +9,13 @@ import {
   scheduledName,
   type TimeSchedule,
 } from "../../model";
-import type { Source, Token } from "../ledger/rows";
+import type { Source } from "../ledger/rows";
 import { MOST_WORK_ITEMS } from "../limits";
 import { sourceKey } from "../timetable";
 import type { World } from "../world";
-import { admit } from "./admit";
+import { admitRequest } from "./admit";
 import { ORIGINS, submitScripted } from "./requests";
-import { hostedTimeText, nextFiringMs, submitTimeWork } from "./time-work";
+import { nextFiringMs, submitTimeWork } from "./time-work";
 
 export function plan(world: World, source: Source): void {
   if (isOnCalendar(world.model.script, source.dueMs)) world.timetable.set(source);
@@ -21,8 +23,8 @@ export function plan(world: World, source: Source): void {
 }
 
 /** Work from a source that will end counts as honest load, for which the stream's default limits make room. */
-export function credit({ head, model }: World, workCount: number, isCounted = false): void {
-  if (isCounted || (model.script.untilMs ?? Infinity) < Infinity) head.submittedWork += workCount;
+export function credit({ counters, model }: World, workCount: number, isCounted = false): void {
+  if (isCounted || (model.script.untilMs ?? Infinity) < Infinity) counters.submittedWork += workCount;
 }
 
 /** Plans the first turn of each arrival stream and, if the scenario has an `until`, of each schedule. */
@@ -36,7 +38,7 @@ export function startSources(world: World): void {
     plan(world, {
       kind: "schedule",
       index,
-      dueMs: schedule.triggerAtStart ? 0 : nextFiringMs(world, schedule, world.head.nowMs),
+      dueMs: schedule.triggerAtStart ? 0 : nextFiringMs(world, schedule, world.counters.nowMs),
       count: 0,
     });
   }
@@ -48,7 +50,7 @@ export function takeArrivalTurn(world: World, source: Source): number {
   const stream = at(script.arrivals, source.index);
   const count = source.count + 1;
   const origin = mix(mix(ORIGINS.arrival, source.index), count);
-  const dueMs = count < stream.count ? source.dueMs + stream.gapMs(mix(script.seed, origin)) : Infinity;
+  const dueMs = count < stream.count ? source.dueMs + stream.gapMs(mix(world.model.seed, origin)) : Infinity;
   plan(world, { ...source, count, dueMs });
   return origin;
 }
@@ -70,7 +72,7 @@ function arrive(world: World, source: Source): void {
 function fireSchedule(world: World, source: Source): void {
   const station = world.station(source.index);
   const schedule = station.schedule as TimeSchedule;
-  const dueMs = nextFiringMs(world, schedule, world.head.nowMs);
+  const dueMs = nextFiringMs(world, schedule, world.counters.nowMs);
   submitTimeWork(world, station, schedule);
   credit(world, 1);
   plan(world, { ...source, count: source.count + 1, dueMs });
@@ -80,13 +82,13 @@ function fireTimer(world: World, source: Source): void {
   const timer = known(source.timer);
   const station = world.station(source.index);
   const interval = known((station.schedule as ControllerSchedule).interval);
-  const controller = known(world.board.cell(timer.controller)).token;
+  const controller = known(world.board.workAt(timer.controller)).token;
   const { place } = known(
     station.routes.accepted.find((route) => !station.inputs.some(({ workType }) => workType === route.place.workType)),
   );
   const count = source.count + 1;
   const isSkipped = timer.open !== undefined;
-  const now = hostedTimeText(world, source.dueMs);
+  const now = hostedTimeText(world.model.script, source.dueMs);
   const workId = `${controller.work.workId}/scheduled/${String(count).padStart(6, "0")}`;
   const item: BatchItem = {
     name: scheduledName(station.name, known(station.schedule)),
@@ -108,7 +110,10 @@ function fireTimer(world: World, source: Source): void {
   };
   const origin = timerOrigin(controller, source);
   const batch = { isHosted: true, requestId: undefined, traceId: undefined, items: [item], relations: [] };
-  const admitted = at(admit(world, batch, { origin, timer: sourceKey("timer", source.index, timer.controller) }), 0);
+  const admitted = at(
+    admitRequest(world, batch, { origin, timer: sourceKey("timer", source.index, timer.controller) }),
+    0,
+  );
   credit(world, 1);
   plan(world, {
     ...source,

@@ -13,7 +13,7 @@ import { compileCleanUps } from "./clean-up";
 import { type Declarations, declarationsOf } from "./declarations";
 import { type FactoryDefinition, type FactoryResource, type FactoryWorkstation, stationKind } from "./definition";
 import type { Constraint } from "./guards/guard";
-import { compileLane, type Lane } from "./guards/inference-throttle";
+import { compileThrottle, type Throttle } from "./guards/inference-throttle";
 import { GUARDS, isObserved } from "./guards/registry";
 import { compilePlaces, type Place, type Places, placeAt } from "./places";
 import { compileRoutes, type Route, type Routes } from "./routes";
@@ -35,7 +35,7 @@ export interface Station extends Claims {
   readonly inputs: readonly Place[];
   readonly constraints: readonly Constraint[];
   readonly routes: Routes;
-  readonly lanes: readonly Lane[];
+  readonly throttles: readonly Throttle[];
   readonly schedule: Schedule | undefined;
   readonly preservesInput: boolean;
   readonly deadlineMs: number | undefined;
@@ -78,7 +78,7 @@ interface Context extends Places {
   readonly declared: Declarations;
   readonly args: Arguments;
   readonly pools: ReadonlyMap<FactoryResource | undefined, Pool>;
-  readonly lanes: readonly Lane[];
+  readonly throttles: readonly Throttle[];
   readonly workerResources: boolean;
   readonly ruleSet: RuleSet;
 }
@@ -145,7 +145,7 @@ function compileStation(definition: FactoryWorkstation, index: number, context: 
     routes,
     listedClaims,
     claims,
-    lanes: context.lanes.filter((lane) => worker && lane.covers(worker)),
+    throttles: context.throttles.filter((throttle) => worker && throttle.covers(worker)),
     schedule: definition.cron && compileSchedule(definition.cron, args),
     preservesInput: definition.workPropagation?.mode === "PRESERVE_INPUT",
     deadlineMs: kind === "worker" ? (deadlinesMs.find((ms) => ms > 0) ?? ruleSet.defaultDeadlineMs) : undefined,
@@ -179,7 +179,7 @@ export function compileNet(factory: FactoryDefinition, options: NetOptions = {})
     declared: declarationsOf(factory),
     args,
     pools,
-    lanes: (factory.guards ?? []).map((guard, index) => compileLane(guard, index, args)),
+    throttles: (factory.guards ?? []).map((guard, index) => compileThrottle(guard, index, args)),
     workerResources: options.workerResources ?? ruleSet.countsWorkerPools,
     ruleSet,
   };

@@ -2,29 +2,29 @@ import { at, known, mix, type Path, parseSpan, quote } from "../../common";
 import type { Draw, Span } from "./scenario";
 
 /** A 32-bit value that stands for all the chance in one event. Equal luck gives equal draws. */
-export type Luck = number;
+export type DrawSeed = number;
 
 /** Whole milliseconds. */
-export type Sampler = (luck: Luck) => number;
+export type Sampler = (drawSeed: DrawSeed) => number;
 
 /** The 95th percentile of the standard normal distribution. */
 const Z_95 = 1.6448536269514722;
 
 /** In [0, 1). */
-export function uniform(luck: Luck): number {
-  return (mix(luck, 0x51ed270b) >>> 0) / 2 ** 32;
+export function uniform(drawSeed: DrawSeed): number {
+  return (mix(drawSeed, 0x51ed270b) >>> 0) / 2 ** 32;
 }
 
 /** From `min` to `max`, both included. */
-export function uniformInteger(luck: Luck, min: number, max: number): number {
-  return min + Math.floor(uniform(luck) * (max - min + 1));
+export function uniformInteger(drawSeed: DrawSeed, min: number, max: number): number {
+  return min + Math.floor(uniform(drawSeed) * (max - min + 1));
 }
 
 /** By Marsaglia's polar method. */
-function standardNormal(luck: Luck): number {
+function standardNormal(drawSeed: DrawSeed): number {
   for (let used = 0; ; used += 2) {
-    const x = 2 * uniform(mix(luck, used)) - 1;
-    const y = 2 * uniform(mix(luck, used + 1)) - 1;
+    const x = 2 * uniform(mix(drawSeed, used)) - 1;
+    const y = 2 * uniform(mix(drawSeed, used + 1)) - 1;
     const square = x * x + y * y;
     if (square > 0 && square <= 1) return y * Math.sqrt((-2 * Math.log(square)) / square);
   }
@@ -94,17 +94,17 @@ export function compileDraw(draw: Draw): Sampler {
   }
   if ("samples" in draw) {
     const samplesMs = draw.samples.map(spanMs);
-    return (luck) => at(samplesMs, uniformInteger(luck, 0, samplesMs.length - 1));
+    return (drawSeed) => at(samplesMs, uniformInteger(drawSeed, 0, samplesMs.length - 1));
   }
   if ("uniform" in draw) {
     const [minMs, maxMs] = [spanMs(draw.uniform.min), spanMs(draw.uniform.max)];
-    return (luck) => uniformInteger(luck, minMs, maxMs);
+    return (drawSeed) => uniformInteger(drawSeed, minMs, maxMs);
   }
   if ("exponential" in draw) {
     const meanMs = spanMs(draw.exponential.mean);
-    return (luck) => Math.round(meanMs * -Math.log1p(-uniform(mix(luck, 0))));
+    return (drawSeed) => Math.round(meanMs * -Math.log1p(-uniform(mix(drawSeed, 0))));
   }
   const mu = Math.log(spanMs(draw.lognormal.median));
   const sigma = (Math.log(spanMs(draw.lognormal.p95)) - mu) / Z_95;
-  return (luck) => Math.round(Math.exp(mu + sigma * standardNormal(luck)));
+  return (drawSeed) => Math.round(Math.exp(mu + sigma * standardNormal(drawSeed)));
 }

@@ -1,6 +1,7 @@
 import { isObject, readJson } from "../../common";
 import { isHostedBatch } from "./batch";
 import type { FactoryEmulatorScenarioIssue } from "./issues";
+import { type AnyScenario, SCENARIO_V2 } from "./scenario";
 import { normaliseBatch } from "./spelling";
 import { hostedBatchStructureIssues, submissionsStructureIssues } from "./structure";
 import type { HostedBatch, Submission } from "./submission";
@@ -26,9 +27,9 @@ export function asBatchOrList(input: unknown): unknown {
 }
 
 /** What a host submits, in any form: detached, canonical and well shaped. */
-export function readSubmission(input: unknown, isV1: boolean): SubmissionReading<Submission> {
+export function readSubmission(input: unknown, { schemaVersion }: AnyScenario): SubmissionReading<Submission> {
   if (isObject(input) && (isHostedBatch(input) || "request_id" in input)) return readHostedBatch(input);
   const { json, issue } = readJson(asBatchOrList(input));
   if (issue) return { issues: [{ category: "structure", ...issue }] };
-  return reading(json, submissionsStructureIssues(json, isV1));
+  return reading(json, submissionsStructureIssues(json, schemaVersion !== SCENARIO_V2));
 }

@@ -130,6 +130,7 @@ export interface ScenarioV2 {
   until?: Span;
   args?: Readonly<Record<string, string | number | boolean>>;
   workerResources?: boolean;
+  policy?: "hosted" | "oldest-first" | "shuffled-ties";
   /** `upstream` gives a scenario v2 the rules of a scenario v1. */
   ruleSet?: RuleSetName;
   capacities?: Readonly<Record<string, number>>;

@@ -1,6 +1,6 @@
-import { addTo, at, hashText, known, mix, type Path } from "../../common";
+import { addTo, at, hashText, known, type Path } from "../../common";
 import type { Net, Station } from "../factory/net";
-import { compileDraw, isFixed, type Luck, type Sampler, spanMs, uniform } from "./draws";
+import { compileDraw, type DrawSeed, isFixed, type Sampler, spanMs, uniform } from "./draws";
 import type { AnyScenario, ScenarioOutcome, ScenarioRule, ScenarioSelector } from "./scenario";
 import { slotsFor, type WorkTest, workTest } from "./selector";
 import { DEFAULT_START_AT, readStartAt } from "./start-at";
@@ -15,7 +15,8 @@ export interface Rule {
   /** Undefined for the rule that stands for `unmatched`, which shows no cursor. */
   readonly id: string | undefined;
   readonly selector: ScenarioSelector;
-  readonly seed: number;
+  /** Sets its draws apart from the other rules'. */
+  readonly salt: number;
   readonly scope: "lineage" | "parent" | "rule";
   readonly outcomes: readonly {
     readonly authored: ScenarioOutcome;
@@ -29,7 +30,7 @@ export interface Rule {
   /** Whether the outcome depends on how often the rule has been used. */
   readonly isSequence: boolean;
   /** Whether anything that follows from it depends on luck, the origin of emitted Work included. */
-  readonly usesLuck: boolean;
+  readonly isDrawn: boolean;
 }
 
 /** A rule as it applies at one station. With `fits`, one of the inputs in `slots` must pass it. */
@@ -50,7 +51,6 @@ export interface ArrivalStream {
 
 /** A checked scenario with every default filled in. */
 export interface Script {
-  readonly seed: number;
   readonly startEpochMs: number;
   /** Infinity for `forever`; undefined if schedules are off. */
   readonly untilMs: number | undefined;
@@ -62,7 +62,7 @@ export interface Script {
   verdict(station: Station, rule: Rule, outcome: number): Verdict;
 }
 
-function compileRule(rule: ScenarioRule, index: number, seed: number, isUnmatched: boolean): Rule {
+function compileRule(rule: ScenarioRule, index: number, isUnmatched: boolean): Rule {
   const { selector = {}, choices } = rule;
   const list = choices ?? rule.outcomes ?? [];
   const canRunOut = !choices && rule.exhaustion === "fail";
@@ -72,7 +72,7 @@ function compileRule(rule: ScenarioRule, index: number, seed: number, isUnmatche
     id: isUnmatched ? undefined : (rule.id ?? `rules[${index}]`),
     selector,
     // Not the index: adding a rule must not change the luck of the others.
-    seed: mix(seed, hashText(isUnmatched ? "" : (rule.id ?? JSON.stringify(selector)))),
+    salt: hashText(isUnmatched ? "" : (rule.id ?? JSON.stringify(selector))),
     scope: rule.cursor?.scope ?? "lineage",
     outcomes: list.map((authored, position) => ({
       authored,
@@ -92,7 +92,7 @@ function compileRule(rule: ScenarioRule, index: number, seed: number, isUnmatche
     }),
     canRunOut,
     isSequence: canRunOut || (!choices && list.length > 1),
-    usesLuck:
+    isDrawn:
       (choices?.length ?? 0) > 1 ||
       list.some(
         ({ duration = 0, tokens = {}, spawn, submit, output }) =>
@@ -102,9 +102,9 @@ function compileRule(rule: ScenarioRule, index: number, seed: number, isUnmatche
 }
 
 /** The index of the outcome for the use numbered `cursor`, from 0. */
-export function pickOutcome({ thresholds, outcomes }: Rule, cursor: number, luck: Luck): number {
+export function pickOutcome({ thresholds, outcomes }: Rule, cursor: number, drawSeed: DrawSeed): number {
   if (!thresholds) return Math.min(cursor, outcomes.length - 1);
-  const point = uniform(luck) * at(thresholds, thresholds.length - 1);
+  const point = uniform(drawSeed) * at(thresholds, thresholds.length - 1);
   return Math.max(
     0,
     thresholds.findIndex((threshold) => point < threshold),
@@ -152,17 +152,14 @@ function compileArrivals({ arrivals = [] }: AnyScenario): ArrivalStream[] {
 
 export function compileScript(scenario: AnyScenario, net: Net): Script {
   const { unmatched = { behavior: "outcome", outcome: {} }, until } = scenario;
-  const seed = hashText(String(scenario.seed ?? DEFAULT_SEED));
-  const rules = (scenario.rules ?? []).map((rule, index) => compileRule(rule, index, seed, false));
-  if (unmatched.behavior === "outcome")
-    rules.push(compileRule({ outcomes: [unmatched.outcome] }, rules.length, seed, true));
+  const rules = (scenario.rules ?? []).map((rule, index) => compileRule(rule, index, false));
+  if (unmatched.behavior === "outcome") rules.push(compileRule({ outcomes: [unmatched.outcome] }, rules.length, true));
   const byStation = new Map<string | undefined, Rule[]>();
   for (const rule of rules) addTo(byStation, rule.selector.workstation, rule);
   const candidates = ({ name }: Station): Rule[] =>
     [...(byStation.get(name) ?? []), ...(byStation.get(undefined) ?? [])].sort((a, b) => a.index - b.index);
   const verdicts = net.stations.map(() => new Map<unknown, Verdict>());
   return {
-    seed,
     startEpochMs: Number(readStartAt(scenario.startAt ?? DEFAULT_START_AT)),
     untilMs: until === undefined ? undefined : until === "forever" ? Infinity : spanMs(until),
     rules,

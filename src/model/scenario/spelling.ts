@@ -3,7 +3,7 @@ import { SCENARIO_V2 } from "./scenario";
 
 type Normalise = (json: JsonObject) => JsonObject;
 
-const LOWER_CASE = ["result", "failure", "exhaustion", "behavior", "scope", "status", "ruleSet"];
+const LOWER_CASE = ["result", "failure", "exhaustion", "behavior", "scope", "status", "ruleSet", "policy"];
 
 /** The hosted runtime cannot tell these, if empty, from a key that was left out. */
 const BLANK_IS_ABSENT = /Id$|^(state|requiredState|targetWorkName)$/;

@@ -1,5 +1,5 @@
 import { at, isObject, type JsonObject, mix } from "../../common";
-import { type Luck, uniformInteger } from "./draws";
+import { type DrawSeed, uniformInteger } from "./draws";
 import type { BatchTemplate, Count } from "./scenario";
 
 const MOST_WORK = 250_000;
@@ -7,7 +7,7 @@ const MOST_RELATIONS = 1_000_000;
 
 export interface TemplateContext {
   readonly lead: string;
-  readonly luck: Luck;
+  readonly drawSeed: DrawSeed;
   /** The next `{n}`. */
   nextNumber(): number;
   /** Hears how much the batch comes to, before it is made. It may throw. */
@@ -33,8 +33,8 @@ function once(next: () => number): () => number {
   };
 }
 
-function drawCount(count: Count, luck: Luck): number {
-  return typeof count === "number" ? count : uniformInteger(luck, count.min, count.max);
+function drawCount(count: Count, drawSeed: DrawSeed): number {
+  return typeof count === "number" ? count : uniformInteger(drawSeed, count.min, count.max);
 }
 
 function copiesOf({ count, ...item }: JsonObject, length: number, context: TemplateContext): JsonObject[] {
@@ -76,7 +76,7 @@ export function expandTemplate(template: BatchTemplate, context: TemplateContext
     requestId,
     ...rest
   } = template as unknown as { works?: JsonObject[] } & JsonObject;
-  const counts = items.map(({ count }, index) => drawCount((count ?? 1) as Count, mix(context.luck, index)));
+  const counts = items.map(({ count }, index) => drawCount((count ?? 1) as Count, mix(context.drawSeed, index)));
   const total = counts.reduce((sum, count) => sum + count, 0);
   // Validation refuses it by its length, so no copy need be made.
   if (total > MOST_WORK)

@@ -40,7 +40,7 @@ function readBoard(inputs: Inputs, from: Checkpoint, events: readonly FactoryEve
   const model = modelFor(inputs, from);
   const { state, issues } = readCheckpoint(from, model);
   if (!state) throw new FactoryEmulatorConfigurationError(issues);
-  const later = events.filter(({ context }) => context.sequence >= state.head.events);
+  const later = events.filter(({ context }) => context.sequence >= state.counters.events);
   return checkpointOf(model, boardAfter(model, later, { from: state, atMs, hadDefaultDeadline: false }));
 }
 
@@ -48,9 +48,9 @@ function readBoard(inputs: Inputs, from: Checkpoint, events: readonly FactoryEve
 function checkLimits({ run }: Generation): void {
   const { failure, resumable } = run;
   if (!(failure instanceof FactoryEmulatorExecutionPausedError)) return;
-  const { head } = LedgerSnapshot.commitOf(resumable.snapshot);
+  const { counters } = LedgerSnapshot.commitOf(resumable.snapshot);
   const { limit, configured } = failure.diagnostic;
-  const reached: Record<string, number> = { ...head, isClosed: 0, virtualElapsedMs: head.nowMs };
+  const reached: Record<string, number> = { ...counters, isClosed: 0, virtualElapsedMs: counters.nowMs };
   if ((reached[limit] ?? 0) <= configured) return;
   throw new StateRefusal("state_mismatch", `This state went further than the limits now allow. ${failure.message}`);
 }

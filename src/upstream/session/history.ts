@@ -1,5 +1,6 @@
-import { at, copyJson } from "../../common";
-import { type Changes, cursorSubjects, type Dispatch, HOLDS, type Token, viaOf, visitsOf, WORKS } from "../../kernel";
+import { at, copyJson, known } from "../../common";
+import type { Change, Token } from "../../events";
+import { cursorSubjects, type Dispatch, type RunState, visitsOf } from "../../kernel";
 import { type Model, resultOf, type ScenarioOutcome } from "../../model";
 
 export interface FactoryEmulatorNormalizedRelation {
@@ -114,7 +115,7 @@ function describeStay(
 }
 
 /** The kernel keeps no history. This is the session's own, folded from the changes of its batches when asked for. */
-export class History {
+export class StayHistory {
   /** By entry number. */
   readonly #stays = new Map<number, Stay>();
   readonly #bySlot = new Map<number, Stay>();
@@ -122,15 +123,15 @@ export class History {
 
   constructor(
     private readonly model: Model,
-    batches: readonly Changes[],
+    stored: RunState | undefined,
+    batches: readonly (readonly Change[])[],
   ) {
-    for (const changes of batches) {
-      for (let index = 0; index < changes.length; index += 3) {
-        const slot = changes[index + 1] as number;
-        const row = changes[index + 2];
-        if (changes[index] === WORKS) this.#move(slot, row as Token | undefined);
-        else if (changes[index] === HOLDS && row) this.#hold(slot, row as Dispatch);
-      }
+    for (const token of stored?.works ?? []) this.#enter(token);
+    for (const dispatch of stored?.dispatches ?? []) this.#hold(dispatch);
+    for (const change of batches.flat()) {
+      if (change.type === "entered") this.#enter(change.token);
+      else if (change.type === "left") known(this.#bySlot.get(change.token.work.slot)).isOver = true;
+      else if (change.type === "started" && "rule" in change.dispatch) this.#hold(change.dispatch as Dispatch);
     }
   }
 
@@ -145,18 +146,17 @@ export class History {
     return Object.fromEntries(this.#cursors);
   }
 
-  #move(slot: number, token: Token | undefined): void {
+  #enter(token: Token): void {
+    const { slot } = token.work;
     const before = this.#bySlot.get(slot);
-    if (before && before.token.entry === token?.entry) {
+    if (before && before.token.entry === token.entry) {
       before.token = token;
       return;
     }
     if (before) before.isOver = true;
-    if (!token) return;
     let submissionId = before?.submissionId ?? token.work.name;
-    const via = viaOf(token);
-    if (via) {
-      const [entry, station, route] = via;
+    const { viaEntry: entry, viaStation: station = 0, viaRoute: route } = token;
+    if (entry !== undefined) {
       submissionId = `${this.#stays.get(entry)?.submissionId ?? token.work.name}/${at(this.model.net.stations, station).name}/${route}`;
     }
     const stay = { token, submissionId, isOver: false, holder: undefined };
@@ -164,11 +164,13 @@ export class History {
     this.#bySlot.set(slot, stay);
   }
 
-  #hold(slot: number, dispatch: Dispatch): void {
-    const stay = this.#bySlot.get(slot);
-    if (stay) stay.holder = dispatch;
+  #hold(dispatch: Dispatch): void {
+    for (const { work } of dispatch.inputs) {
+      const stay = this.#bySlot.get(work.slot);
+      if (stay) stay.holder = dispatch;
+    }
     const { id, scope } = at(this.model.script.rules, dispatch.rule);
-    if (id === undefined || dispatch.inputs[0]?.work.slot !== slot) return;
+    if (id === undefined) return;
     const { names } = cursorSubjects(
       scope,
       at(this.model.net.stations, dispatch.station),

@@ -1,48 +1,40 @@
 import { type RetryConfig, Subject, type Subscription } from "rxjs";
 import type { WriteFunction } from "../../../operators";
 import { known } from "../../common";
-import {
-  type Accepted,
-  type Changes,
-  Kernel,
-  LedgerSnapshot,
-  type Order,
-  pipeline,
-  type StoredState,
-  Views,
-} from "../../kernel";
+import type { Change } from "../../events";
+import { type Batch, type Commit, type Order, openRun, type Run, type Snapshot, snapshotsOf } from "../../kernel";
 import type { Settings } from "./options";
 import type { Moment } from "./state";
 
 interface Connection {
-  readonly kernel: Kernel;
+  readonly run: Run;
   readonly orders: Subject<Order>;
   readonly subscription: Subscription;
 }
 
-/** A session's subscription to the kernel's pipeline, from start to reset. The host's commands are its clock. */
+/** A session's run, from start to reset. The host's commands are its clock. */
 export class Link {
-  /** Undefined until the first batch is committed. */
+  /** Undefined until the run has started. */
   moment: Moment | undefined;
-  readonly #log: Changes[] = [];
-  readonly #views: Views;
+  readonly #log: (readonly Change[])[] = [];
+  readonly #snapshotOf: (commit: Commit) => Snapshot;
   #connection: Connection | undefined;
-  #waiter: { resolve(accepted: Accepted): void; reject(error: unknown): void } | undefined;
+  #waiter: { resolve(batch: Batch): void; reject(error: unknown): void } | undefined;
 
   constructor(
     private readonly settings: Settings,
     private readonly write: WriteFunction,
     private readonly retry: RetryConfig,
   ) {
-    this.#views = new Views(settings.model);
+    this.#snapshotOf = snapshotsOf(settings.model);
   }
 
-  /** A limit leaves the kernel half way through a batch, so the next use rebuilds it from the last commit. */
-  get kernel(): Kernel {
-    return this.#connect().kernel;
+  /** A limit ends a run half way through a batch, so the next use opens another from the last commit. */
+  get run(): Run {
+    return this.#connect().run;
   }
 
-  send(order: Order): Promise<Accepted> {
+  send(order: Order): Promise<Batch> {
     const { orders } = this.#connect();
     return new Promise((resolve, reject) => {
       this.#waiter = { resolve, reject };
@@ -55,34 +47,33 @@ export class Link {
   }
 
   #connect(): Connection {
-    this.#connection ??= this.#subscribe(this.moment?.commit.state() ?? this.settings.stored);
-    return this.#connection;
-  }
-
-  #subscribe(stored: StoredState | undefined): Connection {
-    const kernel = new Kernel(this.settings.model, this.settings.limits, stored);
+    if (this.#connection) return this.#connection;
+    const { model, limits, stored } = this.settings;
+    const run = openRun(model, {
+      from: this.moment?.commit.state() ?? stored,
+      limits,
+      sink: this.write,
+      retry: this.retry,
+    });
     const orders = new Subject<Order>();
-    const subscription = orders.pipe(pipeline(kernel, this.write, this.retry)).subscribe({
-      next: (accepted) => this.#accept(accepted),
+    const subscription = orders.pipe(run.batchesFor).subscribe({
+      next: (batch) => {
+        this.#log.push(batch.changes);
+        this.#show(batch.commit);
+        known(this.#waiter).resolve(batch);
+      },
       error: (error: unknown) => {
         this.#connection = undefined;
         known(this.#waiter).reject(error);
       },
     });
-    if (stored?.head.ticks) orders.next({ type: "resume", atMs: stored.head.nowMs });
-    return { kernel, orders, subscription };
+    if (run.latest.counters.ticks > 0) this.#show(run.latest);
+    this.#connection = { run, orders, subscription };
+    return this.#connection;
   }
 
-  #accept(accepted: Accepted): void {
-    const { order, changes, commit } = accepted;
-    // A rebuilt kernel restates the board, which is news only to a session that starts from a checkpoint.
-    if (order.type !== "resume" || !this.moment) this.#log.push(changes);
-    this.moment = {
-      commit,
-      snapshot: new LedgerSnapshot(commit, this.#views),
-      log: this.#log,
-      logLength: this.#log.length,
-    };
-    if (order.type !== "resume") known(this.#waiter).resolve(accepted);
+  #show(commit: Commit): void {
+    const { stored } = this.settings;
+    this.moment = { commit, snapshot: this.#snapshotOf(commit), stored, log: this.#log, logLength: this.#log.length };
   }
 }

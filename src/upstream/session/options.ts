@@ -4,8 +4,8 @@ import {
   FACTORY_EMULATOR_LIMIT_HARD_CAPS,
   limitIssues,
   type ResolvedFactoryEmulatorLimits,
+  type RunState,
   readCheckpoint,
-  type StoredState,
 } from "../../kernel";
 import { type Model, readModel } from "../../model";
 import type { FactoryEmulatorSessionOptions } from "./types";
@@ -13,7 +13,7 @@ import type { FactoryEmulatorSessionOptions } from "./types";
 export interface Settings extends Pick<FactoryEmulatorSessionOptions, "sink" | "yieldControl"> {
   readonly model: Model;
   readonly limits: ResolvedFactoryEmulatorLimits;
-  readonly stored: StoredState | undefined;
+  readonly stored: RunState | undefined;
 }
 
 /** Upstream reports only the first of these that fails: the Factory's name, the scenario, the Factory. */

@@ -2,7 +2,7 @@ import { type Observable, Subject } from "rxjs";
 import { copyJson, isObject, known } from "../../common";
 import type { FactoryEvent } from "../../events";
 import {
-  type Accepted,
+  type Batch,
   type Checkpoint,
   checkpointOf,
   type Decision,
@@ -72,8 +72,8 @@ class Session implements FactoryEmulatorSession {
   readonly start = (): Promise<FactoryEmulatorStartReceipt> =>
     this.#transactions.run("start", undefined, () => {
       this.#expect("start", "pre-start");
-      // A kernel made from a checkpoint has started already.
-      const isResumed = this.#link.kernel.committed !== undefined;
+      // A run opened from a checkpoint has started already.
+      const isResumed = this.#link.run.latest.counters.ticks > 0;
       const opening = isResumed ? Promise.resolve({ events: [] }) : this.#send({ type: "start", atMs: 0 });
       return opening.then(({ events }: { events: Events }) => {
         const batches = [events.slice(0, OPENING_EVENTS), events.slice(OPENING_EVENTS)].filter(
@@ -95,7 +95,7 @@ class Session implements FactoryEmulatorSession {
     if (!Number.isSafeInteger(durationMs) || durationMs < 0)
       return Promise.reject(new FactoryEmulatorDurationError(durationMs));
     return this.#transactions.run("advanceBy", durationMs, () => {
-      const targetMs = this.#expectStarted("advanceBy").commit.head.nowMs + durationMs;
+      const targetMs = this.#expectStarted("advanceBy").commit.counters.nowMs + durationMs;
       if (!isOnCalendar(this.#settings.model.script, targetMs)) throw new FactoryEmulatorDurationError(targetMs);
       return this.#advance("advanceBy", targetMs);
     });
@@ -109,7 +109,7 @@ class Session implements FactoryEmulatorSession {
 
   readonly close = (): Promise<FactoryEmulatorCloseReceipt> =>
     this.#transactions.run("close", undefined, () =>
-      this.#send({ type: "close", atMs: this.#expectStarted("close").commit.head.nowMs }).then(({ events }) => {
+      this.#send({ type: "close", atMs: this.#expectStarted("close").commit.counters.nowMs }).then(({ events }) => {
         this.#batches.complete();
         return this.#batchReceipt("closed", events);
       }),
@@ -145,7 +145,7 @@ class Session implements FactoryEmulatorSession {
 
   #lifecycle(): FactoryEmulatorSessionState["lifecycle"] {
     const { moment } = this.#link;
-    return !moment ? "pre-start" : moment.commit.head.isClosed ? "closed" : "started";
+    return !moment ? "pre-start" : moment.commit.counters.isClosed ? "closed" : "started";
   }
 
   #expect(command: FactoryEmulatorCommand, lifecycle: "pre-start" | "started"): void {
@@ -157,10 +157,10 @@ class Session implements FactoryEmulatorSession {
     return known(this.#link.moment);
   }
 
-  async #send(order: Order): Promise<Accepted> {
-    const accepted = await this.#link.send(order);
-    if (accepted.events.length > 0) this.#batches.next(accepted.events);
-    return accepted;
+  async #send(order: Order): Promise<Batch> {
+    const batch = await this.#link.send(order);
+    if (batch.events.length > 0) this.#batches.next(batch.events);
+    return batch;
   }
 
   async #command<Status extends string>(
@@ -171,8 +171,8 @@ class Session implements FactoryEmulatorSession {
   ): Promise<BatchReceipt<Status>> {
     const request: Request = readRequest({ ...fields, type }, this.#settings.model);
     return this.#transactions.run(type, request, () => {
-      const atMs = this.#expectStarted(type).commit.head.nowMs;
-      this.#link.kernel.checkRequestSize(size);
+      const atMs = this.#expectStarted(type).commit.counters.nowMs;
+      this.#link.run.checkRequestSize(size);
       return this.#send({ type: "command", atMs, request }).then(({ events, result }) => {
         const refused = result?.refused && copyJson(result.refused);
         if (!refused) return this.#batchReceipt(status, events);
@@ -186,12 +186,12 @@ class Session implements FactoryEmulatorSession {
     const { model, limits, yieldControl } = this.#settings;
     const link = this.#link;
     const { untilMs = Infinity } = model.script;
-    const nowMs = (): number => known(link.moment).commit.head.nowMs;
+    const nowMs = (): number => known(link.moment).commit.counters.nowMs;
     const fromMs = nowMs();
     const batches: Events[] = [];
     this.#transactions.endPause();
-    while (link.kernel.nextStepMs <= Math.min(targetMs, untilMs) && nowMs() <= untilMs) {
-      const { events } = await this.#send({ type: "step", atMs: link.kernel.nextStepMs });
+    while (link.run.nextStepMs <= Math.min(targetMs, untilMs) && nowMs() <= untilMs) {
+      const { events } = await this.#send({ type: "step", atMs: link.run.nextStepMs });
       if (events.length === 0) continue;
       batches.push(events);
       if (++this.#transactions.batchesInCall % limits.maxSynchronousBatches === 0) await yieldControl?.();
@@ -217,7 +217,7 @@ class Session implements FactoryEmulatorSession {
     const { model } = this.#settings;
     const { untilMs } = model.script;
     const { snapshot } = known(this.#link.moment);
-    const hasMoreToCome = untilMs === undefined ? this.#link.kernel.nextStepMs < Infinity : fromMs < untilMs;
+    const hasMoreToCome = untilMs === undefined ? this.#link.run.nextStepMs < Infinity : fromMs < untilMs;
     return hasMoreToCome || snapshot.dispatches().length > 0 || countUnfinished(model, snapshot) > 0;
   }
 

@@ -1,6 +1,7 @@
-import type { Changes, Commit, Snapshot } from "../../kernel";
+import type { Change } from "../../events";
+import type { Commit, RunState, Snapshot } from "../../kernel";
 import { type Model, timeText } from "../../model";
-import { type FactoryEmulatorSessionWork, History } from "./history";
+import { type FactoryEmulatorSessionWork, StayHistory } from "./history";
 
 export interface FactoryEmulatorSessionCounters {
   commands: number;
@@ -26,7 +27,9 @@ export type FactoryEmulatorSessionState =
 export interface Moment {
   readonly commit: Commit;
   readonly snapshot: Snapshot;
-  readonly log: readonly Changes[];
+  /** The board that the log starts from, if that is not empty. */
+  readonly stored: RunState | undefined;
+  readonly log: readonly (readonly Change[])[];
   readonly logLength: number;
 }
 
@@ -34,9 +37,13 @@ export function preStartState(): FactoryEmulatorSessionState {
   return { lifecycle: "pre-start", virtualElapsedMs: 0, counters: { commands: 0, events: 0, completedDispatches: 0 } };
 }
 
-export function stateAt(model: Model, { commit, snapshot, log, logLength }: Moment, commands: number): StartedState {
-  const { nowMs, isClosed, events, completedDispatches } = commit.head;
-  const history = new History(model, log.slice(0, logLength));
+export function stateAt(
+  model: Model,
+  { commit, snapshot, stored, log, logLength }: Moment,
+  commands: number,
+): StartedState {
+  const { nowMs, isClosed, events, completedDispatches } = commit.counters;
+  const history = new StayHistory(model, stored, log.slice(0, logLength));
   return {
     lifecycle: isClosed ? "closed" : "started",
     sessionId: model.ids.sessionId,

@@ -55,7 +55,7 @@ function phaseOf(
   if (error) return ["error", error.message];
   if (command) return ["active", `${command} is in flight.`];
   if (!moment) return ["idle", "The session has not started."];
-  if (moment.commit.head.isClosed) return ["closed", "The session is closed."];
+  if (moment.commit.counters.isClosed) return ["closed", "The session is closed."];
   const { snapshot } = moment;
   const running = snapshot.dispatches().length;
   if (running > 0) return ["active", `Dispatches running: ${running}.`];
@@ -72,7 +72,7 @@ export function statusAt(
   moment: Moment | undefined,
   activity: Activity,
 ): FactoryEmulatorSessionStatus {
-  const { nowMs = 0, events = 0, completedDispatches = 0 } = moment?.commit.head ?? {};
+  const { nowMs = 0, events = 0, completedDispatches = 0 } = moment?.commit.counters ?? {};
   const [phase, reason] = phaseOf(model, moment, activity);
   const refusals = moment?.snapshot.refusals();
   return copyJson({

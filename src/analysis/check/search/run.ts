@@ -1,8 +1,8 @@
 import { VirtualTimeScheduler } from "rxjs";
 import { known } from "../../../common";
-import { FactoryEmulatorExecutionPausedError, type Limits, type Step } from "../../../kernel";
+import { FactoryEmulatorExecutionPausedError, type Limits } from "../../../kernel";
 import type { Net, ScenarioV2 } from "../../../model";
-import { emulate } from "../../../run";
+import { emulate, type Step } from "../../../run";
 import type { Ending, RunEnd } from "../../summary/summary";
 import { Trace } from "./trace";
 

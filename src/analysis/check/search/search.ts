@@ -1,7 +1,7 @@
 import fc from "fast-check";
-import { at, known, mix } from "../../../common";
+import { at, hashText, known, mix } from "../../../common";
 import type { Limits } from "../../../kernel";
-import type { ScenarioV2, Station } from "../../../model";
+import { DEFAULT_SEED, type ScenarioV2, type Station } from "../../../model";
 import { breakersOf } from "../breakers";
 import { Coverage } from "../coverage";
 import { type Fault, keyOf } from "../finding";
@@ -114,7 +114,10 @@ export class Search {
       const round = Math.floor(run / count) % DRAWN_AT_ONCE;
       if (run % (count * DRAWN_AT_ONCE) === 0) {
         drawn = this.searches.map((search, index) =>
-          search.drawTrials(DRAWN_AT_ONCE, mix(this.flow.plan.script.seed, run + index)),
+          search.drawTrials(
+            DRAWN_AT_ONCE,
+            mix(hashText(String(this.flow.plan.scenario.seed ?? DEFAULT_SEED)), run + index),
+          ),
         );
       }
       if (this.effort > mostEffort) {

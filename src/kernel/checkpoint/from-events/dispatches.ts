@@ -1,14 +1,15 @@
 import { known, mix, quote } from "../../../common";
+import type { Token, Work } from "../../../events";
 import { type FactoryEvent, type FactoryEventWork, isHousekeeping, removedWorkIds } from "../../../events";
 import { readHostedBatch, type Station, TIME_WORK_TYPE, type Verdict } from "../../../model";
-import type { Dispatch, Token, Work } from "../../ledger/rows";
+import type { Dispatch } from "../../ledger/rows";
 import { expand, giveBack } from "../../rules/complete";
-import { startDispatch } from "../../rules/pass";
 import { ORIGINS } from "../../rules/requests";
 import { historyAfter, listUnroutable, offspringOf, routesFor, runtimeTagsAfter } from "../../rules/route";
+import { startDispatch } from "../../rules/start";
 import type { Running, World } from "../../world";
 import { need } from "../checks";
-import { placeNamed, stationNamed, waitingCell } from "./names";
+import { placeNamed, stationNamed, waitingWork } from "./names";
 import type { RequestReader } from "./requests";
 
 type Response = FactoryEvent<"DISPATCH_RESPONSE">;
@@ -46,7 +47,7 @@ export class DispatchReader {
     const { world } = this;
     const station = stationNamed(world, payload.transitionId);
     if (station.kind === "logical") {
-      world.head.dispatches += 1;
+      world.counters.dispatches += 1;
       return;
     }
     const inputs = this.#take(payload.inputs.map(({ workId }) => workId));
@@ -85,7 +86,7 @@ export class DispatchReader {
       isOverruled: isUnadmitted || (scripted.isOverruled === true && payload.error === scripted.error),
     };
     const emitted = this.#admitSent(response, dispatch, sent, shown.result === "accepted" || isUnadmitted);
-    if (verdict.failure?.family === "throttle") world.gates.pause(station, world.head.nowMs);
+    if (verdict.failure?.family === "throttle") world.gates.pause(station, world.counters.nowMs);
     // Only writers that give markers and time Work back also write this field.
     if (verdict.failure && verdict.failure.family !== "terminal" && payload.failureDetail) {
       giveBack(world, dispatch, station, verdict);
@@ -97,10 +98,10 @@ export class DispatchReader {
   hurryOverdue(): void {
     const { world } = this;
     for (const running of this.#running.values()) {
-      if ((running.dispatch.dueMs ?? Infinity) >= world.head.nowMs) continue;
+      if ((running.dispatch.dueMs ?? Infinity) >= world.counters.nowMs) continue;
       world.endDispatch(running);
-      world.head.completedDispatches -= 1;
-      world.beginDispatch({ ...running.dispatch, dueMs: world.head.nowMs });
+      world.counters.completedDispatches -= 1;
+      world.beginDispatch({ ...running.dispatch, dueMs: world.counters.nowMs });
     }
   }
 
@@ -108,9 +109,9 @@ export class DispatchReader {
   #take(workIds: readonly string[]): Token[] {
     need(workIds.length > 0, "name the inputs of a dispatch");
     return workIds.map((workId) => {
-      const firing = this.world.directory.cellWithId(workId) ? undefined : this.requests.firingOf(workId);
+      const firing = this.world.directory.workWithId(workId) ? undefined : this.requests.firingOf(workId);
       if (firing) this.world.gates.spendFiring(firing);
-      return firing?.token ?? waitingCell(this.world, workId).token;
+      return firing?.token ?? waitingWork(this.world, workId).token;
     });
   }
 
@@ -129,12 +130,12 @@ export class DispatchReader {
     const { authored, path } = known(world.model.script.rules[dispatch.rule]?.outcomes[dispatch.outcome]);
     const dispatchId = known(context.dispatchId);
     const isEmitted = (request: Request): boolean => request.payload.source === `worker-output:${dispatchId}`;
-    const emitter = { lead: known(dispatch.inputs[0]), dispatchId, station: payload.transitionId };
-    const spawned = { origin: mix(dispatch.luck, ORIGINS.spawn), emitter };
+    const emitter = { lead: known(dispatch.inputs[0]), dispatch: dispatch.number, station: payload.transitionId };
+    const spawned = { origin: mix(dispatch.drawSeed, ORIGINS.spawn), emitter };
     if (authored.spawn && didEmit) expand(world, authored.spawn, dispatch, spawned.origin);
     const emitted = sent.filter(isEmitted).flatMap((request) => requests.admit(request, spawned));
 
-    const origin = mix(dispatch.luck, ORIGINS.submit);
+    const origin = mix(dispatch.drawSeed, ORIGINS.submit);
     const batch = authored.submit && expand(world, authored.submit, dispatch, origin);
     const others = sent.filter((request) => !isEmitted(request));
     if (batch && others.length === 0) requests.noteRefusal(readHostedBatch(batch), [...path, "submit"]);
@@ -144,13 +145,13 @@ export class DispatchReader {
 
   #offspring({ workId, name, tags }: FactoryEventWork, lead: Token, station: Station): Work {
     const made = offspringOf(this.world, lead, station);
-    if (workId !== made.workId) this.world.journal.facts.namedIds.set(workId, made.slot);
-    return { ...made, workId, workIds: Object.freeze([workId]), name, tags };
+    if (workId !== made.workId) this.world.facts.namedIds.set(workId, made.slot);
+    return { ...made, workId, name, tags };
   }
 
   #route({ payload }: Response, station: Station, inputs: readonly Token[], verdict: Verdict, emitted: number): void {
     const { world } = this;
-    const { board, head, families } = world;
+    const { board, counters, families } = world;
     const lead = known(inputs[0]);
     if (verdict.result === "accepted" && station.inputs.length > 0) {
       families.leaveMarker(lead.work.slot, station.index, emitted);
@@ -163,27 +164,27 @@ export class DispatchReader {
       const inherited = source || station.preservesInput ? (source ?? lead).runtimeTags : undefined;
       const token: Token = {
         work: source?.work ?? this.#offspring(view, lead, station),
-        entry: head.entries++,
+        entry: counters.entries++,
         place: placeNamed(world, view.workTypeName, state).index,
         requestId: view.requestId ?? lead.requestId,
         payload: view.payload,
         content: view.content,
         runtimeTags: world.keepsRuntimeTags ? runtimeTagsAfter(inherited, verdict) : undefined,
         ...history,
-        queuedMs: head.nowMs,
-        firstDoneMs: (source ?? lead).firstDoneMs ?? head.nowMs,
+        queuedMs: counters.nowMs,
+        firstDoneMs: (source ?? lead).firstDoneMs ?? counters.nowMs,
         viaEntry: lead.entry,
         viaStation: station.index,
         viaRoute: index,
       };
-      if (source) board.put(board.cellOf(source), token);
+      if (source) board.put(board.workOf(source), token);
       else families.adopt(world.addWork(token).token.work);
     }
     for (const input of inputs.slice(0, station.inputs.length)) {
       if (outputs.some(({ workId }) => workId === input.work.workId)) continue;
       if (outputs.length === 0 && verdict.result !== "accepted") listUnroutable(world, input, station, verdict);
-      world.removeWork(board.cellOf(input));
+      world.removeWork(board.workOf(input));
     }
-    for (const workId of removedWorkIds(payload)) world.removeWork(waitingCell(world, workId));
+    for (const workId of removedWorkIds(payload)) world.removeWork(waitingWork(world, workId));
   }
 }

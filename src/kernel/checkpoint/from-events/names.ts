@@ -1,6 +1,6 @@
 import { quote } from "../../../common";
 import type { Place, Station } from "../../../model";
-import type { Cell } from "../../board";
+import type { TrackedWork } from "../../board";
 import type { World } from "../../world";
 import { need } from "../checks";
 
@@ -24,8 +24,8 @@ export function stationNamed({ model }: World, name: string | undefined): Statio
   return station;
 }
 
-export function waitingCell({ directory }: World, workId: string): Cell {
-  const cell = directory.cellWithId(workId);
-  need(cell?.isWaiting, `name waiting Work, not ${quote(workId)}`);
-  return cell;
+export function waitingWork({ directory }: World, workId: string): TrackedWork {
+  const tracked = directory.workWithId(workId);
+  need(tracked?.isWaiting, `name waiting Work, not ${quote(workId)}`);
+  return tracked;
 }

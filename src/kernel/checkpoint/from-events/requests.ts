@@ -1,5 +1,6 @@
 import { at, known, mix, type Path, quote } from "../../../common";
 import type { FactoryEvent, FactoryEventWork } from "../../../events";
+import { type Firing, NO_PLACE, type Token } from "../../../events";
 import {
   type BatchPlan,
   type ControllerSchedule,
@@ -9,9 +10,9 @@ import {
   TIME_WORK_TYPE,
   type TimeSchedule,
 } from "../../../model";
-import { type Firing, NO_PLACE, type Source, type Token } from "../../ledger/rows";
+import type { Source } from "../../ledger/rows";
 import { MOST_WORK_ITEMS } from "../../limits";
-import { admit, type Provenance } from "../../rules/admit";
+import { admitRequest, type Provenance } from "../../rules/admit";
 import { checkRequest, ORIGINS, submitScripted } from "../../rules/requests";
 import { credit, plan, takeArrivalTurn, timerOrigin } from "../../rules/sources";
 import { nextFiringMs, timeToken } from "../../rules/time-work";
@@ -32,7 +33,7 @@ function relationsOf(
   const byName = new Map(works.map(({ name }, index) => [name, index]));
   const byId = new Map(works.map(({ workId }, index) => [workId, index]));
   return relations.flatMap(({ type, sourceWorkName, targetWorkName, targetWorkId: id, requiredState }) => {
-    // Time Work is on no board, and `admit` makes it the parent again.
+    // Time Work is on no board, and `admitRequest` makes it the parent again.
     if (type === "SPAWNED_BY" || (lead?.place === NO_PLACE && id === lead.work.workId)) return [];
     const source = byName.get(sourceWorkName);
     const target = id === undefined ? byName.get(targetWorkName) : (byId.get(id) ?? directory.withId(id));
@@ -49,13 +50,13 @@ export class RequestReader {
 
   /** Moves the clock. A source whose turn passed with no event brought nothing. */
   passTime(toMs: number): void {
-    const { head, timetable } = this.world;
+    const { counters, timetable } = this.world;
     for (let source = timetable.next(); source && source.dueMs < toMs; source = timetable.next()) {
-      head.nowMs = Math.max(head.nowMs, source.dueMs);
+      counters.nowMs = Math.max(counters.nowMs, source.dueMs);
       if (source.kind === "arrival") this.#passArrival(source);
       else this.#advance(source, source.count);
     }
-    head.nowMs = Math.max(head.nowMs, toMs);
+    counters.nowMs = Math.max(counters.nowMs, toMs);
   }
 
   /** One that no dispatch sent. */
@@ -67,7 +68,9 @@ export class RequestReader {
       return;
     }
     if (this.#readInitial(request) || this.#readTimed(request) || this.#readArrival(request)) return;
-    world.head.submittedWork += this.admit(request, { origin: mix(ORIGINS.host, world.head.hostSubmissions++) }).length;
+    world.counters.submittedWork += this.admit(request, {
+      origin: mix(ORIGINS.host, world.counters.hostSubmissions++),
+    }).length;
   }
 
   /** `scripted` is the scenario's own plan of it, which has the labels that events leave out. */
@@ -75,19 +78,23 @@ export class RequestReader {
     const { world } = this;
     const { ids } = world.model;
     const { requestId } = request.context;
-    const isCounted = requestId === ids.of("request", world.head.requests);
+    const isCounted = requestId === ids.of("request", world.counters.requests);
     const items = request.payload.works.map((work, index) => ({
       name: work.name,
       place: placeNamed(world, work.workTypeName, work.state?.name),
       payload: work.payload,
       content: work.content,
       tags: work.tags,
-      workId: isCounted && work.workId === ids.of("work", world.head.slots + index) ? undefined : work.workId,
+      workId: isCounted && work.workId === ids.of("work", world.counters.slots + index) ? undefined : work.workId,
       traceId: work.traceId,
       parentLabel: scripted?.items[index]?.parentLabel,
     }));
     const batch = { isHosted: true, requestId: isCounted ? undefined : requestId, traceId: undefined, items };
-    return admit(world, { ...batch, relations: relationsOf(world, request, provenance.emitter?.lead) }, provenance);
+    return admitRequest(
+      world,
+      { ...batch, relations: relationsOf(world, request, provenance.emitter?.lead) },
+      provenance,
+    );
   }
 
   /** Keeps why the board did not take a batch of the scenario's, if that can still be told. */
@@ -96,7 +103,7 @@ export class RequestReader {
   }
 
   firingOf(workId: string): Firing | undefined {
-    const { firings } = this.world.journal.facts;
+    const { firings } = this.world.facts;
     return [...firings.keys()].map((key) => known(firings.get(key))).find(({ token }) => token.work.workId === workId);
   }
 
@@ -104,7 +111,7 @@ export class RequestReader {
     const scripted = request.context.tick === 0 && this.world.model.initialBatches[this.#initialCount];
     if (!scripted) return false;
     const origin = mix(ORIGINS.initial, this.#initialCount++);
-    this.world.head.submittedWork += this.admit(request, { origin }, scripted).length;
+    this.world.counters.submittedWork += this.admit(request, { origin }, scripted).length;
     return true;
   }
 
@@ -132,7 +139,7 @@ export class RequestReader {
     if (!timer || request.payload.works[0]?.tags?.[STATION_TAG] !== world.station(source.index).name) return false;
     const count = source.count + 1;
     const [token] = this.admit(request, {
-      origin: timerOrigin(known(world.board.cell(timer.controller)).token, source),
+      origin: timerOrigin(known(world.board.workAt(timer.controller)).token, source),
       timer: sourceKey("timer", source.index, timer.controller),
     });
     credit(world, 1);
@@ -146,7 +153,7 @@ export class RequestReader {
     const dueMs = elapsedMsOf(world, tags["agent_factory.time.due_at"]);
     const expiresMs = elapsedMsOf(world, tags["agent_factory.time.expires_at"]);
     for (let due = this.#dueNow("arrival"); due; due = this.#dueNow("arrival")) this.#passArrival(due);
-    world.gates.addFiring({ station, token: timeToken(world, name, workId), dueMs, expiresMs }, world.head.nowMs);
+    world.gates.addFiring({ station, token: timeToken(world, name, workId), dueMs, expiresMs }, world.counters.nowMs);
     credit(world, 1);
     const source = world.timetable.get(sourceKey("schedule", station));
     if (source) this.#advance(source, source.count + 1);
@@ -154,15 +161,15 @@ export class RequestReader {
 
   /** The first in turn. A schedule is passed over, as another dialect may not have fired it. */
   #dueNow(kind: "arrival" | "timer"): Source | undefined {
-    const { timetable, head } = this.world;
+    const { timetable, counters } = this.world;
     const passed: Source[] = [];
     let source = timetable.next();
-    for (; source && source.dueMs <= head.nowMs && source.kind !== kind; source = timetable.next()) {
+    for (; source && source.dueMs <= counters.nowMs && source.kind !== kind; source = timetable.next()) {
       passed.push(source);
       timetable.stop(source);
     }
     for (const other of passed) timetable.set(other);
-    return source && source.dueMs <= head.nowMs ? source : undefined;
+    return source && source.dueMs <= counters.nowMs ? source : undefined;
   }
 
   #passArrival(source: Source): void {
@@ -177,7 +184,7 @@ export class RequestReader {
     const { schedule } = world.station(source.index);
     const dueMs = source.timer
       ? source.dueMs + known((schedule as ControllerSchedule).interval).ms
-      : nextFiringMs(world, schedule as TimeSchedule, world.head.nowMs);
+      : nextFiringMs(world, schedule as TimeSchedule, world.counters.nowMs);
     plan(world, { ...source, count, dueMs });
   }
 }

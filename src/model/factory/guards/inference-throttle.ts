@@ -6,7 +6,7 @@ import { canonicalEnum } from "../normalise";
 /** The one Factory-level guard: a throttled dispatch pauses every station on its provider and model. */
 export const INFERENCE_THROTTLE = "INFERENCE_THROTTLE_GUARD";
 
-export interface Lane {
+export interface Throttle {
   readonly index: number;
   readonly name: string;
   readonly pauseMs: number;
@@ -18,11 +18,11 @@ export function checkThrottle({ modelProvider, refreshWindow = "" }: FactoryGuar
   return parseDuration(refreshWindow) ? undefined : "refreshWindow must be a positive duration, such as 15m.";
 }
 
-export function compileLane(
+export function compileThrottle(
   { modelProvider, model, refreshWindow }: FactoryGuard,
   index: number,
   args: Arguments,
-): Lane {
+): Throttle {
   return {
     index,
     name: [modelProvider, model].filter(Boolean).join(" "),

@@ -1,49 +1,5 @@
 import type { Issue } from "../common";
-import type { FactoryEvent } from "../events";
-import type { Submission, WorkStateType } from "../model";
-import type { Checkpoint } from "./checkpoint";
-
-export interface MoveRequest {
-  workId: string;
-  state: string;
-}
-
-export interface Decision {
-  approvalId: string;
-  result: "accepted" | "rejected";
-  feedback?: string;
-}
-
-/** What a host asks of a run. Without `atMs` it lands at the playback position. */
-export type Command = { id?: string; atMs?: number } & (
-  | { type: "submit"; submission: Submission }
-  | ({ type: "move" } & MoveRequest)
-  | ({ type: "decide" } & Decision)
-);
-
-export interface CommandResult {
-  readonly id?: string;
-  /** When it applied. The same command with this `atMs` gives the same bytes. */
-  readonly atMs: number;
-  readonly workIds?: readonly string[];
-  readonly refused?: readonly Issue[];
-}
-
-export type RunStatus = "running" | "idle" | "finished" | "stuck" | "horizon" | "limit";
-
-/** One accepted batch of events, and the board after it. Deeply frozen. */
-export interface Step {
-  /** The batch's number, from 0. A Step without events repeats the one before. */
-  readonly tick: number;
-  readonly virtualElapsedMs: number;
-  /** Empty for a refused command, a command that changed nothing, and a limit. */
-  readonly events: readonly FactoryEvent[];
-  readonly status: RunStatus;
-  readonly command?: CommandResult;
-  readonly snapshot: Snapshot;
-  /** The snapshot as JSON, to pass as `from`. */
-  checkpoint(): Checkpoint;
-}
+import type { WorkStateType } from "../model";
 
 export type BlockedReason =
   | "no-consumer"

@@ -1,14 +1,13 @@
-import { newList } from "../../common";
-import { FACT_TABLES, type Facts, type StoredState } from "./rows";
-import { type Changes, factTable } from "./tables";
+import type { RowWrites } from "../../common";
+import { FACT_TABLES, type Facts, factTable, type RunState } from "./rows";
 
-/** A mutable map whose every change also goes to the journal. */
+/** A mutable map whose every change also is logged. */
 export class FactTable<Value> {
   readonly #entries = new Map<string, { readonly index: number; value: Value }>();
   #nextIndex = 0;
 
   constructor(
-    private readonly journal: Journal,
+    private readonly rows: RowLog,
     private readonly table: number,
   ) {}
 
@@ -27,14 +26,19 @@ export class FactTable<Value> {
       this.#entries.set(key, entry);
     }
     entry.value = value;
-    this.journal.write(this.table, entry.index, [key, value]);
+    this.rows.write(this.table, entry.index, [key, value]);
   }
 
   delete(key: string): void {
     const entry = this.#entries.get(key);
     if (!entry) return;
     this.#entries.delete(key);
-    this.journal.write(this.table, entry.index, undefined);
+    this.rows.write(this.table, entry.index, undefined);
+  }
+
+  /** In order of first insertion. */
+  entries(): [string, Value][] {
+    return [...this.#entries].map(([key, { value }]) => [key, value]);
   }
 
   /** In order of first insertion. */
@@ -43,12 +47,12 @@ export class FactTable<Value> {
   }
 }
 
-/** Collects the changes of the batch in hand, for the ledger to take once the sink has accepted it. */
-export class Journal {
+/** Collects the changed rows of the batch in hand, for the ledger to take once the sink has accepted it. */
+export class RowLog {
   readonly facts: { readonly [Name in keyof Facts]: FactTable<Facts[Name]> };
-  #changes: Changes = newList();
+  #writes: RowWrites = [];
 
-  constructor(stored: StoredState["facts"] | undefined) {
+  constructor(stored: RunState["facts"] | undefined) {
     const tables = FACT_TABLES.map((name) => {
       const table = new FactTable<unknown>(this, factTable(name));
       for (const [key, value] of stored?.[name] ?? []) table.set(key, value);
@@ -58,12 +62,12 @@ export class Journal {
   }
 
   write(table: number, index: number, row: unknown): void {
-    this.#changes.push(table, index, row);
+    this.#writes.push(table, index, row);
   }
 
-  take(): Changes {
-    const changes = this.#changes;
-    this.#changes = newList();
-    return changes;
+  take(): RowWrites {
+    const writes = this.#writes;
+    this.#writes = [];
+    return writes;
   }
 }

@@ -1,17 +1,18 @@
+import { hostedOrder } from "../../../../schedulers";
 import { type FactoryEvent, inTodaysSpelling } from "../../../events";
 import { EMPTY_TALLY, type Model, tallyEntries } from "../../../model";
 import { Commit } from "../../ledger/commit";
-import { copyHead, type StoredState } from "../../ledger/rows";
+import type { RunState } from "../../ledger/rows";
 import { startSources } from "../../rules/sources";
 import { noteScheduledWork, stopTimers } from "../../rules/timers";
 import { World } from "../../world";
 import { DispatchReader } from "./dispatches";
-import { elapsedMsOf, placeNamed, waitingCell } from "./names";
+import { elapsedMsOf, placeNamed, waitingWork } from "./names";
 import { RequestReader } from "./requests";
 
 export interface BoardOptions {
   /** The board before the first event. Default: an empty one. */
-  readonly from?: StoredState | undefined;
+  readonly from?: RunState | undefined;
   /** Later events are left out, and the clock stands here. Default: the time of the last one. */
   readonly atMs?: number | undefined;
   /** False for a run in which only an authored deadline ended a dispatch. */
@@ -19,38 +20,38 @@ export interface BoardOptions {
 }
 
 function move(world: World, { payload }: FactoryEvent<"WORK_STATE_CHANGE">): void {
-  const { board, head } = world;
-  const cell = waitingCell(world, payload.workId);
+  const { board, counters } = world;
+  const tracked = waitingWork(world, payload.workId);
   const place = placeNamed(world, payload.workTypeName, payload.toState).index;
   const byHand = payload.source !== "cascading-failure" && {
-    ...(board.placeOf(cell.token).type === "FAILED" && { visits: EMPTY_TALLY, failures: EMPTY_TALLY }),
-    entry: head.entries++,
-    queuedMs: head.nowMs,
+    ...(board.placeOf(tracked.token).type === "FAILED" && { visits: EMPTY_TALLY, failures: EMPTY_TALLY }),
+    entry: counters.entries++,
+    queuedMs: counters.nowMs,
     viaEntry: undefined,
     viaStation: undefined,
     viaRoute: undefined,
   };
-  board.put(cell, { ...cell.token, ...byHand, place });
+  board.put(tracked, { ...tracked.token, ...byHand, place });
 }
 
 /** Lets families and timers catch up, as the end of a batch does. No Work is offered to a station. */
 function settle(world: World): void {
-  for (const cell of world.board.touched) noteScheduledWork(world, cell);
-  for (const cell of world.board.touched) world.families.recount(cell);
-  for (const cell of world.board.touched) stopTimers(world, cell);
+  for (const tracked of world.board.touched) noteScheduledWork(world, tracked);
+  for (const tracked of world.board.touched) world.families.recount(tracked);
+  for (const tracked of world.board.touched) stopTimers(world, tracked);
   world.board.settle();
-  world.events.take();
+  world.changes.take();
 }
 
 /** Work that outlived a row of failures under other rules stays where it is, and its next failure trips the breaker. */
 function spareSurvivors(world: World): void {
-  for (const cell of world.board.cells()) {
-    const { token, isWaiting } = cell;
+  for (const tracked of world.board.works()) {
+    const { token, isWaiting } = tracked;
     if (!isWaiting || token.failures.length === 0 || world.board.placeOf(token).isFinished) continue;
     const failures = tallyEntries(token.failures)
       .map(([station, count]) => [station, Math.min(count, world.station(station).maxRetries - 1)])
       .filter(([, count]) => count !== 0);
-    world.board.put(cell, { ...token, failures: failures.flat() });
+    world.board.put(tracked, { ...token, failures: failures.flat() });
   }
 }
 
@@ -72,13 +73,13 @@ function* batchesOf(events: readonly FactoryEvent[]): Generator<FactoryEvent[]> 
  */
 export function boardAfter(model: Model, events: readonly FactoryEvent[], options: BoardOptions): Commit {
   const { from, atMs, hadDefaultDeadline = true } = options;
-  const world = new World(model, from && { ...from, dispatches: [] });
+  const world = new World(model, from && { ...from, dispatches: [] }, hostedOrder);
   const underWay = from?.dispatches.map((dispatch) => world.beginDispatch(dispatch)) ?? [];
-  const { head } = world;
+  const { counters } = world;
   const requests = new RequestReader(world);
   const dispatches = new DispatchReader(world, requests, hadDefaultDeadline, underWay);
-  const counted = { ticks: head.ticks, events: head.events };
-  if (head.ticks === 0) startSources(world);
+  const counted = { ticks: counters.ticks, events: counters.events };
+  if (counters.ticks === 0) startSources(world);
   settle(world);
 
   for (const batch of batchesOf(events.map(inTodaysSpelling))) {
@@ -102,9 +103,9 @@ export function boardAfter(model: Model, events: readonly FactoryEvent[], option
     for (const request of sent) requests.read(request);
     settle(world);
   }
-  requests.passTime(atMs ?? head.nowMs);
+  requests.passTime(atMs ?? counters.nowMs);
   dispatches.hurryOverdue();
   spareSurvivors(world);
   world.board.settle();
-  return new Commit(copyHead({ ...head, ...counted, stillSteps: 0 }), world.journal.take(), undefined);
+  return new Commit({ ...counters, ...counted, stillSteps: 0 }, from?.policyId, world.rows.take(), undefined);
 }

@@ -1,10 +1,11 @@
-import { of } from "rxjs";
+import { hostedOrder, type Policy, policyWithId } from "../../../schedulers";
 import {
   contentHash,
   deepFreeze,
   type FactoryEmulatorConfigurationDiagnostic,
   isObject,
   type JsonObject,
+  known,
   MAX_NESTING,
   type Path,
   quote,
@@ -12,10 +13,9 @@ import {
   sortKeys,
 } from "../../common";
 import { idHashOf, type Model, traceRedactor } from "../../model";
-import { Kernel } from "../kernel";
 import type { Commit } from "../ledger/commit";
-import type { StoredState } from "../ledger/rows";
-import { pipeline } from "../pipeline";
+import type { RunState } from "../ledger/rows";
+import { OWN_POLICY, openRun, scenarioPolicy } from "../run";
 import { checkUnder, Flaw, need } from "./checks";
 import { decodeState, encodeState } from "./codec";
 import type { StateV1 } from "./v1";
@@ -35,6 +35,8 @@ export interface Checkpoint {
   readonly scenarioHash: string;
   /** What the run's ids are made from, if it began in a release that hashed its inputs otherwise. */
   readonly idHash?: string;
+  /** The policy that the run goes on under, if that is not the scenario's. */
+  readonly policy?: string;
   readonly virtualElapsedMs: number;
   /** Of everything else here, to show damage. */
   readonly checksum: string;
@@ -54,33 +56,27 @@ export function checkpointOf({ hashes, ids }: Model, commit: Commit): Checkpoint
     factoryHash: hashes.factory,
     scenarioHash: hashes.scenario,
     ...(ids.hash !== contentHash(hashes) && { idHash: ids.hash }),
-    virtualElapsedMs: commit.head.nowMs,
+    ...(commit.policyId !== undefined && { policy: commit.policyId }),
+    virtualElapsedMs: commit.counters.nowMs,
     state: encodeState(commit.state()),
   });
 }
 
 export interface CheckpointReading {
-  readonly state?: StoredState;
-  /** Rebuilt from the state, with the board committed. */
-  readonly kernel?: Kernel;
+  readonly state?: RunState;
   readonly issues: FactoryEmulatorConfigurationDiagnostic[];
 }
 
-/** A failure's cascade and the breaker act within its own batch, so a true checkpoint leaves them nothing to do. */
-function settledKernel(model: Model, state: StoredState): Kernel {
-  const kernel = new Kernel(model, {}, state);
-  let isSettled = false;
-  of({ type: "resume", atMs: state.head.nowMs } as const)
-    .pipe(pipeline(kernel))
-    .subscribe(({ events }) => {
-      isSettled = events.length === 0;
-    });
-  need(isSettled, "not hold Work that should have failed");
-  return kernel;
+/** Why a run cannot go on from a checkpoint under `given`, if it cannot. */
+function policyProblem(stored: string, given: Policy | undefined): string | undefined {
+  if (given && (given.id ?? OWN_POLICY) !== stored)
+    return `The checkpoint was taken under another policy: ${quote(stored)}.`;
+  if (given || policyWithId(stored)) return undefined;
+  return "The checkpoint was taken under a policy of your own. Pass it again, as the `policy` of `emulate`.";
 }
 
 /** `model` must have been read with this checkpoint as its `from`. */
-export function readCheckpoint(input: unknown, model: Model): CheckpointReading {
+export function readCheckpoint(input: unknown, model: Model, policy?: Policy): CheckpointReading {
   const refuse = (code: string, path: Path, message: string): CheckpointReading => ({
     issues: [{ code, path: ["from", ...path], message }],
   });
@@ -110,12 +106,17 @@ export function readCheckpoint(input: unknown, model: Model): CheckpointReading 
         ).issues,
   );
   if (issues.length > 0) return { issues };
+  const policyId = body.policy === undefined ? undefined : String(body.policy);
+  const problem = policyProblem(policyId ?? known(scenarioPolicy(model).id), policy);
+  if (problem) return refuse("checkpoint_mismatch", ["policy"], problem);
   try {
     validateBody(body, model);
     checkUnder("idHash", () => need(idHashOf(body) === model.ids.hash, "be 16 hex digits"), undefined);
     const stored = traceRedactor(model.net.factory)(body.state as StateV1);
-    const state = deepFreeze(decodeState(stored, body.virtualElapsedMs as number));
-    return { state, kernel: settledKernel(model, state), issues };
+    const state = deepFreeze({ ...decodeState(stored, body.virtualElapsedMs as number), policyId });
+    // The cascade and the breaker act within a failure's own batch, so a true checkpoint leaves them nothing to do.
+    need(openRun(model, { from: state, policy: hostedOrder }).wasSettled, "not hold Work that should have failed");
+    return { state, issues };
   } catch (error) {
     if (!(error instanceof Flaw)) throw error;
     return refuse("damaged_checkpoint", error.path, `The checkpoint is damaged. ${error.message}`);

@@ -1,0 +1,57 @@
+import type { Net, Verdict } from "../model";
+import type { FactoryEventPayloads } from "./event";
+import type { DispatchStart, Firing, Token } from "./work";
+
+/** What a dispatch used. */
+export interface Usage {
+  readonly cost: number | undefined;
+  readonly tokens: { readonly input: number; readonly output: number } | undefined;
+}
+
+export interface Relation {
+  readonly type: "DEPENDS_ON" | "PARENT_CHILD";
+  readonly source: Token;
+  readonly target: Token;
+  readonly requiredState: string | undefined;
+}
+
+export type MoveCause = Pick<FactoryEventPayloads["WORK_STATE_CHANGE"], "source" | "triggerWorkId" | "reason">;
+
+interface ChangeFields {
+  // Where Work is. These four are all that a board is folded from.
+  /** Work came into a place. `from` is its stay before, whether it waited there or was held; undefined if it is new. */
+  entered: { token: Token; from: Token | undefined };
+  /** A dispatch took its inputs out of their places. A logical move starts and ends at once. */
+  started: { dispatch: DispatchStart };
+  /** Each of its inputs has just `entered` or `left`, as have its other `outputs` and the Work that it `removed`. */
+  ended: {
+    dispatch: DispatchStart;
+    verdict: Verdict;
+    usage: Usage;
+    outputs: readonly Token[];
+    removed: readonly Token[];
+  };
+  /** Work left the board, from its place or from the dispatch that held it. */
+  left: { token: Token };
+
+  // Why, and what else happened.
+  /** The Factory by which places and stations are numbered from here on. */
+  opened: { net: Net };
+  /** A request brought `tokens`, which have just `entered`. `emitter` is the number of the dispatch that emitted it. */
+  requested: {
+    requestId: string;
+    emitter: number | undefined;
+    tokens: readonly Token[];
+    relations: readonly Relation[];
+  };
+  /** A schedule submitted time Work, which is on no board. */
+  fired: { firing: Firing };
+  /** Work has just `entered` another place without a dispatch. */
+  moved: { from: Token; to: Token; cause: MoveCause };
+  closed: unknown;
+}
+
+/** What the rules did, in the one vocabulary that all their readers share. Its time is its batch's. */
+export type Change<Type extends keyof ChangeFields = keyof ChangeFields> = {
+  [T in Type]: { readonly type: T } & Readonly<ChangeFields[T]>;
+}[Type];

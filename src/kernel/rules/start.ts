@@ -1,0 +1,52 @@
+import { known, mix } from "../../common";
+import type { Token, Usage } from "../../events";
+import { FactoryEmulatorDurationError, isOnCalendar, type Rule, type Station, type Verdict } from "../../model";
+import type { Dispatch } from "../ledger/rows";
+import type { Running, World } from "../world";
+import { route } from "./route";
+
+const NOTHING_USED: Usage = { cost: undefined, tokens: undefined };
+const MOVED: Verdict = { result: "accepted" };
+const DURATION_DRAW = 1;
+
+/** Draws the outcome and duration of a binding that has a rule, and takes its Work and its claims. */
+export function startDispatch(
+  world: World,
+  station: Station,
+  inputs: readonly Token[],
+  marker: number | undefined,
+  deadlineMs = station.deadlineMs ?? Infinity,
+): Running {
+  const { counters, rules } = world;
+  const rule = rules.ruleFor(station, inputs) as Rule;
+  const { outcome, drawSeed } = rules.draw(rule, station, inputs);
+  const { authored, durationMs } = known(rule.outcomes[outcome]);
+  const drawnMs = durationMs(mix(drawSeed, DURATION_DRAW));
+  const isTimedOut = drawnMs > deadlineMs;
+  const dueMs = authored.result === "pending" ? undefined : counters.nowMs + Math.min(drawnMs, deadlineMs);
+  if (dueMs !== undefined && !isOnCalendar(world.model.script, dueMs)) throw new FactoryEmulatorDurationError(dueMs);
+  const dispatch: Dispatch = {
+    number: counters.dispatches++,
+    station: station.index,
+    inputs,
+    startedMs: counters.nowMs,
+    dueMs,
+    rule: rule.index,
+    outcome,
+    drawSeed,
+    isTimedOut,
+    marker,
+  };
+  world.changes.add({ type: "started", dispatch });
+  return world.beginDispatch(dispatch);
+}
+
+/** A logical move takes no time, and no rule of the scenario. */
+export function moveAtOnce(world: World, station: Station, inputs: readonly Token[]): void {
+  const { counters } = world;
+  const number = world.model.net.ruleSet.writesHostedEvents ? counters.dispatches++ : undefined;
+  const dispatch = { number, station: station.index, inputs, startedMs: counters.nowMs };
+  world.changes.add({ type: "started", dispatch });
+  if (station.inputs.length > 0) world.families.leaveMarker(known(inputs[0]).work.slot, station.index, 0);
+  route(world, dispatch, MOVED, NOTHING_USED, counters.entries);
+}

@@ -1,0 +1,140 @@
+import { Observable, type Observer, type OperatorFunction, type RetryConfig, type Subscription } from "rxjs";
+import type { Sink } from "../../operators";
+import { type Policy, policyWithId } from "../../schedulers";
+import { known } from "../common";
+import { DEFAULT_SEED, type Model, type Variation } from "../model";
+import type { Batch } from "./batch";
+import { blockedWork } from "./blocked";
+import type { BlockedWork } from "./board-views";
+import type { Commit } from "./ledger/commit";
+import { Ledger } from "./ledger/ledger";
+import type { RunState } from "./ledger/rows";
+import type { Limits } from "./limits";
+import { pipeline } from "./pipeline";
+import type { Order } from "./stages/turn";
+import { World } from "./world";
+
+export interface RunOptions extends Variation {
+  /** A board to go on from, in place of the scenario's start. */
+  readonly from?: RunState | undefined;
+  /** Default: that of `from`, or else the scenario's. */
+  readonly policy?: Policy | undefined;
+  readonly limits?: Limits | undefined;
+  /** Each batch is committed once this has accepted it. */
+  readonly sink?: Sink | undefined;
+  readonly retry?: RetryConfig | undefined;
+}
+
+/** What a checkpoint stores for a policy of the user's own. */
+export const OWN_POLICY = "own";
+
+export function scenarioPolicy({ scenario }: Model): Policy {
+  return known(policyWithId(`${scenario.policy ?? "hosted"}:${scenario.seed ?? DEFAULT_SEED}`));
+}
+
+/** One run: a subscription to the pipeline, which takes one order at a time. After an error it takes no more. */
+export class Run {
+  readonly #world: World;
+  readonly #ledger: Ledger;
+  readonly #subscription: Subscription;
+  #orders!: Observer<Order>;
+  #reader: Observer<Batch> | undefined;
+  /** Whether the board that it was opened from left the breaker and the cascade nothing to do. */
+  readonly wasSettled: boolean = true;
+
+  constructor(
+    readonly model: Model,
+    readonly policy: Policy,
+    private readonly options: RunOptions,
+  ) {
+    const { from, limits, sink, retry } = options;
+    const policyId = policy.id === scenarioPolicy(model).id ? undefined : (policy.id ?? OWN_POLICY);
+    this.#world = new World(model, from, policy, limits);
+    this.#ledger = new Ledger(this.#world.counters, policyId);
+    this.#subscription = new Observable<Order>((orders) => {
+      this.#orders = orders;
+    })
+      .pipe(pipeline(this.#world, this.#ledger, policy, sink, retry))
+      .subscribe({
+        next: (batch) => this.#reader?.next(batch),
+        error: (error: unknown) => this.#reader?.error(error),
+        complete: () => this.#reader?.complete(),
+      });
+    if (from) this.wasSettled = this.take({ type: "resume", atMs: from.counters.nowMs }).eventCount === 0;
+  }
+
+  /** The last accepted batch's ledger; before the first, an empty one. */
+  get latest(): Commit {
+    return this.#ledger.latest;
+  }
+
+  /** When the next step is due, whatever the scenario's `until`; Infinity if nothing more can happen. */
+  get nextStepMs(): number {
+    return this.#ledger.nextStepMs;
+  }
+
+  /** How it ends if it is closed now. */
+  get ending(): "finished" | "stuck" | "horizon" {
+    const { model, board, approvals, facts } = this.#world;
+    if (this.nextStepMs !== Infinity) return "horizon";
+    const hasLeftovers = model.net.places.some(
+      (place) => !place.isFinished && !model.script.parked.has(place.id) && board.countIn(place) > 0,
+    );
+    return hasLeftovers || approvals.size > 0 || facts.unroutable.size > 0 ? "stuck" : "finished";
+  }
+
+  /** The pipeline as an operator, to be subscribed to once. Its end closes the sink, and unsubscribing aborts it. */
+  readonly batchesFor: OperatorFunction<Order, Batch> = (orders$) =>
+    new Observable((reader) => {
+      this.#reader = reader;
+      reader.add(this.#subscription);
+      return orders$.subscribe(this.#orders);
+    });
+
+  /** Carries out an order at once, which needs a sink that answers at once, or none. */
+  take(order: Order): Batch {
+    let outcome: { batch: Batch } | { error: unknown } | undefined;
+    this.#reader = {
+      next: (batch) => {
+        outcome = { batch };
+      },
+      error: (error: unknown) => {
+        outcome = { error };
+      },
+      complete() {},
+    };
+    this.#orders.next(order);
+    const taken = known(outcome);
+    if ("error" in taken) throw taken.error;
+    return taken.batch;
+  }
+
+  /** The board as it stands between two orders. It costs a step for each row, and makes no snapshot. */
+  state(): RunState {
+    return { ...this.#world.state(), policyId: this.latest.policyId };
+  }
+
+  /** Another run that goes on from here, with no sink. The two share their rows, and neither affects the other. */
+  branch(): Run {
+    return openRun(this.model, { from: this.state(), policy: this.policy, limits: this.options.limits });
+  }
+
+  /** Why each unfinished Work waits, between two orders. */
+  blocked(): BlockedWork[] {
+    return blockedWork(this.#world);
+  }
+
+  /** Throws if a request of this many Work is too large. */
+  checkRequestSize(workCount: number): void {
+    const { watch } = this.#world;
+    watch.enforce(watch.limits.synchronousWorkItems, workCount);
+  }
+}
+
+/** The only way to make a run. One without `from` waits for the order to start. */
+export function openRun(compiled: Model, options: RunOptions = {}): Run {
+  const model = compiled.varied(options);
+  const policyId = options.from?.policyId;
+  const policy = options.policy ?? (policyId === undefined ? scenarioPolicy(model) : known(policyWithId(policyId)));
+  return new Run(model, policy, options);
+}
