@@ -15,9 +15,15 @@ export type Table = readonly (Page | undefined)[];
 /** Flat triples: table, index, row. An undefined row deletes. Rows never change once written. */
 export type RowWrites = unknown[];
 
-const NO_ROWS: Table = [];
+/** One for each index, since readers tell tables apart by identity. */
+const EMPTY_TABLES: Table[] = [];
 // Our own instance, so that an application's Immer settings change nothing here. Nobody outside sees a table.
 const immer = new Immer({ autoFreeze: false });
+
+function emptyTable(index: number): Table {
+  EMPTY_TABLES[index] ??= [];
+  return EMPTY_TABLES[index];
+}
 
 export function rowAt<Row>(table: Table, index: number): Row | undefined {
   return table[index >>> PAGE_BITS]?.[index % PAGE_SIZE] as Row | undefined;
@@ -95,7 +101,7 @@ export class VersionedTables {
 
   /** It keeps its identity from version to version until one of its rows changes. */
   table(index: number): Table {
-    return (this.#tables ?? this.#settle(true))[index] ?? NO_ROWS;
+    return (this.#tables ?? this.#settle(true))[index] ?? emptyTable(index);
   }
 
   #settle(isRead: boolean): readonly Table[] {
@@ -109,7 +115,7 @@ export class VersionedTables {
     }
     const tables = base ? [...known(base.#tables)] : [];
     changedRows(unsettled.reverse().map((version) => version.#writes ?? [])).forEach((rows, index) => {
-      tables[index] = withRows(tables[index] ?? NO_ROWS, rows);
+      tables[index] = withRows(tables[index] ?? emptyTable(index), rows);
     });
     this.#tables = tables;
     this.#previous = undefined;

@@ -2,12 +2,12 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import factory from "../../fixtures/bakery/factory.json";
 import scenario from "../../fixtures/bakery/scenario.v2.json";
-import { checkpointOf } from "../../src/kernel/checkpoint";
-import { boardAfter } from "../../src/kernel/checkpoint/from-events";
+import { checkpointOf } from "../../src/kernel/checkpoint/checkpoint";
+import { boardAfter } from "../../src/kernel/checkpoint/from-events/board-after";
 import { applyPatches, patchBetween } from "../../src/kernel/checkpoint/patch";
 import { LedgerSnapshot } from "../../src/kernel/snapshot";
 import { readModel } from "../../src/model/model";
-import { scenarioOf } from "../../src/run/emulate";
+import { readInputs } from "../../src/run/emulate";
 import { eventsOf, stepsOf } from "../support/build";
 import { randomRun, seeded } from "../support/random-run";
 import { optionsOf, viaText } from "./support";
@@ -37,7 +37,7 @@ function shown({ state: { works, counters, unroutable, namedIds, sources, refusa
 }
 
 function expectBoardsFromEvents(options) {
-  const { model } = readModel(options.factory, scenarioOf(options));
+  const { model } = readInputs(options);
   const steps = openSteps(options);
   const quiet = steps.filter((step, n) => step.virtualElapsedMs < steps[n + 1]?.virtualElapsedMs);
   const events = eventsOf(steps);

@@ -1,6 +1,7 @@
 // The binder alone, on boards too tangled for a session to reach quickly, against a ranking of every binding.
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { hostedOrder } from "../../schedulers";
 import { newToken, newWork } from "../../src/events";
 import { Binder } from "../../src/kernel/binding/binder";
 import { inputsOf } from "../../src/kernel/binding/ranking";
@@ -101,8 +102,8 @@ it("finds the binding that ranking all of them finds, and knows which Work has o
       areAllChildrenTerminal: (parent) => complete.has(parent),
       latestNamesake: (parent) => (parent % 2 ? parent + 2 : undefined),
     };
-    const rules = new RuleBook(script, new Map());
-    const binder = new Binder(net, kin, (asked) => rules.demandAt(asked, "outcome"));
+    const rules = new RuleBook({ script, seed: 0 }, new Map());
+    const binder = new Binder(net, kin, (asked) => rules.demandAt(asked, "outcome"), hostedOrder);
     const spread = { name: int(0, 3), trace: int(0, 3) };
     const hasFewLineages = chance(40);
     const waiting = new Set();

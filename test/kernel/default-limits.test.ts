@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
+import { FIRST_COUNTERS } from "../../src/kernel/ledger/rows";
 import { Limit } from "../../src/kernel/limits";
-import { FIRST_COUNTERS } from "../../src/kernel/world";
 
 it.each([
   ["one Work without an end", "completedDispatches", {}, undefined, 1, 1, 200_080],
