@@ -3,7 +3,7 @@ import type { FactoryEvent } from "../events";
 import type { Checkpoint, Command, StateV1 } from "../kernel";
 import { eventRedactor, type Model, readModel } from "../model";
 import type { Step } from "../run";
-import { History, OPENING_EVENTS } from "./history";
+import { EventLog, OPENING_EVENTS } from "./event-log";
 import { HttpError } from "./http-error";
 import type { Inputs } from "./inputs";
 import { LiveRun } from "./live-run";
@@ -30,7 +30,7 @@ export function eventCountOf(checkpoint: Checkpoint | undefined): number {
 export class Generation {
   readonly run: LiveRun;
   readonly model: Model;
-  readonly history: History;
+  readonly history: EventLog;
   readonly index = new WorkIndex();
   readonly moveIds: Set<string>;
   /** Called with each batch that is new. */
@@ -45,7 +45,7 @@ export class Generation {
   ) {
     this.run = new LiveRun(inputs, checkpoint);
     this.model = modelFor(inputs, checkpoint);
-    this.history = new History(limits);
+    this.history = new EventLog(limits);
     this.moveIds = new Set(moveIds);
     // Earlier releases stored the Factory with its secrets.
     const redact = eventRedactor(this.model.net.factory);

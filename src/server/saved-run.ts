@@ -1,8 +1,8 @@
 import { contentHash, type Issue, isObject, pathText, quote } from "../common";
 import { eventIssues, type FactoryEvent, listOf, objectWith, text } from "../events";
 import type { Checkpoint } from "../kernel";
+import { OPENING_EVENTS } from "./event-log";
 import { type Beginning, eventCountOf, type Generation } from "./generation";
-import { OPENING_EVENTS } from "./history";
 import { HttpError } from "./http-error";
 
 const VERSION_PREFIX = "factory-emulator-server-checkpoint/v";

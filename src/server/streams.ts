@@ -1,6 +1,6 @@
 import type { ServerResponse } from "node:http";
+import { type EventLog, OPENING_EVENTS } from "./event-log";
 import type { Generation } from "./generation";
-import { type History, OPENING_EVENTS } from "./history";
 import type { Runtime } from "./runtime";
 
 const CHUNK_LENGTH = 1 << 16;
@@ -19,7 +19,7 @@ interface Chunk {
   readonly bytes: Buffer;
 }
 
-function chunkOf(history: History, from: number, end: number): Chunk {
+function chunkOf(history: EventLog, from: number, end: number): Chunk {
   let text = "";
   let to = from;
   while (to < end && text.length < CHUNK_LENGTH) text += `data: ${history.text(to++)}\n\n`;

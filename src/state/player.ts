@@ -17,7 +17,7 @@ import { abortSink } from "../../operators";
 import { getOwn } from "../common";
 import type { Command, CommandResult, Snapshot } from "../kernel";
 import type { Step } from "../run";
-import { Generation } from "./generation";
+import { PlayerRun } from "./player-run";
 import { remembered, stateOf, statesByKey } from "./states";
 import type { IsEqual, Player, PlayerInputs, PlayerOptions, PlayerState, PlayerStatus } from "./types";
 
@@ -42,7 +42,7 @@ export function createPlayer(options: PlayerOptions): Player {
   const { speed, maxGapMs, tickMs = DEFAULT_TICK_MS, clock = asyncScheduler, ...firstInputs } = options;
   if (!(tickMs > 0 && tickMs < 2 ** 31)) throw new RangeError(`tickMs must be a time above 0, but is ${tickMs}.`);
   const changes = new Changes(undefined);
-  let run = new Generation(firstInputs, { speed, maxGapMs, clock }, publish);
+  let run = new PlayerRun(firstInputs, { speed, maxGapMs, clock }, publish);
   const runs = new BehaviorSubject(run);
   let generation = 0;
   let isStarted = false;
@@ -87,7 +87,7 @@ export function createPlayer(options: PlayerOptions): Player {
     const old = run;
     // A checkpoint belongs to its Factory and scenario.
     const from = "factory" in inputs || "scenario" in inputs ? undefined : old.inputs.from;
-    run = new Generation({ ...old.inputs, from, ...inputs }, { speed: old.scheduler.speed, maxGapMs, clock }, publish);
+    run = new PlayerRun({ ...old.inputs, from, ...inputs }, { speed: old.scheduler.speed, maxGapMs, clock }, publish);
     generation++;
     runs.next(run);
     old.stop();
@@ -96,7 +96,7 @@ export function createPlayer(options: PlayerOptions): Player {
     publish();
   }
 
-  function release({ inputs, isSinkClosed }: Generation): void {
+  function release({ inputs, isSinkClosed }: PlayerRun): void {
     if (!isSinkClosed) abortSink(inputs.sink);
   }
 

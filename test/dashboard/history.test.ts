@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { from } from "rxjs";
 import { expect, test } from "vitest";
-import { History } from "../../src/dashboard/model/history";
+import { RunHistory } from "../../src/dashboard/model/history";
 import { Series } from "../../src/dashboard/model/series";
 import { stepsOf } from "../support/build";
 import { randomRun, seeded } from "../support/random-run";
@@ -26,7 +26,7 @@ test("a chart's interval shows the highest value that lasted, and none that came
 test("any frame of a history shows the kernel's counts and pools, and each change of a Work has its cause", () => {
   const property = fc.property(randomRun, ({ factory, scenario, commands }) => {
     const steps = stepsOf({ factory, scenario, commands$: from(commands) }).filter(({ events }) => events.length > 0);
-    const history = new History(undefined);
+    const history = new RunHistory(undefined);
     for (const { events } of steps) history.add(events);
 
     for (const [frame, { snapshot }] of steps.entries()) {

@@ -2,7 +2,7 @@ import { EventSourceParserStream } from "eventsource-parser/stream";
 import { defer, Observable, repeat, retry, Subject, switchMap, throwError, timer } from "rxjs";
 import { type FactoryDefinition, type FactoryEvent, replayRecording } from "../..";
 import { type Metrics, metrics } from "../../entries/operators";
-import { History } from "../model/history";
+import { RunHistory } from "../model/history";
 import { numberText } from "../shared/format";
 import { Refusal, request, requestJson } from "./client";
 
@@ -16,7 +16,7 @@ const IS_FULL = `This page follows at most ${numberText(MAX_EVENTS)} events, and
 
 /** One generation's events so far. */
 export class Feed {
-  readonly history: History;
+  readonly history: RunHistory;
   readonly notices = new Set<string>();
   #lastEventId: string | undefined;
   #unread: FactoryEvent[] = [];
@@ -27,7 +27,7 @@ export class Feed {
     readonly generation: string,
     readonly factory: FactoryDefinition,
   ) {
-    this.history = new History(factory);
+    this.history = new RunHistory(factory);
     this.#batches$.pipe(metrics()).subscribe((totals) => {
       this.#totals = totals;
     });

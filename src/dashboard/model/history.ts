@@ -15,7 +15,7 @@ import {
 import { lastAtMost, Series } from "./series";
 
 /** A dispatch that has ended. It keeps nothing of its events, which are most of a run's size. */
-export interface Span {
+export interface EndedDispatch {
   readonly workstation: string;
   readonly workIds: readonly string[];
   readonly startMs: number;
@@ -28,7 +28,7 @@ export interface Span {
 export interface WorkChange extends BoardChange {
   readonly frame: number;
   /** The dispatch whose end made the change. */
-  readonly span: Span | undefined;
+  readonly span: EndedDispatch | undefined;
   /** Set if it was moved by no dispatch. */
   readonly move: FactoryEvent<"WORK_STATE_CHANGE">["payload"] | undefined;
 }
@@ -53,18 +53,19 @@ export function entryOf<Value>(map: Map<string, Value>, key: string, make: () =>
   return value;
 }
 
-function spanOf({ workstation, workIds, startedElapsedMs, virtualElapsedMs, outcome, response }: DispatchSpan): Span {
+function endedOf(span: DispatchSpan): EndedDispatch {
+  const { workstation, workIds, startedElapsedMs, virtualElapsedMs, outcome, response } = span;
   const { selectedClassificationLabel, feedback, error } = response?.payload ?? {};
   const remark = [selectedClassificationLabel, feedback, error].filter(Boolean).join(" · ").slice(0, MAX_REMARK_LENGTH);
   return { workstation, workIds, startMs: startedElapsedMs, endMs: virtualElapsedMs, outcome, remark };
 }
 
 /** The projections of a run, indexed so that any moment can be shown at once. A frame is one batch. It only grows. */
-export class History {
+export class RunHistory {
   readonly boards: Board[] = [];
   readonly works = new Map<string, WorkLog>();
-  readonly spans: Span[] = [];
-  readonly spansById = new Map<string, Span>();
+  readonly spans: EndedDispatch[] = [];
+  readonly spansById = new Map<string, EndedDispatch>();
   readonly workstationsByDispatch = new Map<string, string>();
   /** By Work type, how often its Work has changed. */
   readonly traffic = new Map<string, number>();
@@ -77,7 +78,7 @@ export class History {
 
   readonly #batches$ = new Subject<{ events: Batch; factory: FactoryDefinition | undefined }>();
   /** By Work, the dispatches that ended in the batch in hand and took or made it. */
-  readonly #ended = new Map<string, Span[]>();
+  readonly #ended = new Map<string, EndedDispatch[]>();
   #failure: unknown;
 
   constructor(readonly factory: FactoryDefinition | undefined) {
@@ -114,7 +115,7 @@ export class History {
   }
 
   #addSpan(ended: DispatchSpan): void {
-    const span = spanOf(ended);
+    const span = endedOf(ended);
     this.spans.push(span);
     if (ended.dispatchId !== undefined) this.spansById.set(ended.dispatchId, span);
     const outputIds = ended.response?.payload.outputWork?.map(({ workId }) => workId) ?? [];

@@ -1,7 +1,7 @@
 import type { BlockedWork } from "../..";
 import type { Summary } from "../../entries/analysis";
 import type { Metrics } from "../../entries/operators";
-import type { History } from "./history";
+import type { RunHistory } from "./history";
 
 /** What events alone can tell, and the rest of `run --json` where it is known. */
 export type Totals = Metrics & Partial<Omit<Summary, "work">> & { readonly work: Partial<Summary["work"]> };
@@ -18,7 +18,7 @@ export interface Run {
   readonly title: string;
   /** Where it comes from, in a few words. */
   readonly origin: string;
-  readonly history: History;
+  readonly history: RunHistory;
   readonly lastFrame: number;
   readonly endMs: number;
   readonly totals: Totals;

@@ -1,7 +1,7 @@
 import { type StateObservable, state } from "@react-rxjs/core";
 import { createContext, useContext } from "react";
 import { asyncScheduler, BehaviorSubject, combineLatest, map, type Observable, throttleTime } from "rxjs";
-import type { History } from "./history";
+import type { RunHistory } from "./history";
 import type { Run } from "./run";
 
 /** The point of the run that the page shows. */
@@ -20,7 +20,7 @@ export interface Selection {
 }
 
 interface Cursor {
-  readonly history: History;
+  readonly history: RunHistory;
   readonly frame: number;
   readonly atMs: number;
 }

@@ -1,4 +1,4 @@
-import type { Span } from "../model/history";
+import type { EndedDispatch } from "../model/history";
 
 export interface Outcome {
   readonly name: string;
@@ -7,7 +7,7 @@ export interface Outcome {
 }
 
 const RUNNING: Outcome = { name: "unfinished", colour: "--edge" };
-const BY_OUTCOME = new Map<Span["outcome"], Outcome>([
+const BY_OUTCOME = new Map<EndedDispatch["outcome"], Outcome>([
   ["ACCEPTED", { name: "accepted", colour: "--series-2" }],
   ["CONTINUE", { name: "continued", colour: "--series-4" }],
   ["REJECTED", { name: "rejected", colour: "--series-1" }],
@@ -16,6 +16,6 @@ const BY_OUTCOME = new Map<Span["outcome"], Outcome>([
 
 export const OUTCOMES: readonly Outcome[] = [...BY_OUTCOME.values(), RUNNING];
 
-export function outcomeOf({ outcome }: Span): Outcome {
+export function outcomeOf({ outcome }: EndedDispatch): Outcome {
   return BY_OUTCOME.get(outcome) ?? RUNNING;
 }

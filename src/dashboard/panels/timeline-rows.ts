@@ -1,8 +1,8 @@
-import { entryOf, type Span } from "../model/history";
+import { type EndedDispatch, entryOf } from "../model/history";
 import type { Run } from "../model/run";
 
 export interface Bar {
-  readonly span: Span;
+  readonly span: EndedDispatch;
   readonly topPx: number;
   readonly heightPx: number;
 }
@@ -28,19 +28,19 @@ export const MAX_LANES = 16;
 const [MIN_LANE_PX, MAX_LANE_PX, ROOMY_ROW_PX, ROW_PADDING_PX] = [4, 14, 48, 5];
 const MIN_BAR_PX = 2;
 
-function spansByWorkstation({ history, lastFrame, endMs }: Run): Map<string, Span[]> {
+function spansByWorkstation({ history, lastFrame, endMs }: Run): Map<string, EndedDispatch[]> {
   const running = (history.boards[lastFrame]?.dispatches() ?? []).map(
-    ({ workstation, workIds, startedElapsedMs: startMs }): Span => {
+    ({ workstation, workIds, startedElapsedMs: startMs }): EndedDispatch => {
       return { workstation, workIds, startMs, endMs, outcome: undefined, remark: "" };
     },
   );
-  const groups = new Map<string, Span[]>(history.factory?.workstations?.map(({ name }) => [name, []]));
+  const groups = new Map<string, EndedDispatch[]>(history.factory?.workstations?.map(({ name }) => [name, []]));
   for (const span of [...history.spans, ...running]) entryOf(groups, span.workstation, () => []).push(span);
   return groups;
 }
 
 /** Gives each span the first lane that is free, or else the one that is free soonest. */
-function lanesOf(spans: readonly Span[]): { lanes: number[]; laneCount: number } {
+function lanesOf(spans: readonly EndedDispatch[]): { lanes: number[]; laneCount: number } {
   const freeAtMs: number[] = [];
   const lanes = spans.map(({ startMs, endMs }) => {
     let lane = freeAtMs.findIndex((atMs) => atMs <= startMs);

@@ -1,6 +1,6 @@
 import { useStateObservable } from "@react-rxjs/core";
 import { type MouseEvent, type ReactNode, useEffect, useMemo, useRef, useState } from "react";
-import type { History, Span } from "../model/history";
+import type { EndedDispatch, RunHistory } from "../model/history";
 import { useStore } from "../model/store";
 import { clockText, counted, durationText, ROUND_DURATIONS_MS } from "../shared/format";
 import { useColours, useWidth } from "../shared/hooks";
@@ -62,7 +62,7 @@ function paint(
   paintBars(context, chosen, window, colour);
 }
 
-function spanText(span: Span, { works }: History): string {
+function spanText(span: EndedDispatch, { works }: RunHistory): string {
   const names = new Set(span.workIds.flatMap((workId) => works.get(workId)?.work.name ?? []));
   const what = `${outcomeOf(span).name}, ${durationText(span.endMs - span.startMs)} from ${clockText(span.startMs)}`;
   return [span.workstation, [...names].join(" + "), what, span.remark].filter(Boolean).join(" · ");
@@ -75,7 +75,7 @@ export function Timeline(): ReactNode {
   const workId = selected !== undefined && run.history.works.has(selected) ? selected : undefined;
   const { rows, heightPx, leftOut } = useMemo(() => timelineRows(run), [run]);
   const [zoom, setZoom] = useState(1);
-  const [hovered, setHovered] = useState<Span>();
+  const [hovered, setHovered] = useState<EndedDispatch>();
   const plot = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const widthPx = useWidth(plot);
@@ -95,7 +95,7 @@ export function Timeline(): ReactNode {
     paint(context, rows, window, colour, workId);
   }, [rows, heightPx, window, colour, workId]);
 
-  const spanUnder = ({ nativeEvent }: MouseEvent): Span | undefined =>
+  const spanUnder = ({ nativeEvent }: MouseEvent): EndedDispatch | undefined =>
     barAt(rows, window, nativeEvent.offsetX, nativeEvent.offsetY)?.span;
   const pick = (event: MouseEvent): void => {
     store.select({ workId: spanUnder(event)?.workIds[0] });

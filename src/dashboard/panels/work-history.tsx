@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { type History, placeName, type WorkChange } from "../model/history";
+import { placeName, type RunHistory, type WorkChange } from "../model/history";
 import { type Reasons, reasonText } from "../model/run";
 import { type Moment, useStore } from "../model/store";
 import { type Phase, type WorkRow, workRow } from "../model/work-rows";
@@ -21,7 +21,7 @@ export function statusText({ phase, workstation, blocked }: WorkRow, reasons: Re
   return phase === "waiting" && !reasons.caveat ? "ready to start" : "";
 }
 
-function changeText({ before, after, span, move, frame }: WorkChange, history: History): string {
+function changeText({ before, after, span, move, frame }: WorkChange, history: RunHistory): string {
   const where = after ? placeName(after) : "off the board";
   if (!before) return span ? `Made by ${span.workstation} in ${where}` : `Submitted to ${where}`;
   if (after?.dispatchId !== undefined) {

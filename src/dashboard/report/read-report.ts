@@ -1,6 +1,6 @@
 import { catchError, concat, EMPTY, filter, map, type Observable, of, take, timer, toArray } from "rxjs";
 import { emulate, type FactoryDefinition, type FactoryEvent, type ScenarioV2, type Snapshot } from "../..";
-import { History } from "../model/history";
+import { RunHistory } from "../model/history";
 import { type Run, reasonsOf, type Totals } from "../model/run";
 import { numberText } from "../shared/format";
 
@@ -61,7 +61,7 @@ function snapshotsOf(factory: FactoryDefinition, scenario: ScenarioV2, frames: n
 
 function reasonsAtTheEnd(
   { totals, isWhole, hasAllReasons, needsSecrets }: ReportHeader,
-  history: History,
+  history: RunHistory,
 ): Run["reasonsAt"] {
   const { blocked } = totals;
   const frame = isWhole ? history.boards.length - 1 : undefined;
@@ -75,7 +75,7 @@ function reasonsAtTheEnd(
 export async function readReport(data: ReportData, onProgress: (share: number) => void): Promise<Observable<Run>> {
   const header = await unpack<ReportHeader>(data.header);
   const { factory, scenario, isWhole } = header;
-  const history = new History(factory);
+  const history = new RunHistory(factory);
   for (const [index, chunk] of data.chunks.entries()) {
     for (const batch of await unpack<FactoryEvent[][]>(chunk)) history.add(batch);
     onProgress((index + 1) / data.chunks.length);

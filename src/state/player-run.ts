@@ -47,7 +47,7 @@ function withoutAbort(sink: Sink | undefined, onClose: () => void): Sink | undef
 }
 
 /** One run of a player, with a clock and commands of its own, so that stopping it leaves nothing behind. */
-export class Generation {
+export class PlayerRun {
   readonly scheduler: PlaybackScheduler;
   /** It falls silent when the run is stopped, even for a subscriber whose turn at a Step had yet to come. */
   readonly steps$: Observable<Step>;

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { loadFactory, loadScenario } from "../../../src/entries/node";
+import { loadFactory, loadScenario } from "../../src/entries/node";
 import { batch, FACTORY, folderWith, lines, load, refusal } from "./support";
 
 const task = (name: string) => ({ name, workType: "task" });

@@ -2,9 +2,9 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import { onTestFinished } from "vitest";
-import { InputError } from "../../../src/entries/node";
-import { type InputOptions, loadInputs } from "../../../src/files/inputs";
-import { describeProblem, type Problem } from "../../../src/files/problem";
+import { InputError } from "../../src/entries/node";
+import { type InputOptions, loadInputs } from "../../src/files/inputs";
+import { describeProblem, type Problem } from "../../src/files/problem";
 
 export type Files = Record<string, string | Buffer | object>;
 

@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
-import { loadFactory, type Problem } from "../../../src/entries/node";
+import { loadFactory, type Problem } from "../../src/entries/node";
 import { FACTORY, type Files, folderWith, lines, REVIEW, refusal, route, WRITE } from "./support";
 
 const front = (settings: object): string => `---\n${stringify(settings)}---\nThe prompt.\n---\nmore: prompt\n`;
@@ -146,10 +146,10 @@ describe("front matter", () => {
   it("is never read from outside the Factory's folder", async () => {
     const folder = folderWith({
       "outside/AGENTS.md": front({ type: "SCRIPT_WORKER" }),
-      "press/factory.json": { ...FACTORY, workers: [...FACTORY.workers, { name: "../../outside" }] },
+      "press/factory.json": { ...FACTORY, workers: [...FACTORY.workers, { name: "../outside" }] },
       "press/workers/.keep": "",
     });
-    expect((await loadFactory(join(folder, "press"))).workers?.[2]).toEqual({ name: "../../outside" });
+    expect((await loadFactory(join(folder, "press"))).workers?.[2]).toEqual({ name: "../outside" });
     symlinkSync(join(folder, "outside"), join(folder, "press/workers/writer"));
     expect(await refusal(loadFactory(join(folder, "press")))).toEqual([
       expect.stringMatching(/^press\/workers\/writer: It is a link that leads out/),

@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseRecording } from "../../../src/events/parse-recording";
-import { lineByLineLayout, textLayout } from "../../../src/events/recording-layouts";
-import { recordingInPieces } from "../../../src/files/recording-file";
+import { parseRecording } from "../../src/events/parse-recording";
+import { lineByLineLayout, textLayout } from "../../src/events/recording-layouts";
+import { recordingInPieces } from "../../src/files/recording-file";
 import { folderWith } from "./support";
 
 const sample = JSON.parse(readFileSync("fixtures/recordings/newsroom.factory-recording.v1.json", "utf8"));

@@ -3,9 +3,9 @@ import fc from "fast-check";
 import { lastValueFrom } from "rxjs";
 import { expect, it } from "vitest";
 import { stringify } from "yaml";
-import { emulate, FactoryEmulatorExecutionPausedError } from "../../../src";
-import { InputError } from "../../../src/entries/node";
-import { loadInputs } from "../../../src/files/inputs";
+import { emulate, FactoryEmulatorExecutionPausedError } from "../../src";
+import { InputError } from "../../src/entries/node";
+import { loadInputs } from "../../src/files/inputs";
 import { batch, FACTORY, type Files, folderWith, REVIEW, route, WRITE, writeFiles } from "./support";
 
 const AGENTS = "workstations/review/AGENTS.md";

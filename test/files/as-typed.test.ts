@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { loadFactory, loadScenario } from "../../../src/entries/node";
+import { loadFactory, loadScenario } from "../../src/entries/node";
 import { FACTORY, folderWith, load, refusal } from "./support";
 
 const LOOKALIKES = ["007", "1.10", "1e3", "0x1F", "+5", "42", "12345678901234567890", "12e4567", ".nan", "True"];

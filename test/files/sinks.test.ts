@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { Writable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
-import { createEventFileSink, createRecordingFileSink, OutputError } from "../../../src/entries/node";
-import { EVENT_SCHEMA_VERSION, type FactoryEvent } from "../../../src/events/event";
-import { writeFileWhole } from "../../../src/files/output";
+import { createEventFileSink, createRecordingFileSink, OutputError } from "../../src/entries/node";
+import { EVENT_SCHEMA_VERSION, type FactoryEvent } from "../../src/events/event";
+import { writeFileWhole } from "../../src/files/output";
 import { folderWith } from "./support";
 
 function events(count: number): FactoryEvent[] {

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { MAX_NESTING } from "../../../src/common/json";
-import { parseJson } from "../../../src/files/json-text";
-import { plainJson } from "../../../src/files/plain-json";
+import { MAX_NESTING } from "../../src/common/json";
+import { parseJson } from "../../src/files/json-text";
+import { plainJson } from "../../src/files/plain-json";
 
 const awkwardText = fc
   .array(fc.constantFrom('"', "\\", ":", " ", "a"), { maxLength: 3 })

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { expect, it } from "vitest";
-import { summariseRun } from "../../../src/analysis/summary/summarise-run";
+import { summariseRun } from "../../src/analysis/summary/summarise-run";
 import { FACTORY, type Files, lines, load, REVIEW, refusal, route, WRITE } from "./support";
 
 const OUTPUT = "mock worker accepted";

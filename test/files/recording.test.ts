@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { loadRecording } from "../../../src/entries/node";
+import { loadRecording } from "../../src/entries/node";
 import { folderWith, lines, refusal } from "./support";
 
 const SAMPLE = "fixtures/recordings/newsroom.factory-recording.v1.json";

@@ -8,7 +8,7 @@ export const OPENING_EVENTS = 3;
  * A run's events as JSON text, by sequence number. All readers share it and hold only a position, so a slow one costs
  * no memory. Past its limits the oldest events go, but for the opening ones.
  */
-export class History {
+export class EventLog {
   readonly opening: string[] = [];
   #texts: string[] = [];
   /** The sequence number of `#texts[0]`. */

@@ -1,9 +1,9 @@
 import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { MAX_NESTING } from "../../../src/common/json";
-import { readDocument } from "../../../src/files/document";
-import { MAX_FILE_BYTES, MAX_YAML_LENGTH, MAX_YAML_TOKENS } from "../../../src/files/limits";
+import { MAX_NESTING } from "../../src/common/json";
+import { readDocument } from "../../src/files/document";
+import { MAX_FILE_BYTES, MAX_YAML_LENGTH, MAX_YAML_TOKENS } from "../../src/files/limits";
 import { folderWith, refusal } from "./support";
 
 const read = (name: string, content: string | Buffer) => readDocument(join(folderWith({ [name]: content }), name));
