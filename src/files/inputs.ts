@@ -1,4 +1,4 @@
-import { type FactoryDefinition, type ScenarioV2, seal } from "../model";
+import type { FactoryDefinition, ScenarioV2 } from "../model";
 import { checkTogether } from "./check-together";
 import { readFactory } from "./factory-file";
 import { readMockFile } from "./mock-file";
@@ -40,6 +40,6 @@ export async function loadInputs(options: InputOptions): Promise<LoadedInputs> {
   const checked = checkTogether(source?.factory, settings, batches, findings);
   const scenario = mocks && source ? withMockRules(mocks, source.factory, checked, settings.locate, findings) : checked;
   return findings.settle(
-    source && scenario && { factory: seal(source.factory), scenario, workSource, warnings: findings.warnings },
+    source && scenario && { factory: source.factory, scenario, workSource, warnings: findings.warnings },
   );
 }

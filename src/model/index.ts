@@ -37,7 +37,7 @@ export { selectedTag } from "./factory/guards/matches-fields";
 export { isObserved } from "./factory/guards/registry";
 export { type Claim, compileNet, type Net, type Pool, type Station } from "./factory/net";
 export { normaliseFactory, normaliseStation, normaliseWorker } from "./factory/normalise";
-export { checkFactory, parseFactory, readFactory, seal } from "./factory/parse";
+export { checkFactory, parseFactory, readFactory } from "./factory/parse";
 export { compilePlaces, type Place, type Places, placeAt, type WorkType } from "./factory/places";
 export { compileRoutes, type Route, type Routes } from "./factory/routes";
 export { type ControllerSchedule, SKIPPED_STATE, scheduledName, type TimeSchedule } from "./factory/schedule";

@@ -6,6 +6,7 @@ import {
   FactoryEmulatorConfigurationError,
   hashText,
   isObject,
+  known,
   sortKeys,
   underPath,
 } from "../common";
@@ -38,12 +39,13 @@ interface Inputs {
   readonly factory: FactoryDefinition;
   readonly scenario: AnyScenario;
   readonly initialBatches: readonly BatchPlan[];
+  /** By settings. All the Models that come of one reading of a Factory share it. */
+  readonly compiled: Map<string, Compiled>;
 }
 
-/** The part of a Model that the seed has no effect on. */
+/** The part of a Model that only a scenario's settings have an effect on. */
 interface Compiled {
   readonly net: Net;
-  readonly script: Script;
   readonly factoryHash: string;
   echo: FactoryDefinition | undefined;
 }
@@ -53,10 +55,15 @@ function withFields(scenario: AnyScenario, fields: AnyScenario): AnyScenario {
   return Object.fromEntries(Object.entries({ ...scenario, ...fields }).sort(([a], [b]) => compareText(a, b)));
 }
 
-function compileInputs({ factory, scenario }: Inputs, shown: AnyScenario): Compiled {
-  const args = Object.fromEntries(resolveArguments(factory, scenario.args));
-  const net = compileNet(deepFreeze(redactFactory(factory)), { ...scenario, args });
-  return { net, script: compileScript(shown, net), factoryHash: factoryHash(net.factory), echo: undefined };
+function compileFactory({ factory, scenario, compiled }: Inputs): Compiled {
+  const { args: given, capacities, workerResources } = scenario;
+  const key = JSON.stringify([given, capacities, workerResources, ruleSetName(scenario)]);
+  if (!compiled.has(key)) {
+    const args = Object.fromEntries(resolveArguments(factory, given));
+    const net = compileNet(deepFreeze(redactFactory(factory)), { ...scenario, args });
+    compiled.set(key, { net, factoryHash: factoryHash(net.factory), echo: undefined });
+  }
+  return known(compiled.get(key));
 }
 
 /**
@@ -79,12 +86,12 @@ export class Model {
   readonly #compiled: Compiled;
   readonly #byCapacities = new Map<string, Model>();
 
-  constructor(given: Inputs, idHash?: string, compiled?: Compiled) {
+  constructor(given: Inputs, idHash?: string, script?: Script) {
     this.#given = given;
     this.scenario = redactScenario(given.scenario, given.factory);
-    this.#compiled = compiled ?? compileInputs(given, this.scenario);
+    this.#compiled = compileFactory(given);
     this.net = this.#compiled.net;
-    this.script = this.#compiled.script;
+    this.script = script ?? compileScript(this.scenario, this.net);
     this.initialBatches = given.initialBatches;
     this.seed = hashText(String(this.scenario.seed ?? DEFAULT_SEED));
     this.hashes = { factory: this.#compiled.factoryHash, scenario: scenarioHash(this.scenario) };
@@ -96,7 +103,7 @@ export class Model {
     const { factoryInput } = this.#given;
     // Upstream echoes the Factory as it was given, and its programs may look for their own spellings there.
     this.#compiled.echo ??= deepFreeze(
-      factoryInput
+      factoryInput && this.net.ruleSet.echoesAsGiven
         ? redactFactory(factoryInput as FactoryDefinition)
         : sortKeys(hostedEcho(this.net.factory, this.net.pools)),
     );
@@ -107,11 +114,21 @@ export class Model {
   varied({ seed, capacities = {} }: Variation): Model {
     const base = Object.keys(capacities).length > 0 ? this.#withCapacities(capacities) : this;
     if (seed === undefined) return base;
-    return new Model(
-      { ...base.#given, scenario: withFields(base.#given.scenario, { seed }) },
-      undefined,
-      base.#compiled,
-    );
+    return new Model({ ...base.#given, scenario: withFields(base.#given.scenario, { seed }) }, undefined, base.script);
+  }
+
+  /**
+   * The Model of the same Factory, secrets and all, under another scenario.
+   * @throws FactoryEmulatorConfigurationError unless it `accepts` that.
+   */
+  under(other: AnyScenario): Model {
+    const { scenario, initialBatches = [], issues } = checkScenario(other, this.#given.factory);
+    if (!scenario) throw new FactoryEmulatorConfigurationError(issues);
+    return new Model({ ...this.#given, scenario, initialBatches });
+  }
+
+  accepts(scenario: AnyScenario): boolean {
+    return checkScenario(scenario, this.#given.factory).issues.length === 0;
   }
 
   #withCapacities(given: Readonly<Record<string, number>>): Model {
@@ -151,7 +168,10 @@ export function readModel(factoryInput: unknown, scenarioInput: unknown, from?: 
   const factoryIssues = underPath(["factory"], issues);
   if (!factory || !scenario || issues.length > 0) return { factoryIssues, scenarioIssues };
   const asSpelt = RULE_SETS[ruleSetName(scenario)].echoesAsGiven ? sortKeys(factoryInput) : undefined;
-  const model = new Model({ factoryInput: asSpelt, factory, scenario, initialBatches }, idHashOf(from));
+  const model = new Model(
+    { factoryInput: asSpelt, factory, scenario, initialBatches, compiled: new Map() },
+    idHashOf(from),
+  );
   return { model, factoryIssues, scenarioIssues };
 }
 

@@ -102,7 +102,11 @@ export function readInputs(options: EmulateOptions): { model: Model; from: RunSt
   throw new FactoryEmulatorConfigurationError(issues);
 }
 
-function stream(model: Model, from: RunState | undefined, options: EmulateOptions): Observable<Step> {
+export function streamOf(
+  model: Model,
+  from: RunState | undefined,
+  options: Omit<EmulateOptions, "factory">,
+): Observable<Step> {
   const { policy, limits, sink, retry, scheduler, commands$ } = options;
   const run = openRun(model, { from, policy, limits, sink, retry });
   const agenda = new StreamAgenda(run, commands$);
@@ -130,5 +134,5 @@ function stream(model: Model, from: RunState | undefined, options: EmulateOption
 export function emulate(options: EmulateOptions): Observable<Step> {
   const given = { ...options };
   const { model, from } = readInputs(given);
-  return defer(() => stream(model, from, given));
+  return defer(() => streamOf(model, from, given));
 }

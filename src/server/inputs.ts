@@ -1,16 +1,6 @@
-import { EMPTY } from "rxjs";
-import { known } from "../common";
 import type { Limits } from "../kernel";
-import {
-  type AnyScenario,
-  asV2,
-  type FactoryDefinition,
-  type Model,
-  parseFactory,
-  readModel,
-  type Scenario,
-} from "../model";
-import { emulate } from "../run";
+import { type AnyScenario, asV2, type FactoryDefinition, type Model, parseFactory, type Scenario } from "../model";
+import { readInputs as readRunInputs } from "../run";
 import type { ServeOptions } from "./options";
 
 /** What every run of one server is made from. */
@@ -24,7 +14,7 @@ export interface Inputs {
 
 /** Throws a `FactoryEmulatorConfigurationError` if `emulate` would. */
 export function readInputs({ factory: authored, scenario: given = {}, limits }: ServeOptions): Inputs {
-  emulate({ factory: authored, scenario: given, limits, commands$: EMPTY });
+  const { model } = readRunInputs({ factory: authored, scenario: given, limits });
   const factory = parseFactory(authored);
   const hasSchedules = factory.workstations?.some(({ cron }) => cron !== undefined);
   const hasUntil = "until" in given && given.until !== undefined && given.until !== null;
@@ -34,12 +24,11 @@ export function readInputs({ factory: authored, scenario: given = {}, limits }: 
     ...settings,
     ...(hasSchedules && !hasUntil && { until: "forever" }),
   }) as Scenario;
-  if (hasSchedules) emulate({ factory, scenario });
   return {
     factory,
     scenario,
     // An idle server's clock runs on, and no loop is to blame for that.
     limits: { ...limits, maxVirtualElapsedMs: limits?.maxVirtualElapsedMs ?? Infinity },
-    model: known(readModel(factory, scenario).model),
+    model: model.under(scenario as AnyScenario),
   };
 }

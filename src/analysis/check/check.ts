@@ -3,16 +3,12 @@ import {
   asV2,
   checkFactory,
   checkScenario,
-  type FactoryDefinition,
   type Place,
-  parseFactory,
   planInitialBatches,
   redactScenario,
   type ScenarioV2,
-  seal,
 } from "../../model";
-import { type EmulateOptions, emulate } from "../../run";
-import { compilePlan } from "../summary/plan";
+import { type EmulateOptions, readInputs } from "../../run";
 import type { CoverageEntry } from "./coverage";
 import { compareFindings, type Fault, type Finding, grade, keyOf } from "./finding";
 import { Flow } from "./flow";
@@ -26,7 +22,6 @@ import { hostedRefusals, impossibleClaims } from "./structure/refusals";
 import { applyWaivers, type WaivedFinding } from "./waivers";
 
 export const MAX_RUNS = 1_000_000;
-const BULKY_FIELDS = new Set(["layout", "supportingFiles", "examples", "body", "promptTemplate"]);
 
 export interface CheckOptions extends Pick<EmulateOptions, "factory" | "scenario" | "limits"> {
   /** Random runs, after those that aim at each route. Default: 200, or fewer if they are long. */
@@ -61,14 +56,6 @@ function checkRuns(runs: unknown): void {
   throw new FactoryEmulatorConfigurationError([{ code: "invalid_check", path: ["runs"], message }]);
 }
 
-/** Every run reads the Factory anew, and these inert fields can be most of it. */
-function withoutBulk(factory: FactoryDefinition): FactoryDefinition {
-  const lean = <Part extends object>(part: Part): Part =>
-    Object.fromEntries(Object.entries(part).filter(([key]) => !BULKY_FIELDS.has(key))) as Part;
-  const { workers = [], workstations = [] } = factory;
-  return { ...lean(factory), workers: workers.map(lean), workstations: workstations.map(lean) };
-}
-
 /** Where Work may be submitted: by the Factory's own shape, and by the scenario. */
 function startingPlaces(kits: readonly Kit[], submitted: ScenarioV2["initialSubmissions"], flow: Flow): Place[] {
   const batches = planInitialBatches({ initialSubmissions: submitted }, flow.net, () => {});
@@ -91,22 +78,21 @@ function merged(faults: readonly Fault[]): Fault[] {
 
 export function checkLoaded(options: CheckOptions, { spellings = [], seeds }: FromFiles): CheckResult {
   const { runs, limits, onProgress } = options;
-  // Making the stream checks its inputs, and runs nothing.
-  emulate({ factory: options.factory, scenario: options.scenario ?? {}, limits });
+  const read = readInputs({ factory: options.factory, scenario: options.scenario ?? {}, limits });
   checkRuns(runs);
   const { factory, warnings } = checkFactory(options.factory);
   const given = known(checkScenario(asV2(options.scenario ?? {}), factory).scenario);
   const scenario = openScenario(given);
-  const plan = compilePlan(seal(parseFactory(withoutBulk(known(factory)))), scenario);
-  const flow = new Flow(plan);
+  const model = read.model.under(scenario);
+  const flow = new Flow(model);
   const kits = kitsOf(flow);
   const reach = reachFrom(startingPlaces(kits, scenario.initialSubmissions ?? seeds, flow), flow);
   const onRun = onProgress && ((doneRuns: number): void => onProgress({ doneRuns }));
   const search = new Search(stagesOf(scenario, kits, seeds, flow), flow, { runs, limits, onRun });
 
   const faults = merged([
-    ...hostedRefusals(plan, [...spellings, ...warnings]),
-    ...impossibleClaims(plan),
+    ...hostedRefusals(model, [...spellings, ...warnings]),
+    ...impossibleClaims(model),
     ...deadEnds(reach, flow),
     ...unreachableStations(reach, flow),
     ...unboundedLoops(reach, flow),

@@ -1,8 +1,9 @@
 import { addTo, at } from "../../common";
+import type { Model } from "../../model";
 import { isObserved, type Net, type Place, placeAt, type Station } from "../../model";
 import { FutureWork } from "../summary/future-work";
-import { canDispatch, emittedBatches, type Plan } from "../summary/plan";
 import { type ExpectedWork, findPlanners } from "../summary/planners";
+import { canDispatch, emittedBatches } from "../summary/stations";
 import { type Exit, exitsOf, isRequeue } from "./exits";
 
 export interface Reach {
@@ -27,12 +28,12 @@ export class Flow {
   private readonly consumers = new Map<Place, Station[]>();
   private readonly producers = new Map<Place, Station[]>();
 
-  constructor(readonly plan: Plan) {
-    const { net } = plan;
+  constructor(readonly model: Model) {
+    const { net } = model;
     this.net = net;
-    this.future = new FutureWork(plan);
+    this.future = new FutureWork(model);
     this.silentPlanners = new Map(
-      [...findPlanners(net)].filter(([planner]) => planner.kind === "worker" && !emittedBatches(planner, plan).length),
+      [...findPlanners(net)].filter(([planner]) => planner.kind === "worker" && !emittedBatches(planner, model).length),
     );
     this.exits = net.stations.map((station) => exitsOf(station, net));
     this.outputs = net.stations.map((station) => {

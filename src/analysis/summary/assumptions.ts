@@ -1,8 +1,9 @@
 import { at, spanText } from "../../common";
+import type { Model } from "../../model";
 import { DEFAULT_DURATION_MS, type Station } from "../../model";
 import { listNames } from "./list-names";
-import { canDispatch, emittedBatches, type Plan } from "./plan";
 import { findPlanners, unsourcedTypes } from "./planners";
+import { canDispatch, emittedBatches } from "./stations";
 
 /** A default that may have shaped a run's result. */
 export interface Assumption {
@@ -37,7 +38,7 @@ function about(
   return stations.length > 0 ? [{ code, message: message(listNames(workstations)), mend, workstations }] : [];
 }
 
-function defaultOutcomes(fired: readonly Station[], { scenario, script }: Plan): Assumption[] {
+function defaultOutcomes(fired: readonly Station[], { scenario, script }: Model): Assumption[] {
   if (scenario.unmatched) return [];
   const rulesOf = ({ index }: Station) => at(script.stationRules, index);
   const open = fired.filter((station) => rulesOf(station).some(({ rule }) => rule.id === undefined));
@@ -64,7 +65,7 @@ function defaultOutcomes(fired: readonly Station[], { scenario, script }: Plan):
   ];
 }
 
-function neverFired(idle: readonly Station[], { net }: Plan, { workTypes }: Activity): Assumption[] {
+function neverFired(idle: readonly Station[], { net }: Model, { workTypes }: Activity): Assumption[] {
   const seen = new Set(
     workTypes.flatMap(({ name, finished, unfinished }) => (finished + unfinished > 0 ? [name] : [])),
   );
@@ -83,18 +84,18 @@ function neverFired(idle: readonly Station[], { net }: Plan, { workTypes }: Acti
 }
 
 /** The defaults at a Factory's stations that a run leaned on, and the stations of which it says nothing. */
-export function stationAssumptions(plan: Plan, metrics: Activity): Assumption[] {
-  const { net, script } = plan;
+export function stationAssumptions(model: Model, metrics: Activity): Assumption[] {
+  const { net, script } = model;
   const dispatches = new Map(metrics.workstations.map(({ name, dispatches }) => [name, dispatches]));
   const hasFired = ({ name }: Station): boolean => (dispatches.get(name) ?? 0) > 0;
   const isOff = ({ schedule }: Station): boolean => schedule !== undefined && script.untilMs === undefined;
   const isUnfedPoller = ({ definition }: Station): boolean =>
     definition.behavior === "POLLER" && script.arrivals.length === 0;
   const silent = [...findPlanners(net).keys()].filter(
-    (station) => hasFired(station) && emittedBatches(station, plan).length === 0,
+    (station) => hasFired(station) && emittedBatches(station, model).length === 0,
   );
   return [
-    ...defaultOutcomes(net.stations.filter(hasFired), plan),
+    ...defaultOutcomes(net.stations.filter(hasFired), model),
     ...about(
       net.stations.filter(isOff),
       "schedule-off",
@@ -115,7 +116,7 @@ export function stationAssumptions(plan: Plan, metrics: Activity): Assumption[] 
     ),
     ...neverFired(
       net.stations.filter((station) => canDispatch(station) && !hasFired(station) && !isOff(station)),
-      plan,
+      model,
       metrics,
     ),
   ];

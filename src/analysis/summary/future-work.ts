@@ -1,7 +1,8 @@
 import { isObject, type JsonObject } from "../../common";
 import type { RunState } from "../../kernel";
+import type { Model } from "../../model";
 import { normaliseBatch, numbered, type Place, type Places, type Station, scheduledName } from "../../model";
-import { destinations, emittedBatches, type Plan } from "./plan";
+import { destinations, emittedBatches } from "./stations";
 
 interface Item {
   readonly name: string;
@@ -59,12 +60,12 @@ export class FutureWork {
   private readonly literals = new Map<string, Place[]>();
 
   /** Without a `state`, the run has yet to start. */
-  constructor(plan: Plan, state?: RunState) {
-    const { arrivals, rules, unmatched } = plan.scenario;
+  constructor(model: Model, state?: RunState) {
+    const { arrivals, rules, unmatched } = model.scenario;
     this.mayReuseTraces = /trace_?id|request_?id/i.test(JSON.stringify([arrivals, rules, unmatched]));
-    for (const { name } of rawItems(plan.scenario.initialSubmissions)) this.addLiteral(String(name), []);
-    this.addArrivals(plan, state);
-    for (const station of plan.net.stations) this.addStation(station, plan);
+    for (const { name } of rawItems(model.scenario.initialSubmissions)) this.addLiteral(String(name), []);
+    this.addArrivals(model, state);
+    for (const station of model.net.stations) this.addStation(station, model);
   }
 
   /** Where a station's rules may put Work. */
@@ -89,7 +90,7 @@ export class FutureWork {
     this.literals.set(name, [...(this.literals.get(name) ?? []), ...places]);
   }
 
-  private addArrivals({ net, scenario }: Plan, state: RunState | undefined): void {
+  private addArrivals({ net, scenario }: Model, state: RunState | undefined): void {
     const toCome = new Set(state?.facts.sources.flatMap(([, { kind, index }]) => (kind === "arrival" ? index : [])));
     for (const [index, arrival] of (scenario.arrivals ?? []).entries()) {
       const isPast = state !== undefined && !toCome.has(index);
@@ -105,11 +106,11 @@ export class FutureWork {
     }
   }
 
-  private addStation(station: Station, plan: Plan): void {
+  private addStation(station: Station, model: Model): void {
     if (station.schedule) this.addLiteral(scheduledName(station.name, station.schedule), destinations(station));
     const emitted: Item[] = [];
-    for (const { batch, isTemplate } of emittedBatches(station, plan)) {
-      for (const item of itemsOf(isObject(batch) ? normaliseBatch(batch) : batch, plan.net)) {
+    for (const { batch, isTemplate } of emittedBatches(station, model)) {
+      for (const item of itemsOf(isObject(batch) ? normaliseBatch(batch) : batch, model.net)) {
         const name = item.isCounted ? numbered(item.name) : item.name;
         emitted.push({ ...item, name });
         if (!isTemplate) this.addLiteral(item.name, [item.place]);

@@ -1,8 +1,8 @@
 import { addTo, at } from "../../common";
 import type { Token } from "../../events";
 import type { Constraint, Place, Station } from "../../model";
-import { destinations } from "./plan";
 import { type Intake, type Outlook, type Prospects, reach } from "./prospects";
+import { destinations } from "./stations";
 
 type Tie = Extract<Constraint, { kind: "equal" }>;
 

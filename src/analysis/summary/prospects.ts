@@ -1,10 +1,10 @@
 import { addTo, at } from "../../common";
 import type { Token } from "../../events";
 import type { RunState } from "../../kernel";
-import type { Place, Station } from "../../model";
+import type { Model, Place, Station } from "../../model";
 import { ChildProspects } from "./child-prospects";
 import type { FutureWork } from "./future-work";
-import { destinations, type Plan } from "./plan";
+import { destinations } from "./stations";
 
 /** One input of a station. */
 export interface Intake {
@@ -17,7 +17,7 @@ export type IntakeTest = (token: Token, intake: Intake) => boolean;
 
 /** A run's board at its end, and what its scenario has yet to bring. */
 export interface Outlook {
-  readonly plan: Plan;
+  readonly model: Model;
   readonly state: RunState;
   readonly future: FutureWork;
 }
@@ -57,10 +57,10 @@ export class Prospects {
     private readonly outlook: Outlook,
     private readonly mayEnter: IntakeTest,
   ) {
-    const { plan, state, future } = outlook;
-    const { stations } = plan.net;
+    const { model, state, future } = outlook;
+    const { stations } = model.net;
     this.offers = stations.map(({ inputs }) => inputs.map(() => []));
-    this.children = new ChildProspects(plan.net, state);
+    this.children = new ChildProspects(model.net, state);
     this.firing = new Set([
       ...state.facts.sources.flatMap(([, { kind, index }]) => (kind === "arrival" ? [] : [index])),
       ...state.facts.firings.map(([, { station }]) => station),
@@ -89,7 +89,7 @@ export class Prospects {
   }
 
   placeOf({ place }: Token): Place {
-    return at(this.outlook.plan.net.places, place);
+    return at(this.outlook.model.net.places, place);
   }
 
   mayFill(station: Station): Place[] {
@@ -134,7 +134,7 @@ export class Prospects {
 
   private mayStart(station: Station): boolean {
     const { schedule, inputs, claims, index } = station;
-    if (schedule ? this.outlook.plan.script.untilMs === undefined : inputs.length === 0) return false;
+    if (schedule ? this.outlook.model.script.untilMs === undefined : inputs.length === 0) return false;
     // A controller's timer runs without a dispatch, so it needs neither claims nor partners.
     if (schedule?.kind === "controller") return true;
     return (

@@ -1,16 +1,16 @@
 import { at } from "../../common";
 import type { Token } from "../../events";
 import { type BlockedReason, LedgerSnapshot, type Snapshot } from "../../kernel";
+import type { Model } from "../../model";
 import { FutureWork } from "./future-work";
 import { PartnerProspects } from "./partner-prospects";
-import type { Plan } from "./plan";
 import { type Intake, type IntakeTest, Prospects } from "./prospects";
 
 /** A cursor never runs back, so these last for as long as the Work's binding stays the same. */
 const LASTING_REASONS = new Set<BlockedReason>(["no-rule", "rule-exhausted"]);
 
 /** Whether the scenario may have an outcome for a dispatch with this Work. */
-function ruleTest({ net, script }: Plan, snapshot: Snapshot): IntakeTest {
+function ruleTest({ net, script }: Model, snapshot: Snapshot): IntakeTest {
   const lacking = new Set(
     snapshot.blocked().flatMap(({ workId, reason }) => (LASTING_REASONS.has(reason) ? workId : [])),
   );
@@ -30,16 +30,16 @@ function ruleTest({ net, script }: Plan, snapshot: Snapshot): IntakeTest {
  * The ids of the Work that could never move, however long the run went on with no command from a host. Finished Work
  * is among them. Whatever cannot be proved is left out.
  */
-export function immovableWork(plan: Plan, snapshot: Snapshot): ReadonlySet<string> {
+export function immovableWork(model: Model, snapshot: Snapshot): ReadonlySet<string> {
   const state = LedgerSnapshot.stateOf(snapshot);
-  const outlook = { plan, state, future: new FutureWork(plan, state) };
-  const mayHaveRule = ruleTest(plan, snapshot);
+  const outlook = { model, state, future: new FutureWork(model, state) };
+  const mayHaveRule = ruleTest(model, snapshot);
   const hopeful = new Prospects(outlook, mayHaveRule);
   // Where a partner may come from is known only once all else is, so joins on a field take a second look.
   const partners = new PartnerProspects(outlook, hopeful);
   const mayEnter = (token: Token, intake: Intake): boolean =>
     mayHaveRule(token, intake) && partners.mayFind(token, intake);
-  const hasTies = plan.net.stations.some(({ constraints }) => constraints.some(({ kind }) => kind === "equal"));
+  const hasTies = model.net.stations.some(({ constraints }) => constraints.some(({ kind }) => kind === "equal"));
   const { movable } = hasTies ? new Prospects(outlook, mayEnter) : hopeful;
   return new Set(state.works.filter((token) => !movable.has(token)).map(({ work }) => work.workId));
 }

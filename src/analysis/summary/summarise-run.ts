@@ -2,11 +2,10 @@ import type { Observable } from "rxjs";
 import { type Metrics, MetricsFold } from "../../../operators";
 import { known } from "../../common";
 import { FactoryEmulatorExecutionPausedError, type Snapshot } from "../../kernel";
-import { normaliseScenario, parseFactory } from "../../model";
-import { type EmulateOptions, emulate, type Step } from "../../run";
+import type { Model } from "../../model";
+import { type EmulateOptions, readInputs, type Step, streamOf } from "../../run";
 import { type FailureCause, FailureCauses } from "./failure-causes";
 import { checkLoad } from "./load";
-import { compilePlan, type Plan } from "./plan";
 import { type Ending, type Summary, strandedWork, summarise } from "./summary";
 
 export type SummaryOptions = Pick<EmulateOptions, "factory" | "scenario" | "limits" | "sink">;
@@ -30,8 +29,8 @@ interface Followed extends Pick<RunReport, "failures" | "limit"> {
 }
 
 /** A function of its own, so that the kernel and the fold are let go before the board is explained. */
-async function follow(steps$: Observable<Step>, plan: Plan): Promise<Followed> {
-  const fold = new MetricsFold(plan.net);
+async function follow(steps$: Observable<Step>, model: Model): Promise<Followed> {
+  const fold = new MetricsFold(model.net);
   const failures = new FailureCauses();
   let last: Step | undefined;
   let limit: FactoryEmulatorExecutionPausedError | undefined;
@@ -56,18 +55,20 @@ async function follow(steps$: Observable<Step>, plan: Plan): Promise<Followed> {
  * @throws FactoryEmulatorConfigurationError for bad input, and whatever the sink throws.
  */
 export async function summariseRun(options: SummaryOptions): Promise<RunReport> {
-  const steps$ = emulate(options);
-  // Work at the start can be most of a scenario, and `emulate` has checked all of it.
-  const { initialSubmissions, ...settings } = options.scenario ?? {};
-  const scenario = { ...normaliseScenario(settings), initialSubmissions };
-  const plan = compilePlan(parseFactory(options.factory), scenario);
-  checkLoad(plan.script, options.limits);
-  const { last, metrics, failures, limit } = await follow(steps$, plan);
+  return summariseModel(readInputs(options).model, options);
+}
+
+export async function summariseModel(
+  model: Model,
+  options: Pick<SummaryOptions, "limits" | "sink">,
+): Promise<RunReport> {
+  checkLoad(model.script, options.limits);
+  const { last, metrics, failures, limit } = await follow(streamOf(model, undefined, options), model);
   const { status, snapshot } = last;
   const end = { status: status as Ending, snapshot };
-  const stranded = strandedWork(plan, end);
+  const stranded = strandedWork(model, end);
   return {
-    summary: summarise(plan, end, metrics, stranded.size),
+    summary: summarise(model, end, metrics, stranded.size),
     snapshot,
     stranded,
     failures,

@@ -7,11 +7,11 @@ import {
   type WorkTypeMetrics,
 } from "../../../operators";
 import type { BlockedWork, RefusedSubmission, Snapshot } from "../../kernel";
+import type { Model } from "../../model";
 import { isFinishedType, placeId } from "../../model";
 import type { RunStatus } from "../../run";
 import { type Assumption, stationAssumptions } from "./assumptions";
 import { checkExpectations, type Expectation } from "./expectations";
-import type { Plan } from "./plan";
 import { immovableWork } from "./stranded";
 
 export type Ending = Exclude<RunStatus, "running" | "idle">;
@@ -55,11 +55,11 @@ export interface RunEnd {
   readonly snapshot: Snapshot;
 }
 
-function isParked({ script }: Plan, { workType, state }: { workType: string; state: string }): boolean {
+function isParked({ script }: Model, { workType, state }: { workType: string; state: string }): boolean {
   return script.parked.size > 0 && script.parked.has(placeId(workType, state));
 }
 
-function parkedByType({ net, script }: Plan, { places }: Metrics): Map<string, number> {
+function parkedByType({ net, script }: Model, { places }: Metrics): Map<string, number> {
   const counts = new Map(places.map(({ place, count }) => [place, count]));
   const parked = new Map<string, number>();
   for (const { id, workType, isFinished } of net.places) {
@@ -69,21 +69,21 @@ function parkedByType({ net, script }: Plan, { places }: Metrics): Map<string, n
   return parked;
 }
 
-function unparkedBlocked(plan: Plan, { status, snapshot }: RunEnd): BlockedWork[] {
+function unparkedBlocked(model: Model, { status, snapshot }: RunEnd): BlockedWork[] {
   // Explaining a board costs a pass over all of it, and a finished one has nothing to explain.
   if (status === "finished") return [];
   const isOffItsPlace = ({ reason }: BlockedWork): boolean => reason === "unroutable" || reason === "approval";
-  return snapshot.blocked().filter((work) => isOffItsPlace(work) || !isParked(plan, work));
+  return snapshot.blocked().filter((work) => isOffItsPlace(work) || !isParked(model, work));
 }
 
 /** The ids of the unfinished, unparked Work that can never move. In a stuck run that is all of it. */
-export function strandedWork(plan: Plan, { status, snapshot }: RunEnd): Set<string> {
+export function strandedWork(model: Model, { status, snapshot }: RunEnd): Set<string> {
   const isAtStake = status === "stuck" || (status !== "finished" && snapshot.blocked().length > 0);
   if (!isAtStake) return new Set();
-  const immovable = status === "stuck" ? undefined : immovableWork(plan, snapshot);
+  const immovable = status === "stuck" ? undefined : immovableWork(model, snapshot);
   const stranded = snapshot
     .works()
-    .filter((work) => !isFinishedType(work.stateType) && (work.dispatchId !== undefined || !isParked(plan, work)))
+    .filter((work) => !isFinishedType(work.stateType) && (work.dispatchId !== undefined || !isParked(model, work)))
     .filter(({ workId }) => immovable?.has(workId) ?? true);
   return new Set(stranded.map(({ workId }) => workId));
 }
@@ -99,8 +99,8 @@ function runningCost(snapshot: Snapshot): number {
 }
 
 /** `stranded` is the size of `strandedWork`. */
-export function summarise(plan: Plan, { status, snapshot }: RunEnd, metrics: Metrics, stranded: number): Summary {
-  const parkedOf = parkedByType(plan, metrics);
+export function summarise(model: Model, { status, snapshot }: RunEnd, metrics: Metrics, stranded: number): Summary {
+  const parkedOf = parkedByType(model, metrics);
   const parked = [...parkedOf.values()].reduce((sum, count) => sum + count, 0);
   const { terminal, failed, unfinished } = metrics.work;
   const summary: Summary = {
@@ -109,10 +109,10 @@ export function summarise(plan: Plan, { status, snapshot }: RunEnd, metrics: Met
     events: metrics.events,
     dispatches: metrics.dispatches,
     cost: roundedCost(metrics.cost + runningCost(snapshot)),
-    assumptions: stationAssumptions(plan, metrics),
+    assumptions: stationAssumptions(model, metrics),
     work: { terminal, failed, parked, unfinished: unfinished - parked, stranded },
     places: metrics.places,
-    blocked: unparkedBlocked(plan, { status, snapshot }),
+    blocked: unparkedBlocked(model, { status, snapshot }),
     unroutable: snapshot.unroutable(),
     refused: snapshot.refusals(),
     workTypes: metrics.workTypes.map((type) => ({
@@ -122,7 +122,7 @@ export function summarise(plan: Plan, { status, snapshot }: RunEnd, metrics: Met
     workstations: metrics.workstations,
     resources: metrics.resources,
   };
-  const { expect } = plan.scenario;
+  const { expect } = model.scenario;
   return expect ? { ...summary, expect: checkExpectations(expect, summary) } : summary;
 }
 

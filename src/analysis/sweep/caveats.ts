@@ -1,7 +1,7 @@
 import { at } from "../../common";
+import type { Model } from "../../model";
 import { type Assumption, stationAssumptions } from "../summary/assumptions";
 import { listNames } from "../summary/list-names";
-import type { Plan } from "../summary/plan";
 import type { Design } from "./design";
 import type { SweepPoint } from "./point-tally";
 import { isAveraged, type RunSample } from "./task";
@@ -28,9 +28,9 @@ export class Caveats {
   private readonly workstations: { name: string; dispatches: number }[];
   private readonly workTypes: { name: string; finished: number; unfinished: number }[];
 
-  constructor(private readonly plan: Plan) {
-    this.workstations = plan.net.stations.map(({ name }) => ({ name, dispatches: 0 }));
-    this.workTypes = [...plan.net.workTypes.keys()].map((name) => ({ name, finished: 0, unfinished: 0 }));
+  constructor(private readonly model: Model) {
+    this.workstations = model.net.stations.map(({ name }) => ({ name, dispatches: 0 }));
+    this.workTypes = [...model.net.workTypes.keys()].map((name) => ({ name, finished: 0, unfinished: 0 }));
   }
 
   add(sample: RunSample): void {
@@ -53,13 +53,13 @@ export class Caveats {
 
   /** As for one run that did all that these did. */
   assumptions(): Assumption[] {
-    return stationAssumptions(this.plan, { workstations: this.workstations, workTypes: this.workTypes });
+    return stationAssumptions(this.model, { workstations: this.workstations, workTypes: this.workTypes });
   }
 
   /** `varies` is whether any two runs of one point differed. */
   notes({ hasDraws, runs, axes }: Design, points: readonly SweepPoint[], varies: boolean): SweepNote[] {
     const { all, stuck, limit, cutShort, stranded, refused, unmet } = this.counts;
-    const claimed = new Set(this.plan.net.stations.flatMap(({ claims }) => claims.map(({ pool }) => pool.name)));
+    const claimed = new Set(this.model.net.stations.flatMap(({ claims }) => claims.map(({ pool }) => pool.name)));
     const unclaimed = axes.map(({ pool }) => pool).filter((pool) => !claimed.has(pool));
     const some = (count: number): string => (all === 1 ? "The run" : `${count} of ${all} runs`);
     const leftOut = "Such runs count in the shares alone, so the other figures are those of the luckier runs.";

@@ -1,5 +1,6 @@
 import { FactoryEmulatorConfigurationError, type Issue, isObject, type Path, quote, suggestion } from "../../common";
 import type { Limits } from "../../kernel";
+import type { Model } from "../../model";
 import {
   asV2,
   declarationsOf,
@@ -12,9 +13,8 @@ import {
   type ScenarioOutcome,
   type ScenarioV2,
 } from "../../model";
-import { type EmulateOptions, emulate } from "../../run";
+import { type EmulateOptions, readInputs } from "../../run";
 import { checkLoad } from "../summary/load";
-import { compilePlan } from "../summary/plan";
 import type { Capacities } from "./task";
 
 export const DEFAULT_RUNS = 100;
@@ -36,6 +36,8 @@ export interface Axis {
 
 /** A sweep's checked inputs. */
 export interface Design {
+  readonly model: Model;
+  /** These two hold the secrets, and go to the runner. */
   readonly factory: FactoryDefinition;
   readonly scenario: ScenarioV2;
   readonly limits: Limits | undefined;
@@ -99,12 +101,11 @@ function checkSize(points: number, runs: unknown, refuse: Refuse): void {
 
 /** @throws FactoryEmulatorConfigurationError for bad input. */
 export function designSweep(options: DesignOptions): Design {
-  // Making the stream checks its inputs, and runs nothing.
-  emulate({ factory: options.factory, scenario: options.scenario, limits: options.limits });
+  const { model } = readInputs({ factory: options.factory, scenario: options.scenario, limits: options.limits });
   const factory = parseFactory(options.factory);
   const given = options.scenario ?? { initialSubmissions: defaultWork(factory) };
   const scenario = normaliseScenario({ ...asV2(given) }) as ScenarioV2;
-  checkLoad(compilePlan(factory, scenario).script, options.limits);
+  checkLoad(model.script, options.limits);
   const hasDraws = scenarioHasDraws(scenario);
   const { vary = {}, runs = hasDraws ? DEFAULT_RUNS : 1 } = options;
 
@@ -119,5 +120,5 @@ export function designSweep(options: DesignOptions): Design {
   for (const { pool, capacities } of axes) {
     points = points.flatMap((point) => capacities.map((capacity) => ({ ...point, [pool]: capacity })));
   }
-  return { factory, scenario, limits: options.limits, axes, points, runs, hasDraws };
+  return { model, factory, scenario, limits: options.limits, axes, points, runs, hasDraws };
 }

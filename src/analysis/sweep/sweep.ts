@@ -1,7 +1,5 @@
 import { at, FactoryEmulatorConfigurationError } from "../../common";
-import { compileNet } from "../../model";
 import type { Assumption } from "../summary/assumptions";
-import { compilePlan } from "../summary/plan";
 import { AdviceTally, type SweepAdvice } from "./advice";
 import { Caveats, type SweepNote } from "./caveats";
 import { type DesignOptions, designSweep } from "./design";
@@ -43,13 +41,10 @@ export async function sweep(options: SweepOptions): Promise<SweepResult> {
   const design = designSweep(options);
   checkRunner(runner);
   signal?.throwIfAborted();
-  const { factory, scenario, points, axes, runs } = design;
-  const tallies = points.map((point) => {
-    const net = compileNet(factory, { ...scenario, capacities: { ...scenario.capacities, ...point } });
-    return new PointTally(point, net);
-  });
+  const { model, points, axes, runs } = design;
+  const tallies = points.map((capacities) => new PointTally(capacities, model.varied({ capacities }).net));
   const advisers = axes.filter(({ capacities }) => capacities.length > 1).map((axis) => new AdviceTally(axis, design));
-  const caveats = new Caveats(compilePlan(factory, scenario));
+  const caveats = new Caveats(model);
 
   let doneRuns = 0;
   let ofSeed: RunSample[] = [];

@@ -1,7 +1,7 @@
 import { firstValueFrom, timer } from "rxjs";
 import type { Limits } from "../../kernel";
-import { type FactoryDefinition, FactoryEmulatorDurationError, parseFactory, type ScenarioV2, seal } from "../../model";
-import { type RunReport, summariseRun } from "../summary/summarise-run";
+import { compile, type FactoryDefinition, FactoryEmulatorDurationError, type ScenarioV2 } from "../../model";
+import { type RunReport, summariseModel } from "../summary/summarise-run";
 import { hasProblem, type Summary } from "../summary/summary";
 
 export type Capacities = Readonly<Record<string, number>>;
@@ -60,12 +60,11 @@ function sampleOf(seed: string, { summary }: RunReport): RunSample {
 /** Does a task's runs in this thread. A runner of your own calls it in its workers. */
 export async function runSweepTask(task: SweepTask): Promise<SweepTaskResult> {
   const { scenario, limits, runs } = task;
-  const factory = seal(parseFactory(task.factory));
+  const model = compile(task.factory, scenario);
   const samples: RunSample[] = [];
   try {
     for (const { seed, capacities } of runs) {
-      const varied = { ...scenario, seed, capacities: { ...scenario.capacities, ...capacities } };
-      samples.push(sampleOf(seed, await summariseRun({ factory, scenario: varied, limits })));
+      samples.push(sampleOf(seed, await summariseModel(model.varied({ seed, capacities }), { limits })));
     }
   } catch (error) {
     if (error instanceof FactoryEmulatorDurationError) return { invalidDurationMs: error.durationMs };

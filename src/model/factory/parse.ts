@@ -1,6 +1,5 @@
 import { validateFactory as validateShape } from "../../../schema/generated/factory.js";
 import {
-  deepFreeze,
   FactoryEmulatorConfigurationError,
   type Issue,
   isObject,
@@ -25,18 +24,8 @@ export interface FactoryReading {
   readonly notes: Issue[];
 }
 
-const SEALED = new WeakSet<object>();
-
-/** Freezes what `parseFactory` or `checkFactory` gave, so that however often it is run, it need not be read again. */
-export function seal(factory: FactoryDefinition): FactoryDefinition {
-  SEALED.add(deepFreeze(factory));
-  return factory;
-}
-
 /** Normalises and validates, without looking for what is merely suspect. */
 export function readFactory(input: unknown): FactoryReading {
-  if (SEALED.has(input as object))
-    return { shaped: input as FactoryDefinition, canonical: input, issues: [], notes: [] };
   const { json, issue } = readJson(input);
   if (!isObject(json)) {
     const { path = [], message = "A Factory must be an object." } = issue ?? {};

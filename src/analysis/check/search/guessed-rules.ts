@@ -45,7 +45,7 @@ function stub(expected: readonly ExpectedWork[]): BatchTemplate {
 
 /** Rules for the stations that the scenario leaves to the default outcome, where that would not go well. */
 export function guessedRules(flow: Flow, stubbed: readonly Station[]): ScenarioRule[] {
-  const { net, script, scenario } = flow.plan;
+  const { net, script, scenario } = flow.model;
   const distances = distancesToEnd(flow);
   return net.stations.flatMap((station) => {
     const fallback = at(script.stationRules, station.index).at(-1)?.rule;

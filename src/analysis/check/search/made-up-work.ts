@@ -1,6 +1,6 @@
 import { at } from "../../../common";
 import type { HostedBatch, HostedWorkItem, Net, Place, ScenarioV2 } from "../../../model";
-import { nameTies } from "../../summary/plan";
+import { nameTies } from "../../summary/stations";
 import type { Kit } from "../kits";
 
 const TAG_FIELD = /^\.Tags\["(.*)"\]$/s;

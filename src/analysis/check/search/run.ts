@@ -1,24 +1,24 @@
 import { VirtualTimeScheduler } from "rxjs";
 import { known } from "../../../common";
 import { FactoryEmulatorExecutionPausedError, type Limits } from "../../../kernel";
-import type { Net, ScenarioV2 } from "../../../model";
-import { emulate, type Step } from "../../../run";
+import type { Model, ScenarioV2 } from "../../../model";
+import { type Step, streamOf } from "../../../run";
 import type { Ending, RunEnd } from "../../summary/summary";
 import { Trace } from "./trace";
 
 export interface TracedRun extends RunEnd {
   readonly scenario: ScenarioV2;
+  readonly model: Model;
   readonly trace: Trace;
 }
 
 /** Runs to the end at once. A limit is an ending like any other. */
-export function tracedRun(net: Net, scenario: ScenarioV2, limits: Limits): TracedRun {
+export function tracedRun(base: Model, scenario: ScenarioV2, limits: Limits): TracedRun {
+  const model = base.under(scenario);
   const scheduler = new VirtualTimeScheduler();
-  const trace = new Trace(net);
+  const trace = new Trace(base.net);
   const steps: { last?: Step; error?: unknown } = {};
-  emulate({
-    factory: net.factory,
-    scenario,
+  streamOf(model, undefined, {
     scheduler,
     limits,
     sink: (events) => {
@@ -35,5 +35,5 @@ export function tracedRun(net: Net, scenario: ScenarioV2, limits: Limits): Trace
   scheduler.flush();
   if (steps.error !== undefined && !(steps.error instanceof FactoryEmulatorExecutionPausedError)) throw steps.error;
   const { status, snapshot } = known(steps.last);
-  return { status: status as Ending, snapshot, scenario, trace };
+  return { status: status as Ending, snapshot, scenario, model, trace };
 }

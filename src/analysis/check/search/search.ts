@@ -116,7 +116,7 @@ export class Search {
         drawn = this.searches.map((search, index) =>
           search.drawTrials(
             DRAWN_AT_ONCE,
-            mix(hashText(String(this.flow.plan.scenario.seed ?? DEFAULT_SEED)), run + index),
+            mix(hashText(String(this.flow.model.scenario.seed ?? DEFAULT_SEED)), run + index),
           ),
         );
       }
@@ -131,7 +131,10 @@ export class Search {
 
   private run(search: StageSearch, scenario: ScenarioV2): TracedRun {
     const { net } = this.flow;
-    const run = tracedRun(net, scenario, { maxEvents: this.loopEvents + search.honestEvents, ...this.options.limits });
+    const run = tracedRun(this.flow.model, scenario, {
+      maxEvents: this.loopEvents + search.honestEvents,
+      ...this.options.limits,
+    });
     this.effort += run.trace.events + SETUP_EFFORT * (net.stations.length + net.places.length);
     return run;
   }

@@ -16,7 +16,7 @@ const FIRST_RUN_EVENTS = { madeUp: 10_000, given: 50_000, timed: 250_000, forEac
 /** How much longer than the first a run may be. Made-up Work comes in more copies, with more children. */
 const GROWTH = { given: 3, madeUp: MOST_COPIES * MOST_COPIES };
 
-function firstRunEvents({ kits, plan: { net, scenario, script } }: Stage): number {
+function firstRunEvents({ kits, model: { net, scenario, script } }: Stage): number {
   if (kits) return FIRST_RUN_EVENTS.madeUp;
   const counts = [
     ...planInitialBatches(scenario, net, () => {}).map(({ items }) => items.length),

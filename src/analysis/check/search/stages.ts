@@ -1,14 +1,7 @@
-import { at, spanText } from "../../../common";
-import {
-  checkScenario,
-  type Place,
-  placeholdersIn,
-  resolveArguments,
-  type ScenarioV2,
-  type Station,
-} from "../../../model";
+import { spanText } from "../../../common";
+import type { Model } from "../../../model";
+import { type Place, placeholdersIn, resolveArguments, type ScenarioV2, type Station } from "../../../model";
 import { listNames } from "../../summary/list-names";
-import { compilePlan, type Plan } from "../../summary/plan";
 import type { Flow } from "../flow";
 import type { Kit } from "../kits";
 import { guessedRules } from "./guessed-rules";
@@ -17,7 +10,7 @@ import { guessedRules } from "./guessed-rules";
 export interface Stage {
   /** With the Work, unless that is made up. */
   readonly scenario: ScenarioV2;
-  readonly plan: Plan;
+  readonly model: Model;
   /** Absent if the Work is given. */
   readonly kits: readonly Kit[] | undefined;
   /** The planners that emit guessed Work. */
@@ -34,7 +27,7 @@ const MOST_FIRINGS = 100;
 const GUESSED_INTERVAL = "1h";
 
 /** Long enough for each schedule to fire twice, unless the fastest would then fire too often. */
-function horizonMs({ net, script: { startEpochMs } }: Plan): number {
+function horizonMs({ net, script: { startEpochMs } }: Model): number {
   const schedules = net.stations.flatMap(({ schedule }) => {
     if (!schedule) return [];
     if (schedule.kind === "controller") {
@@ -49,19 +42,21 @@ function horizonMs({ net, script: { startEpochMs } }: Plan): number {
   return Math.min(wantedMs, ...schedules.map(({ firstMs, gapMs }) => firstMs + MOST_FIRINGS * gapMs));
 }
 
-/** The scenario with its schedules on, and an end. */
-function withHorizon(scenario: ScenarioV2, plan: Plan): ScenarioV2 {
-  if ((plan.script.untilMs ?? Infinity) < Infinity) return scenario;
-  const given = resolveArguments(plan.net.factory, scenario.args);
-  const intervals = plan.net.stations
+/** The scenario with its schedules on, and an end. None, if an interval must be guessed and the guess is not allowed. */
+function withHorizon(scenario: ScenarioV2, model: Model): ScenarioV2[] {
+  if ((model.script.untilMs ?? Infinity) < Infinity) return [scenario];
+  const given = resolveArguments(model.net.factory, scenario.args);
+  const intervals = model.net.stations
+    .filter(({ schedule }) => schedule?.kind === "controller" && !schedule.interval)
     .flatMap(({ definition }) => placeholdersIn(definition.cron?.every))
     .flatMap((name) => (given.get(name) ? [] : [[name, GUESSED_INTERVAL]]));
-  const lastArrivalMs = plan.script.arrivals.reduce((latest, { firstMs }) => Math.max(latest, firstMs), 0);
-  return {
+  const lastArrivalMs = model.script.arrivals.reduce((latest, { firstMs }) => Math.max(latest, firstMs), 0);
+  const timed = {
     ...scenario,
-    until: spanText(lastArrivalMs + horizonMs(plan)),
+    until: spanText(lastArrivalMs + horizonMs(model)),
     ...(intervals.length > 0 && { args: { ...scenario.args, ...Object.fromEntries(intervals) } }),
   };
+  return intervals.length === 0 || model.accepts(timed) ? [timed] : [];
 }
 
 function stageOf(base: ScenarioV2, flow: Flow, kits?: readonly Kit[], stubbed: readonly Station[] = []): Stage {
@@ -76,15 +71,15 @@ function stageOf(base: ScenarioV2, flow: Flow, kits?: readonly Kit[], stubbed: r
     guesses.set(child, guess);
   }
   const scenario = { ...base, rules: [...(base.rules ?? []), ...guessedRules(flow, stubbed)] };
-  return { scenario, plan: compilePlan(flow.net.factory, scenario), kits, stubbed, guesses };
+  return { scenario, model: flow.model.under(scenario), kits, stubbed, guesses };
 }
 
 function givenStages(scenario: ScenarioV2, flow: Flow): Stage[] {
-  const { plan } = flow;
+  const { model } = flow;
   const { until, ...open } = scenario;
-  const isEndless = plan.script.arrivals.some(({ count }) => count === Infinity);
-  const timed = until !== undefined || plan.net.stations.some(({ schedule }) => schedule);
-  const closed = timed ? [withHorizon(scenario, plan)] : [];
+  const isEndless = model.script.arrivals.some(({ count }) => count === Infinity);
+  const timed = until !== undefined || model.net.stations.some(({ schedule }) => schedule);
+  const closed = timed ? withHorizon(scenario, model) : [];
   // A run that ends by itself shows all stranded Work; at a horizon only some of it can be proved so.
   const scenarios = isEndless ? closed : until === undefined ? [open, ...closed] : [...closed, open];
   return scenarios.map((variant) => stageOf(variant, flow));
@@ -100,7 +95,7 @@ function madeUpStages(scenario: ScenarioV2, kits: readonly Kit[], flow: Flow): S
   });
   const together = kits.length > 1 ? [stageOf(open, flow, kits, planners)] : [];
   const hasSchedules = flow.net.stations.some(({ schedule }) => schedule);
-  const timed = hasSchedules ? [stageOf(withHorizon(scenario, flow.plan), flow, kits, planners)] : [];
+  const timed = hasSchedules ? withHorizon(scenario, flow.model).map((one) => stageOf(one, flow, kits, planners)) : [];
   return [...alone, ...[...together, ...timed].map((stage) => ({ ...stage, isRevisit: true }))];
 }
 
@@ -115,14 +110,10 @@ export function stagesOf(
   seeds: ScenarioV2["initialSubmissions"],
   flow: Flow,
 ): Stage[] {
-  const stages = hasWork(scenario)
+  return hasWork(scenario)
     ? givenStages(scenario, flow)
     : [
         ...madeUpStages(scenario, kits, flow),
-        ...(seeds ? [at(givenStages({ ...scenario, initialSubmissions: seeds }, flow), 0)] : []),
+        ...(seeds ? givenStages({ ...scenario, initialSubmissions: seeds }, flow).slice(0, 1) : []),
       ];
-  // A guessed interval may be one that the argument does not allow.
-  return stages.filter(
-    (stage) => stage.scenario.args === scenario.args || checkScenario(stage.scenario, flow.net.factory).scenario,
-  );
 }

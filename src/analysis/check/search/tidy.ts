@@ -1,4 +1,4 @@
-import { checkScenario, type ScenarioRule, type ScenarioV2 } from "../../../model";
+import type { ScenarioRule, ScenarioV2 } from "../../../model";
 import type { Flow } from "../flow";
 import type { TracedRun } from "./run";
 
@@ -20,7 +20,7 @@ function* plainerForms(rule: ScenarioRule): Generator<ScenarioRule | undefined> 
 /** Takes out of the search's own rules whatever the run does not need. The author's rules stay as they are. */
 export function tidy(run: TracedRun, flow: Flow, rerun: (scenario: ScenarioV2) => TracedRun | undefined): ScenarioV2 {
   const wanted = course(run);
-  const authored = new Set(flow.plan.scenario.rules?.map(({ selector }) => JSON.stringify(selector)));
+  const authored = new Set(flow.model.scenario.rules?.map(({ selector }) => JSON.stringify(selector)));
   const { rules: given = [], ...settings } = run.scenario;
   const written = (list: readonly ScenarioRule[]): ScenarioV2 =>
     list.length > 0 ? { ...settings, rules: list } : settings;
@@ -30,7 +30,7 @@ export function tidy(run: TracedRun, flow: Flow, rerun: (scenario: ScenarioV2) =
     for (const form of plainerForms(rule)) {
       const plainer = [...rules.slice(0, index), ...(form ? [form] : []), ...rules.slice(index + 1)];
       const scenario = written(plainer);
-      const again = checkScenario(scenario, flow.net.factory).scenario && rerun(scenario);
+      const again = flow.model.accepts(scenario) && rerun(scenario);
       if (!again || course(again) !== wanted) continue;
       rules = plainer;
       return true;

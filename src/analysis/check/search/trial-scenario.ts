@@ -78,32 +78,32 @@ export class TrialWriter {
     private readonly cast: Cast,
     private readonly flow: Flow,
   ) {
-    const longestMs = stage.plan.script.rules
+    const longestMs = stage.model.script.rules
       .flatMap(({ outcomes }) => outcomes)
       .reduce((longest, { durationMs }) => Math.max(longest, durationMs(0)), 1);
     this.unitMs = Math.min(longestMs, LONGEST_UNIT_MS);
   }
 
   scenarioOf(trial: Trial): ScenarioV2 {
-    const { scenario, kits, plan } = this.stage;
+    const { scenario, kits, model } = this.stage;
     const { rules: usual = [] } = scenario;
     const rules = withoutShadowed([...this.twistedRules(trial), ...(trial.luck === 0 ? usual.map(calmed) : usual)]);
     const { rules: _, ...settings } = scenario;
     return {
       ...settings,
       ...(trial.luck > 1 && { seed: `${String(scenario.seed ?? DEFAULT_SEED).slice(0, 240)}/${trial.luck}` }),
-      ...(kits && trial.isScarce && plan.net.pools.length > 0 && { capacities: this.scarceCapacities() }),
-      ...(kits?.length && { initialSubmissions: madeUpWork(kits, trial.copies, trial.children, plan.net) }),
+      ...(kits && trial.isScarce && model.net.pools.length > 0 && { capacities: this.scarceCapacities() }),
+      ...(kits?.length && { initialSubmissions: madeUpWork(kits, trial.copies, trial.children, model.net) }),
       ...(rules.length > 0 && { rules: rules.map((rule) => this.withChildren(rule, trial.children)) }),
     };
   }
 
   /** A capacity that the scenario sets stays. */
   private scarceCapacities(): Record<string, number> {
-    const { plan, scenario } = this.stage;
-    const claims = plan.net.stations.flatMap((station) => station.claims);
-    const scarce = plan.net.pools.flatMap((pool) => {
-      const { id = pool.name } = at(plan.net.factory.resources ?? [], pool.index);
+    const { model, scenario } = this.stage;
+    const claims = model.net.stations.flatMap((station) => station.claims);
+    const scarce = model.net.pools.flatMap((pool) => {
+      const { id = pool.name } = at(model.net.factory.resources ?? [], pool.index);
       const least = claims.reduce((most, claim) => (claim.pool === pool ? Math.max(most, claim.units) : most), 1);
       const isSet = (getOwn(scenario.capacities, pool.name) ?? getOwn(scenario.capacities, id)) !== undefined;
       return least < pool.capacity && !isSet ? [[pool.name, least]] : [];
@@ -134,7 +134,7 @@ export class TrialWriter {
       const station = at(this.flow.net.stations, index);
       const name = known(this.cast.get(index))[who];
       // Which of the station's rules the Work meets may depend on more than its name, so each gets a twisted copy.
-      const applying = at(this.stage.plan.script.stationRules, index).map(({ rule }) => rule);
+      const applying = at(this.stage.model.script.stationRules, index).map(({ rule }) => rule);
       return applying
         .filter(({ selector }) => (selector.input?.name ?? name) === name)
         .map((rule) => {

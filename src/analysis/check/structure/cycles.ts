@@ -1,6 +1,6 @@
 import { addTo, at, strongComponents } from "../../../common";
 import type { Place, Station, WorkType } from "../../../model";
-import { allRoutes } from "../../summary/plan";
+import { allRoutes } from "../../summary/stations";
 import type { Breaker } from "../breakers";
 import { type Exit, markerSources } from "../exits";
 import type { Flow, Reach } from "../flow";

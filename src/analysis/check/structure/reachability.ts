@@ -31,7 +31,7 @@ export function noConsumer(place: Place, flow: Flow): Fault {
 }
 
 export function deadEnds({ places }: Reach, flow: Flow): Fault[] {
-  const { parked } = flow.plan.script;
+  const { parked } = flow.model.script;
   return flow.net.places
     .filter((place) => places.has(place) && !place.isFinished && !parked.has(place.id))
     .filter((place) => flow.consumersOf(place).length === 0)

@@ -1,5 +1,5 @@
 import { addTo, at, type Issue } from "../../../common";
-import type { Plan } from "../../summary/plan";
+import type { Model } from "../../../model";
 import type { Fault } from "../finding";
 
 /** The warnings on a Factory that a check reports as findings. */
@@ -26,7 +26,7 @@ function spellings(warnings: readonly Issue[]): Fault[] {
 }
 
 /** What the emulator runs but the hosted runtime would not load. The paths of `warnings` start at the Factory. */
-export function hostedRefusals({ net, scenario }: Plan, warnings: readonly Issue[]): Fault[] {
+export function hostedRefusals({ net, scenario }: Model, warnings: readonly Issue[]): Fault[] {
   const others = warnings.flatMap(({ code, path: [, index], message }): Fault[] => {
     if (code === "type_count_collision") {
       const mend = "In each list of routes, name a work type as often as the workstation consumes it, or not at all.";
@@ -47,7 +47,7 @@ export function hostedRefusals({ net, scenario }: Plan, warnings: readonly Issue
   return [...spellings(warnings), ...others];
 }
 
-export function impossibleClaims({ net }: Plan): Fault[] {
+export function impossibleClaims({ net }: Model): Fault[] {
   return net.stations.flatMap(({ name, claims, schedule }) =>
     claims
       .filter(({ pool, units }) => units > pool.capacity && schedule?.kind !== "controller")

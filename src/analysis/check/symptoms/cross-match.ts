@@ -1,6 +1,6 @@
 import { addTo, at, spanText } from "../../../common";
 import type { Place, Station } from "../../../model";
-import { nameTies } from "../../summary/plan";
+import { nameTies } from "../../summary/stations";
 import type { Fault } from "../finding";
 import { ancestry, type Item, type Lineage, type Trace, type Turn } from "../search/trace";
 import { tell } from "./story";

@@ -1,7 +1,7 @@
 import { at } from "../../../common";
 import type { Place, Station } from "../../../model";
 import { listNames } from "../../summary/list-names";
-import { emittedBatches, nameTies } from "../../summary/plan";
+import { emittedBatches, nameTies } from "../../summary/stations";
 import { markerSources } from "../exits";
 import type { Fault } from "../finding";
 import { type Flow, observedBy } from "../flow";
@@ -92,7 +92,7 @@ function childlessFrom({ place, lineage, stays }: Item, { run, flow }: Scene): S
     return undefined;
   const worker = stays.findLast(({ endedBy }) => endedBy?.station?.kind === "worker")?.endedBy;
   const station = worker?.isSuccess ? worker.station : undefined;
-  return station && emittedBatches(station, flow.plan).length === 0 ? station : undefined;
+  return station && emittedBatches(station, flow.model).length === 0 ? station : undefined;
 }
 
 /** A station that could have supplied the missing Work, had the scenario said what it emits or polls. */

@@ -2,7 +2,6 @@ import { addTo, at, known } from "../../../common";
 import type { BlockedWork } from "../../../kernel";
 import type { Place } from "../../../model";
 import { listNames } from "../../summary/list-names";
-import { compilePlan } from "../../summary/plan";
 import { strandedWork } from "../../summary/summary";
 import type { Fault } from "../finding";
 import type { Flow } from "../flow";
@@ -17,10 +16,9 @@ import { type Wait, Waits, wantedBy } from "./waits";
 /** Work in one place mostly waits for one cause, and tracing it costs a look at all its kin. */
 const MOST_TRACED_IN_A_PLACE = 50;
 
-function strandedIn(run: TracedRun, flow: Flow): Map<string, BlockedWork> {
+function strandedIn(run: TracedRun): Map<string, BlockedWork> {
   if (run.status === "finished") return new Map();
-  const plan = run.status === "stuck" ? flow.plan : compilePlan(flow.net.factory, run.scenario);
-  const ids = strandedWork(plan, run);
+  const ids = strandedWork(run.model, run);
   return new Map(ids.size > 0 ? run.snapshot.blocked().flatMap((w) => (ids.has(w.workId) ? [[w.workId, w]] : [])) : []);
 }
 
@@ -29,7 +27,7 @@ function structuralFault(place: Place, { reason }: BlockedWork, flow: Flow): Fau
   if (reason === "no-consumer") return noConsumer(place, flow);
   if (reason !== "capacity") return undefined;
   const takers = new Set(flow.consumersOf(place).map(({ name }) => name));
-  return impossibleClaims(flow.plan).find(({ at }) => takers.has(at));
+  return impossibleClaims(flow.model).find(({ at }) => takers.has(at));
 }
 
 /** The ring of Work in which each waits behind the next, if `start` is in one. */
@@ -57,7 +55,7 @@ function deadlock(ring: readonly Item[]): Fault {
 
 /** A fault for each cause of stranded Work. Work that only waits behind other stranded Work is none. */
 export function strandings(run: TracedRun, stage: Stage, flow: Flow): Fault[] {
-  const stranded = strandedIn(run, flow);
+  const stranded = strandedIn(run);
   if (stranded.size === 0) return [];
   const waits = new Waits(run, stranded, flow);
   const byPlace = new Map<Place, Item[]>();

@@ -70,7 +70,7 @@ export class Waits {
   /** At a horizon the schedules are on, and Work is called stranded only if they cannot help it. */
   private rests(place: Place): boolean {
     const isScheduled = this.run.status === "stuck" && this.flow.consumersOf(place).some(({ schedule }) => schedule);
-    return isScheduled || this.flow.plan.script.parked.has(place.id);
+    return isScheduled || this.flow.model.script.parked.has(place.id);
   }
 
   /** Whether a schedule could bring a partner. */

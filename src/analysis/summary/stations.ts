@@ -1,29 +1,5 @@
 import { at } from "../../common";
-import {
-  type AnyScenario,
-  compileNet,
-  compileScript,
-  type FactoryDefinition,
-  type Net,
-  type Place,
-  type Route,
-  type Script,
-  SKIPPED_STATE,
-  type Station,
-} from "../../model";
-
-/** What a run was given, compiled. */
-export interface Plan {
-  readonly net: Net;
-  readonly scenario: AnyScenario;
-  readonly script: Script;
-}
-
-/** Both must be canonical and valid. */
-export function compilePlan(factory: FactoryDefinition, scenario: AnyScenario): Plan {
-  const net = compileNet(factory, scenario);
-  return { net, scenario, script: compileScript(scenario, net) };
-}
+import { type Model, type Place, type Route, SKIPPED_STATE, type Station } from "../../model";
 
 /** A controller's station never dispatches, nor does one with neither inputs nor a schedule, such as a poller. */
 export function canDispatch({ schedule, inputs }: Station): boolean {
@@ -48,7 +24,7 @@ export function nameTies({ constraints }: Station): (readonly number[])[] {
 }
 
 /** The batches that a station's rules may emit, still unchecked. Those found in an output are no templates. */
-export function emittedBatches(station: Station, { script }: Plan): { batch: unknown; isTemplate: boolean }[] {
+export function emittedBatches(station: Station, { script }: Model): { batch: unknown; isTemplate: boolean }[] {
   return at(script.stationRules, station.index).flatMap(({ rule }) =>
     rule.outcomes.flatMap(({ authored }, index) =>
       [
