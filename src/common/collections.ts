@@ -21,7 +21,7 @@ export function addTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item)
 
 /** The indexes of every holder of a repeated key, grouped by key. Undefined keys never repeat. */
 export function repeatedIndexes(keys: readonly (string | undefined)[]): number[] {
-  if (new Set(keys).size === keys.length) return [];
+  if (keys.length < 2 || new Set(keys).size === keys.length) return [];
   const holders = new Map<string, number[]>();
   keys.forEach((key, index) => {
     if (key !== undefined) addTo(holders, key, index);

@@ -116,6 +116,7 @@ export class Board {
   settle(): void {
     for (const tracked of this.touched) tracked.isTouched = false;
     this.touched = [];
+    if (this.#recounted.length === 0) return;
     for (const place of this.#recounted) {
       this.rows.write(COUNTS, place, this.#counts[place]);
       this.#isRecounted[place] = false;
@@ -139,7 +140,7 @@ export class Board {
 
   #count(place: number, amount: number): void {
     this.#counts[place] = (this.#counts[place] as number) + amount;
-    if (this.#isRecounted[place]) return;
+    if (this.#isRecounted[place] || !this.rows.isKept) return;
     this.#isRecounted[place] = true;
     this.#recounted.push(place);
   }

@@ -106,6 +106,8 @@ export class Limit {
   readonly #startsWith: number;
   readonly #perWork: number;
   readonly #most: number;
+  /** What it allows before anything is earned. */
+  readonly least: number;
 
   constructor(
     private readonly name: LimitName,
@@ -120,6 +122,7 @@ export class Limit {
     this.#startsWith = isDefault && untilMs === Infinity && "startsWith" in check ? check.startsWith : this.#base;
     this.#perWork = isDefault ? perWork : 0;
     this.#most = isDefault && "most" in check ? check.most : Infinity;
+    this.least = Math.min(this.#most, this.#base, this.#startsWith);
   }
 
   /** Undefined within the limit. `committedMs` is the time before the batch. */
@@ -169,6 +172,10 @@ export class LimitWatch {
 
   /** @throws FactoryEmulatorExecutionPausedError if `observed` is past the limit. */
   enforce(limit: Limit, observed: number): void {
+    if (observed > limit.least) this.#check(limit, observed);
+  }
+
+  #check(limit: Limit, observed: number): void {
     const diagnostic = limit.check(observed, this.counters, this.committedMs);
     if (!diagnostic) return;
     const lastTick = ({ index }: Station): number => this.#lastStartTicks[index] ?? -1;

@@ -10,6 +10,7 @@ import {
   type Script,
   type Station,
 } from "../model";
+import { type CursorKey, cursorKey } from "./cursor-key";
 import type { FactTable } from "./ledger/row-log";
 
 export type RuleObstacle = "no-rule" | "rule-exhausted";
@@ -47,9 +48,11 @@ export function cursorSubjects<Name>(
   return { isParent: false, names: roots.map(({ work }) => name(work.rootSlot, work.rootWorkId)) };
 }
 
-function cursorKey(rule: Rule, scope: Rule["scope"], station: Station, inputs: readonly Token[]): string {
+function keyFor(rule: Rule, scope: Rule["scope"], station: Station, inputs: readonly Token[]): CursorKey {
+  if (scope === "lineage" && station.inputs.length === 1)
+    return cursorKey(rule.index, "l", [known(inputs[0]).work.rootSlot]);
   const { isParent, names } = cursorSubjects(scope, station, inputs, (slot) => slot);
-  return `${rule.index}${scope === "rule" ? "r" : isParent ? "p" : "l"}${names.join()}`;
+  return cursorKey(rule.index, scope === "rule" ? "r" : isParent ? "p" : "l", names);
 }
 
 /** Chooses each dispatch's rule and outcome, and keeps the cursors. A cursor that can change nothing is not kept. */
@@ -62,7 +65,7 @@ export class RuleBook {
 
   constructor(
     { script, seed }: Pick<Model, "script" | "seed">,
-    private readonly cursors: FactTable<number>,
+    private readonly cursors: FactTable<number, CursorKey>,
   ) {
     this.script = script;
     this.seed = seed;
@@ -111,7 +114,7 @@ export class RuleBook {
 
   #isExhausted(rule: Rule, station: Station, inputs: readonly Token[]): boolean {
     if (!rule.canRunOut) return false;
-    return (this.cursors.get(cursorKey(rule, rule.scope, station, inputs)) ?? 0) >= rule.outcomes.length;
+    return (this.cursors.get(keyFor(rule, rule.scope, station, inputs)) ?? 0) >= rule.outcomes.length;
   }
 
   /** Whether the rule has run out for this Work, whatever its partners. */
@@ -126,16 +129,14 @@ export class RuleBook {
   /** Takes the rule's next outcome. */
   draw(rule: Rule, station: Station, inputs: readonly Token[]): { outcome: number; drawSeed: number } {
     if (!rule.isSequence && !rule.isDrawn) return { outcome: 0, drawSeed: 0 };
-    const lineageKey = cursorKey(rule, "lineage", station, inputs);
-    const scopeKey = rule.scope === "lineage" ? lineageKey : cursorKey(rule, rule.scope, station, inputs);
+    const lineageKey = keyFor(rule, "lineage", station, inputs);
+    const scopeKey = rule.scope === "lineage" ? lineageKey : keyFor(rule, rule.scope, station, inputs);
     const met = this.#advance(lineageKey);
     const cursor = scopeKey === lineageKey ? met : this.#advance(scopeKey);
     // A schedule without inputs has no lineage, so each firing's luck is its own.
     const isFiring = station.inputs.length === 0;
-    const origin = (isFiring ? inputs : lineages(station, inputs)).reduce(
-      (sum, { work }) => (sum + work.origin) | 0,
-      0,
-    );
+    let origin = 0;
+    for (const { work } of isFiring ? inputs : lineages(station, inputs)) origin = (origin + work.origin) | 0;
     const drawSeed = mix(
       mix(mix(this.seed, rule.salt), origin),
       isFiring ? countOf(known(inputs[0]).visits, station.index) : met,
@@ -143,7 +144,7 @@ export class RuleBook {
     return { outcome: pickOutcome(rule, cursor, drawSeed), drawSeed };
   }
 
-  #advance(key: string): number {
+  #advance(key: CursorKey): number {
     const count = this.cursors.get(key) ?? 0;
     this.cursors.set(key, count + 1);
     return count;

@@ -23,6 +23,8 @@ export interface RunOptions extends Variation {
   /** Each batch is committed once this has accepted it. */
   readonly sink?: Sink | undefined;
   readonly retry?: RetryConfig | undefined;
+  /** False saves the cost of a ledger, where only changes and `state()` will be read, and no snapshot or checkpoint. */
+  readonly keepsRows?: boolean | undefined;
 }
 
 /** What a checkpoint stores for a policy of the user's own. */
@@ -47,9 +49,9 @@ export class Run {
     readonly policy: Policy,
     private readonly options: RunOptions,
   ) {
-    const { from, limits, sink, retry } = options;
+    const { from, sink, retry } = options;
     const policyId = policy.id === scenarioPolicy(model).id ? undefined : (policy.id ?? OWN_POLICY);
-    this.#world = new World(model, from, policy, limits);
+    this.#world = new World(model, from, policy, options);
     this.#ledger = new Ledger(this.#world.counters, policyId);
     this.#subscription = new Observable<Order>((orders) => {
       this.#orders = orders;
@@ -116,7 +118,8 @@ export class Run {
 
   /** Another run that goes on from here, with no sink. The two share their rows, and neither affects the other. */
   branch(): Run {
-    return openRun(this.model, { from: this.state(), policy: this.policy, limits: this.options.limits });
+    const { limits, keepsRows } = this.options;
+    return openRun(this.model, { from: this.state(), policy: this.policy, limits, keepsRows });
   }
 
   /** Why each unfinished Work waits, between two orders. */

@@ -8,7 +8,7 @@ interface Entry {
 }
 
 /** At one instant, arrivals go before schedules, and each in declared order. */
-function byTurn({ source: a }: Entry, { source: b }: Entry): number {
+function byDueTime({ source: a }: Entry, { source: b }: Entry): number {
   return (
     a.dueMs - b.dueMs ||
     Number(a.kind !== "arrival") - Number(b.kind !== "arrival") ||
@@ -27,7 +27,7 @@ function keyOf({ kind, index, timer }: Source): string {
 
 /** When each source of Work is next due. */
 export class Timetable {
-  readonly #queue = new Queue<Entry>(byTurn);
+  readonly #queue = new Queue<Entry>(byDueTime);
   readonly #entries = new Map<string, Entry>();
 
   constructor(private readonly sources: FactTable<Source>) {

@@ -53,11 +53,11 @@ export class World {
     readonly model: Model,
     stored: RunState | undefined,
     policy: Policy,
-    limits: Limits = {},
+    { limits = {}, keepsRows = true }: { limits?: Limits | undefined; keepsRows?: boolean | undefined } = {},
   ) {
     const { net, script, ids } = model;
     this.counters = { ...FIRST_COUNTERS, ...stored?.counters };
-    this.rows = new RowLog(stored?.facts);
+    this.rows = new RowLog(stored?.facts, keepsRows);
     const { facts } = this.rows;
     this.facts = facts;
     this.changes = new ChangeLog(net, this.counters);

@@ -2,7 +2,7 @@ import { known } from "../../common";
 import type { Kin } from "../../model";
 import { JoinIndex, type Tests } from "./join-index";
 import { joinPlan } from "./join-plan";
-import type { Offer } from "./part";
+import type { Bindings, Offer } from "./part";
 import { type Binding, BY_RANK_AND_TIME, type Order } from "./ranking";
 import type { StationGuards } from "./station-guards";
 
@@ -13,7 +13,7 @@ const FEWEST_CHANGES_TO_REPLAN = 32;
  * An index that remembers its best binding, and keeps the key with the fewest values outermost. Work that many groups
  * share, such as all that has one batch's trace, then sits above those groups and changes none of them.
  */
-export class Join {
+export class Join implements Bindings {
   #index: JoinIndex;
   #best: Binding<Offer> | undefined;
   #mayHaveBetter = true;

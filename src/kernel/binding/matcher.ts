@@ -5,7 +5,8 @@ import type { Token } from "../../events";
 import type { Constraint, Kin, Place, Station } from "../../model";
 import type { RuleDemand } from "../rule-book";
 import { Join } from "./join";
-import type { Offer } from "./part";
+import { LoneInput } from "./lone-input";
+import type { Bindings, Offer } from "./part";
 import { type Binding, BY_RANK, BY_RANK_AND_TIME, better, type Order, withTimeWork } from "./ranking";
 import { holdsUpYounger, type StationGuards } from "./station-guards";
 
@@ -23,7 +24,7 @@ export interface PlacedOffer extends Offer {
   readonly work: BindableWork;
   readonly matcher: Matcher;
   /** Undefined once it is withdrawn. */
-  join: Join | undefined;
+  join: Bindings | undefined;
   /** The same Work's next offer. */
   readonly next: PlacedOffer | undefined;
 }
@@ -58,7 +59,7 @@ function checkedRank(rank: unknown, { name }: WaitingWork): number {
 export class Matcher {
   readonly station: Station;
   /** Where only some Work has a rule, there is one for each slot that could bring the rule. */
-  readonly #joins: readonly Join[];
+  readonly #joins: readonly Bindings[];
   /** The bindings that would run but for the parent's children, with the parent's age as their rank. */
   readonly #waitingParents: Join | undefined;
   #firstWaitingParent: Token | undefined;
@@ -76,6 +77,7 @@ export class Matcher {
     const hasParents = guards.parentSlot !== undefined;
     this.#waitingParents = hasParents ? new Join(guards, kin, {}) : undefined;
     this.#joins = (demand?.ruleSlots ?? [undefined]).map((ruleSlot) => {
+      if (this.station.inputs.length === 1 && !demand && !hasParents) return new LoneInput();
       const isOfUse = (offer: Offer): boolean =>
         (demand?.mayBeMetWith(offer.token, offer.slot, offer.slot === ruleSlot) ?? true) &&
         !this.#holdUp(offer as PlacedOffer);
@@ -106,6 +108,7 @@ export class Matcher {
   }
 
   best(order: Order = BY_RANK_AND_TIME): Binding | undefined {
+    if (this.#joins.length === 1) return (this.#joins[0] as Bindings).best(order);
     let best: Binding | undefined;
     for (const join of this.#joins) best = better(best, join.best(order), order);
     return best;
@@ -159,7 +162,7 @@ export class Matcher {
     return true;
   }
 
-  #place(join: Join, work: BindableWork, slot: number, rank: number, tie: number): void {
+  #place(join: Bindings, work: BindableWork, slot: number, rank: number, tie: number): void {
     const { token, offers: next } = work;
     const values = this.guards.valuesOf(token, slot);
     work.offers = {

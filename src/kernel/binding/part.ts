@@ -52,3 +52,12 @@ export interface Judge {
   canStandIn(offer: Offer): boolean;
   twinsOf(slot: number): readonly number[];
 }
+
+/** A station's offers, and the bindings among them. */
+export interface Bindings {
+  add(offer: Offer): void;
+  /** To be called once for each offer that was added. */
+  remove(offer: Offer): void;
+  best(order?: Order): Binding<Offer> | undefined;
+  hasBindingWith(offer: Offer): boolean;
+}

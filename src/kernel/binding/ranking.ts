@@ -65,6 +65,10 @@ export function better<Found extends Binding>(
   return a && (!b || compareBindings(a, b, order) <= 0) ? a : b;
 }
 
+export function alone<Offer extends Ranked>(offer: Offer): Binding<Offer> {
+  return { offers: [offer], rank: offer.rank, queuedMs: offer.queuedMs };
+}
+
 function isInSlotOrder(offers: readonly Ranked[]): boolean {
   return offers.every(({ slot }, index) => index === 0 || (offers[index - 1] as Ranked).slot < slot);
 }
@@ -85,7 +89,7 @@ export function combine<Offer extends Ranked>(parts: readonly Binding<Offer>[]):
 /** A binding with a schedule's time Work as its last input. */
 export function withTimeWork(binding: Binding, token: Token): Binding {
   const offer = { token, slot: binding.offers.length, rank: Infinity, tie: 0, queuedMs: token.queuedMs };
-  return combine([binding, { offers: [offer], rank: offer.rank, queuedMs: offer.queuedMs }]);
+  return combine([binding, alone(offer)]);
 }
 
 export function inputsOf({ offers }: Binding): Token[] {

@@ -1,11 +1,7 @@
 import { known, Queue } from "../../common";
 import type { SlotPlan } from "./join-plan";
 import type { Holder, Judge, Offer, Part, Restriction } from "./part";
-import { type Binding, BY_RANK, compareArrivals, compareRanks, type Order } from "./ranking";
-
-function alone(offer: Offer): Binding<Offer> {
-  return { offers: [offer], rank: offer.rank, queuedMs: offer.queuedMs };
-}
+import { alone, type Binding, BY_RANK, compareArrivals, compareRanks, type Order } from "./ranking";
 
 /** The offers for one slot that have the same values for its keys. */
 export class SlotOffers implements Part {

@@ -1,6 +1,7 @@
 import { known } from "../../common";
 import { NO_PLACE, newWork, type Token } from "../../events";
 import { EMPTY_TALLY, type FactoryEmulatorScenarioIssue, type Tally, tallyEntries } from "../../model";
+import { cursorKey, partsOfCursorKey } from "../cursor-key";
 import type { RunState, Source } from "../ledger/rows";
 import { sourceKey } from "../timetable";
 import { COUNTERS_V1, type CountersV1, type CountsV1, type SourceV1, type StateV1, type WorkV1 } from "./v1";
@@ -104,10 +105,7 @@ export function encodeState({ counters, works, dispatches, facts }: RunState): S
         time: inputs.filter(({ place }) => place === NO_PLACE).map(encodeWork)[0],
       }),
     ),
-    cursors: facts.cursors.map(([key, uses]) => {
-      const [rule, ...slots] = numbersIn(key);
-      return [rule, key.replace(/[\d,]/g, "") as "r" | "p" | "l", slots, uses];
-    }),
+    cursors: facts.cursors.map(([key, uses]) => [...partsOfCursorKey(key), uses]),
     families: facts.families.map(([key, { admitted, latestNamesake }]) => ({
       parent: Number(key),
       admitted,
@@ -161,7 +159,7 @@ export function decodeState(state: StateV1, nowMs: number): RunState {
       }),
     ),
     facts: {
-      cursors: state.cursors.map(([rule, scope, slots, uses]) => [rule + scope + slots.join(), uses]),
+      cursors: state.cursors.map(([rule, scope, slots, uses]) => [cursorKey(rule, scope, slots), uses]),
       families: state.families.map(({ parent, admitted, latestNamesake }) => [
         `${parent}`,
         { admitted, latestNamesake },

@@ -1,16 +1,23 @@
-import { type RowWrites, rowsOf, VersionedTables } from "../../common";
+import { type RowWrites, rowsOf, type Table, VersionedTables } from "../../common";
 import type { Token } from "../../events";
 import { type Counters, type Dispatch, FACT_TABLES, factTable, HOLDS, type RunState, WORKS } from "./rows";
 
 /** The ledger after one batch: all that readers see of a run. */
-export class Commit extends VersionedTables {
+export class Commit {
+  readonly #tables: VersionedTables | undefined;
+
   constructor(
     readonly counters: Readonly<Counters>,
     readonly policyId: string | undefined,
-    writes: RowWrites,
+    writes: RowWrites | undefined,
     previous: Commit | undefined,
   ) {
-    super(writes, previous);
+    this.#tables = writes && new VersionedTables(writes, previous ? previous.#tables : undefined);
+  }
+
+  table(index: number): Table {
+    if (!this.#tables) throw new RangeError("This run keeps no rows, so it has no snapshots. Read its state().");
+    return this.#tables.table(index);
   }
 
   /** In order of start. */

@@ -1,9 +1,9 @@
 import type { RowWrites } from "../../common";
-import { FACT_TABLES, type Facts, factTable, type RunState } from "./rows";
+import { FACT_TABLES, type FactKey, type Facts, factTable, type RunState } from "./rows";
 
 /** A mutable map whose every change also is logged. */
-export class FactTable<Value> {
-  readonly #entries = new Map<string, { readonly index: number; value: Value }>();
+export class FactTable<Value, Key = string> {
+  readonly #entries = new Map<Key, { readonly index: number; value: Value }>();
   #nextIndex = 0;
 
   constructor(
@@ -15,21 +15,21 @@ export class FactTable<Value> {
     return this.#entries.size;
   }
 
-  get(key: string): Value | undefined {
+  get(key: Key): Value | undefined {
     return this.#entries.get(key)?.value;
   }
 
-  set(key: string, value: Value): void {
+  set(key: Key, value: Value): void {
     let entry = this.#entries.get(key);
     if (!entry) {
       entry = { index: this.#nextIndex++, value };
       this.#entries.set(key, entry);
     }
     entry.value = value;
-    this.rows.write(this.table, entry.index, [key, value]);
+    if (this.rows.isKept) this.rows.write(this.table, entry.index, [key, value]);
   }
 
-  delete(key: string): void {
+  delete(key: Key): void {
     const entry = this.#entries.get(key);
     if (!entry) return;
     this.#entries.delete(key);
@@ -37,24 +37,28 @@ export class FactTable<Value> {
   }
 
   /** In order of first insertion. */
-  entries(): [string, Value][] {
+  entries(): [Key, Value][] {
     return [...this.#entries].map(([key, { value }]) => [key, value]);
   }
 
   /** In order of first insertion. */
-  keys(): IterableIterator<string> {
+  keys(): IterableIterator<Key> {
     return this.#entries.keys();
   }
 }
 
 /** Collects the changed rows of the batch in hand, for the ledger to take once the sink has accepted it. */
 export class RowLog {
-  readonly facts: { readonly [Name in keyof Facts]: FactTable<Facts[Name]> };
+  readonly facts: { readonly [Name in keyof Facts]: FactTable<Facts[Name], FactKey<Name>> };
   #writes: RowWrites = [];
 
-  constructor(stored: RunState["facts"] | undefined) {
+  constructor(
+    stored: RunState["facts"] | undefined,
+    /** False if nobody will read a snapshot. */
+    readonly isKept: boolean,
+  ) {
     const tables = FACT_TABLES.map((name) => {
-      const table = new FactTable<unknown>(this, factTable(name));
+      const table = new FactTable<unknown, unknown>(this, factTable(name));
       for (const [key, value] of stored?.[name] ?? []) table.set(key, value);
       return [name, table];
     });
@@ -62,10 +66,11 @@ export class RowLog {
   }
 
   write(table: number, index: number, row: unknown): void {
-    this.#writes.push(table, index, row);
+    if (this.isKept) this.#writes.push(table, index, row);
   }
 
-  take(): RowWrites {
+  take(): RowWrites | undefined {
+    if (!this.isKept) return undefined;
     const writes = this.#writes;
     this.#writes = [];
     return writes;

@@ -1,6 +1,7 @@
 import type { DispatchStart, Firing, Token } from "../../events";
 import type { Tally } from "../../model";
 import type { BlockedWork, RefusedSubmission } from "../board-views";
+import type { CursorKey } from "../cursor-key";
 
 // Rows are plain JSON and never change once made: the rules, the snapshots and the checkpoints share them.
 
@@ -95,6 +96,8 @@ export interface Facts {
   refusals: RefusedSubmission;
 }
 
+export type FactKey<Name> = Name extends "cursors" ? CursorKey : string;
+
 export const FACT_TABLES = [
   "cursors",
   "families",
@@ -128,5 +131,5 @@ export interface RunState {
   readonly policyId?: string | undefined;
   readonly works: readonly Token[];
   readonly dispatches: readonly Dispatch[];
-  readonly facts: { readonly [Name in keyof Facts]: readonly (readonly [key: string, value: Facts[Name]])[] };
+  readonly facts: { readonly [Name in keyof Facts]: readonly (readonly [key: FactKey<Name>, value: Facts[Name]])[] };
 }

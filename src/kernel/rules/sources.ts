@@ -51,7 +51,7 @@ export function takeArrivalTurn(world: World, source: Source): number {
   const count = source.count + 1;
   const origin = mix(mix(ORIGINS.arrival, source.index), count);
   const dueMs = count < stream.count ? source.dueMs + stream.gapMs(mix(world.model.seed, origin)) : Infinity;
-  plan(world, { ...source, count, dueMs });
+  plan(world, { kind: "arrival", index: source.index, dueMs, count });
   return origin;
 }
 
@@ -75,7 +75,7 @@ function fireSchedule(world: World, source: Source): void {
   const dueMs = nextFiringMs(world, schedule, world.counters.nowMs);
   submitTimeWork(world, station, schedule);
   credit(world, 1);
-  plan(world, { ...source, count: source.count + 1, dueMs });
+  plan(world, { kind: "schedule", index: source.index, dueMs, count: source.count + 1 });
 }
 
 function fireTimer(world: World, source: Source): void {

@@ -61,7 +61,7 @@ export function settle(ledger: Ledger, writer: EventWriter): OperatorFunction<Tu
   return map((turn) => {
     const { world, order, result } = turn;
     const { counters } = world;
-    obeyVerdicts(turn);
+    if (turn.cascaded || turn.eligibility) obeyVerdicts(turn);
     updateIndexes(world);
     const previous = ledger.latest;
     const eventCount = counters.events - previous.counters.events;

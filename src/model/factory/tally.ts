@@ -13,18 +13,23 @@ export function withCount(tally: Tally, station: number, count: number): Tally {
   let index = 0;
   while (index < tally.length && tally[index] !== station) index += 2;
   if (count === 0) return index < tally.length ? tally.toSpliced(index, 2) : tally;
-  return index < tally.length ? tally.with(index + 1, count) : tally.toSpliced(index, 0, station, count);
+  const copy = new Array<number>(Math.max(tally.length, index + 2));
+  for (let other = 0; other < tally.length; other++) copy[other] = tally[other] as number;
+  copy[index] = station;
+  copy[index + 1] = count;
+  return copy;
 }
 
 export function tallyEntries(tally: Tally): [station: number, count: number][] {
-  return Array.from(
-    { length: tally.length / 2 },
-    (_, pair) => [tally[2 * pair], tally[2 * pair + 1]] as [number, number],
-  );
+  const entries: [number, number][] = [];
+  for (let index = 0; index < tally.length; index += 2)
+    entries.push([tally[index] as number, tally[index + 1] as number]);
+  return entries;
 }
 
 /** The larger count for each station. */
 export function maxTally(a: Tally, b: Tally): Tally {
+  if (a.length === 0) return b;
   let merged = a;
   for (const [station, count] of tallyEntries(b)) {
     if (count > countOf(merged, station)) merged = withCount(merged, station, count);

@@ -140,12 +140,13 @@ function compileArrivals({ arrivals = [] }: AnyScenario): ArrivalStream[] {
       return { firstMs: spanMs(arrival.at), count: 1, gapMs: () => 0, path, submission: () => arrival.submit };
     }
     const { work, every, from = 0, count = Infinity } = arrival;
+    const named = { ...work, name: work.name ?? work.workType };
     return {
       firstMs: spanMs(from),
       count,
       gapMs: compileDraw(every),
       path: ["arrivals", index, "work"],
-      submission: (number) => ({ ...work, name: `${work.name ?? work.workType}-${number}` }),
+      submission: (number) => ({ ...named, name: `${named.name}-${number}` }),
     };
   });
 }

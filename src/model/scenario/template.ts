@@ -21,6 +21,7 @@ export function numbered(name: string): string {
 
 function fill(value: unknown, lead: string, number: () => number): unknown {
   if (typeof value !== "string" || !value.includes("{")) return value;
+  if (!value.includes("{lead}")) return value.includes("{n}") ? value.replaceAll("{n}", `${number()}`) : value;
   return value.replace(/\{(lead|n)\}/g, (_, key: string) => (key === "lead" ? lead : String(number())));
 }
 
@@ -39,7 +40,7 @@ function drawCount(count: Count, drawSeed: DrawSeed): number {
 
 function copiesOf({ count, ...item }: JsonObject, length: number, context: TemplateContext): JsonObject[] {
   const name = (count ?? 1) !== 1 && typeof item.name === "string" ? numbered(item.name) : item.name;
-  return Array.from({ length }, () => {
+  return new Array(length).fill(undefined).map(() => {
     const number = once(context.nextNumber);
     const copy: JsonObject = { ...item, name: fill(name, context.lead, number) };
     if (item.workId !== undefined) copy.workId = fill(item.workId, context.lead, number);
@@ -70,24 +71,20 @@ function indexCopies(
  * Only `works` and `count` are known to be well shaped, so whatever else is wrong passes through for validation.
  */
 export function expandTemplate(template: BatchTemplate, context: TemplateContext): JsonObject | undefined {
-  const {
-    works: items = [],
-    relations,
-    requestId,
-    ...rest
-  } = template as unknown as { works?: JsonObject[] } & JsonObject;
+  const given = template as unknown as { works?: JsonObject[] } & JsonObject;
+  const { works: items = [], relations, requestId } = given;
   const counts = items.map(({ count }, index) => drawCount((count ?? 1) as Count, mix(context.drawSeed, index)));
   const total = counts.reduce((sum, count) => sum + count, 0);
   // Validation refuses it by its length, so no copy need be made.
   if (total > MOST_WORK)
-    return { type: "FACTORY_REQUEST_BATCH", ...rest, works: new Array(MOST_WORK + 1).fill(items[0]) };
+    return { type: "FACTORY_REQUEST_BATCH", ...given, works: new Array(MOST_WORK + 1).fill(items[0]) };
   context.reserve?.(total, 0);
   const copiesByItem = items.map((item, index) => copiesOf(item, at(counts, index), context));
-  const works = copiesByItem.flat();
+  const works = copiesByItem.length === 1 ? at(copiesByItem, 0) : copiesByItem.flat();
   if (items.length > 0 && works.length === 0) return undefined;
-  const batch: JsonObject = { type: "FACTORY_REQUEST_BATCH", ...rest, works };
+  const batch: JsonObject = { type: "FACTORY_REQUEST_BATCH", ...given, works };
   if (requestId !== undefined) batch.requestId = fill(requestId, context.lead, once(context.nextNumber));
-  if (!Array.isArray(relations)) return relations === undefined ? batch : { ...batch, relations };
+  if (!Array.isArray(relations)) return batch;
 
   const [byName, byId] = [indexCopies(items, copiesByItem, "name"), indexCopies(items, copiesByItem, "workId")];
   const filled = (end: unknown): unknown => fill(end, context.lead, context.nextNumber);
