@@ -4,8 +4,10 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.{ts,tsx}"],
-    // Tests start servers and browsers, which CI leaves a core for.
-    maxWorkers: process.env.CI ? 1 : Math.min(availableParallelism(), 8),
+    maxWorkers: Math.min(availableParallelism(), 8),
+    // A worker loads and warms the source once, for all its files. So a test must undo what it does to globals.
+    isolate: false,
+    restoreMocks: true,
     testTimeout: 120_000,
     globalSetup: "test/support/browser-notice.ts",
   },

@@ -4,7 +4,7 @@ import factory from "../../fixtures/bakery/factory.json";
 import scenario from "../../fixtures/bakery/scenario.v2.json";
 import { createFactoryEmulatorSession, FACTORY_EMULATOR_LIMIT_HARD_CAPS } from "../../src";
 import { bytesOf, stepsOf } from "../support/build";
-import { randomRun, seeded } from "../support/random-run";
+import { randomRun, seeded, stepsOfDrawn } from "../support/random-run";
 import { optionsOf, viaText } from "./support";
 
 function sessionOf({ factory, scenario }, from?, write?) {
@@ -43,7 +43,7 @@ describe("the stream resumes to the same bytes", () => {
       const first = stepsUpToLimit({ ...optionsOf(run), limits: { maxEvents } });
       const commands = run.commands.slice(first.filter(({ command }) => command).length);
       const rest = stepsOf({ ...optionsOf({ ...run, commands }), from: viaText(first.at(-1).checkpoint()) });
-      expect(bytesOf([...first, ...rest])).toBe(bytesOf(stepsOf(optionsOf(run))));
+      expect(bytesOf([...first, ...rest])).toBe(bytesOf(stepsOfDrawn(run)));
     });
     fc.assert(property, seeded(40));
   });

@@ -2,17 +2,10 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { MAIN, type Result, runCommand } from "../support/command";
 
-/** `npm test` builds it first. */
-export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
-
-export interface Result {
-  code: number | null;
-  stdout: string;
-  stderr: string;
-}
+export { MAIN, type Result };
 
 /** A folder of files to run the command in, removed after the test. Values that are not text are saved as JSON. */
 export function workspace(files: Record<string, unknown> = {}) {
@@ -32,8 +25,8 @@ export function workspace(files: Record<string, unknown> = {}) {
     save,
     read: (name: string): string => readFileSync(join(cwd, name), "utf8"),
     list: (): string[] => readdirSync(cwd).sort(),
-    command: (...args: string[]): Result => spawn(process.execPath, [MAIN, ...args]),
-    /** In `script`, `emulator` is the command. */
+    command: (...args: string[]): Result => runCommand(cwd, args),
+    /** In `script`, `emulator` is the command, as a process of its own. */
     shell: (script: string): Result =>
       spawn("sh", [
         "-c",

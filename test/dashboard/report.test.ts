@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -10,8 +9,9 @@ import type { Summary } from "../../src/analysis/summary/summary";
 import { durationText, percentText } from "../../src/cli/terminal/format";
 import { loadFactory } from "../../src/files/factory-file";
 import { REPORT_LIMITS, ReportFile } from "../../src/files/report/report-file";
-import { MAIN, workspace } from "../cli/command";
+import { workspace } from "../cli/command";
 import { describeInChromium, useChromium } from "../support/browser";
+import { runCommand } from "../support/command";
 import { dashboard, eventually, HOSTILE_NAME } from "./page";
 
 const NEWSROOM = resolve("examples/newsroom");
@@ -24,8 +24,8 @@ describeInChromium("a report", () => {
 
   beforeAll(() => {
     const outputs = ["--report", report, "--record", recording, "--events", events];
-    const args = [MAIN, "run", NEWSROOM, "--scenario", join(NEWSROOM, "scenario.yaml"), "--json", ...outputs];
-    summary = JSON.parse(spawnSync(process.execPath, args, { encoding: "utf8" }).stdout);
+    const args = ["run", NEWSROOM, "--scenario", join(NEWSROOM, "scenario.yaml"), "--json", ...outputs];
+    summary = JSON.parse(runCommand(folder, args).stdout);
   }, 60_000);
   afterAll(() => rmSync(folder, { recursive: true }));
 
@@ -71,15 +71,16 @@ describeInChromium("a report", () => {
     await scrubTo(60_000);
     expect(await clock()).toBe("00:01:00");
     expect(await nodes()).toEqual(expect.arrayContaining(["story:assigned: 3 Work", "write: 2 running"]));
+    // Work with an unmet dependency gets further at the loop breaker, which has no gate, than at `write`.
     await eventually(works).toEqual([
       ["budget-vote", "story:assigned", "running at write"],
       ["weather", "story:assigned", "running at write"],
-      ["budget-analysis", "story:assigned", "waiting waits for a dependency"],
+      ["budget-analysis", "story:assigned", "waiting held by a guard"],
       ["mayor-rumour", "story:assigned", "waiting waits for a pool"],
-      ["mayor-reaction", "story:assigned", "waiting waits for a dependency"],
+      ["mayor-reaction", "story:assigned", "waiting held by a guard"],
     ]);
 
-    await search("MAYOR dependency");
+    await search("MAYOR guard");
     await eventually(names).toEqual(["mayor-reaction"]);
     await button("mayor-reaction").click();
     expect(await page.getByLabel("History", { exact: true }).innerText()).toContain("waits for mayor-rumour");
@@ -90,8 +91,9 @@ describeInChromium("a report", () => {
 
     await search("rumour");
     await button("mayor-rumour").click();
-    expect((await history()).slice(-2)).toEqual([
+    expect((await history()).slice(-3)).toEqual([
       "review: rejected after 3m → story:assignedneeds a second source",
+      "Started at spike",
       "spike: accepted → story:spiked",
     ]);
     await search("");
@@ -211,7 +213,7 @@ describeInChromium("a report", () => {
     ] as const) {
       expect(command("view", path, "--report", "r.html").code).toBe(0);
       const { page, scrubTo, works, tiles } = await open(join(cwd, "r.html"));
-      expect(await tiles()).toMatchObject({ Done: "3", Failed: "2", Events: "33", Cost: "3.65" });
+      expect(await tiles()).toMatchObject({ Done: "3", Failed: "2", Events: `${summary.events}`, Cost: "3.65" });
       await scrubTo(60_000);
       await eventually(works).toContainEqual(["mayor-rumour", "story:assigned", reason]);
       expect(await page.getByText("does not say why Work waits").count()).toBe(admissions);

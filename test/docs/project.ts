@@ -4,6 +4,7 @@ import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } fr
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { onTestFinished } from "vitest";
+import { runCommand } from "../support/command";
 import { ROOT } from "./blocks";
 
 export function project() {
@@ -19,9 +20,15 @@ export function project() {
   cpSync(join(ROOT, "examples/newsroom/scenario.yaml"), join(cwd, "week.yaml"));
   writeFileSync(join(cwd, "package.json"), '{"type": "module"}');
 
-  // Offline, so that npx can only ever find the command here.
+  // npx would only find the command there, and takes longer to do so than most examples take to run.
+  writeFileSync(join(bin, "npx"), '#!/bin/sh\nexec "$(dirname "$0")/$@"\n', { mode: 0o755 });
+
   const env = { ...process.env, PATH: bin + delimiter + process.env.PATH, npm_config_offline: "true" };
   return {
+    command(...args: string[]) {
+      const { code, ...output } = runCommand(cwd, args);
+      return { status: code, ...output };
+    },
     save: (name: string, text: string) => writeFileSync(join(cwd, name), text),
     spawn: (program: string, ...args: string[]) => spawnSync(program, args, { cwd, env, encoding: "utf8" }),
   };

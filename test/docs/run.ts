@@ -28,7 +28,7 @@ export function runnableIn(text: string): Runnable[] {
 }
 
 export function run({ kind, code, factory }: Runnable) {
-  const { save, spawn } = project();
+  const { save, spawn, command } = project();
   if (kind === "sh") return spawn("sh", "-ec", code);
   if (kind === "js" || kind === "ts") {
     save("example.js", kind === "ts" ? transformSync(code, { loader: "ts" }).code : code);
@@ -36,11 +36,11 @@ export function run({ kind, code, factory }: Runnable) {
   }
   if (kind === "factory") {
     save("factory/factory.yaml", code);
-    return spawn("factory-emulator", "flatten", "factory");
+    return command("flatten", "factory");
   }
   if (factory) save("factory/factory.yaml", factory);
   save("scenario.yaml", code);
-  return spawn("factory-emulator", "run", "factory", "--scenario", "scenario.yaml");
+  return command("run", "factory", "--scenario", "scenario.yaml");
 }
 
 export function expectOutput(stdout: string, output: string | undefined) {

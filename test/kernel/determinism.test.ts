@@ -5,7 +5,7 @@ import { describe, expect, it, vi } from "vitest";
 import { PlaybackScheduler } from "../../schedulers";
 import { createFactoryEmulatorSession, emulate, FACTORY_EMULATOR_LIMIT_HARD_CAPS } from "../../src";
 import { bytesOf, stepsOf } from "../support/build";
-import { randomRun, seeded } from "../support/random-run";
+import { randomRun, seeded, stepsOfDrawn } from "../support/random-run";
 
 const optionsOf = ({ factory, scenario, commands }) => ({ factory, scenario, commands$: from(commands) });
 const collect = (options) => lastValueFrom(emulate(options).pipe(toArray()));
@@ -90,7 +90,7 @@ describe("a random Factory gives the same bytes", () => {
   it("under every scheduler", async () => {
     const property = fc.asyncProperty(randomRun, async (run) => {
       const options = optionsOf(run);
-      const expected = bytesOf(stepsOf(options));
+      const expected = bytesOf(stepsOfDrawn(run));
       const underTest = [];
       new TestScheduler(() => {}).run(() => {
         emulate({ ...options, scheduler: asyncScheduler }).subscribe((step) => underTest.push(step));
@@ -110,14 +110,14 @@ describe("a random Factory gives the same bytes", () => {
 
   it("with shuffled keys", () => {
     const property = fc.property(randomRun, fc.nat(), (run, seed) => {
-      expect(bytesOf(stepsOf(optionsOf(shuffleKeys(run, seed))))).toBe(bytesOf(stepsOf(optionsOf(run))));
+      expect(bytesOf(stepsOf(optionsOf(shuffleKeys(run, seed))))).toBe(bytesOf(stepsOfDrawn(run)));
     });
     fc.assert(property, seeded(60));
   });
 
   it("through the session, under any slicing of time and random sink faults", async () => {
     const property = fc.asyncProperty(randomRun, slicings, faultLists, async (run, slices, faults) => {
-      const steps = stepsOf(optionsOf(run));
+      const steps = stepsOfDrawn(run);
       const { session, batches } = sessionOf(run, faults);
       const close = await playOnSession(session, run, steps, slices);
       await close();
@@ -128,7 +128,7 @@ describe("a random Factory gives the same bytes", () => {
 
   it("after reset()", async () => {
     const property = fc.asyncProperty(randomRun, slicings, async (run, slices) => {
-      const steps = stepsOf(optionsOf(run));
+      const steps = stepsOfDrawn(run);
       const { session, batches } = sessionOf(run);
       await playOnSession(session, run, steps, []);
       const first = { bytes: bytesOf(batches.splice(0)), works: session.state().works };
@@ -148,7 +148,7 @@ describe("a random Factory gives the same bytes", () => {
         return faults.includes(attempt) ? Promise.reject(new Error("later")) : Promise.resolve();
       };
       const steps = await collect({ ...optionsOf(run), sink, retry: { count: 10 } });
-      const expected = bytesOf(stepsOf(optionsOf(run)));
+      const expected = bytesOf(stepsOfDrawn(run));
       expect(bytesOf(steps)).toBe(expected);
       expect(bytesOf(attempts.filter((_, attempt) => !faults.includes(attempt)))).toBe(expected);
       for (const attempt of faults.filter((fault) => fault < attempts.length)) {
@@ -160,7 +160,7 @@ describe("a random Factory gives the same bytes", () => {
 
   it("when resumed from a checkpoint of any step", () => {
     const property = fc.property(randomRun, fc.array(fc.nat(), { minLength: 4, maxLength: 4 }), (run, cuts) => {
-      const steps = stepsOf(optionsOf(run));
+      const steps = stepsOfDrawn(run);
       for (const cut of cuts.map((number) => number % steps.length)) {
         const applied = steps.slice(0, cut + 1).filter(({ command }) => command).length;
         const checkpoint = JSON.parse(JSON.stringify(steps[cut].checkpoint()));
@@ -198,7 +198,7 @@ it("a slow sink is never more than one batch behind", async () => {
       writing.complete();
       await new Promise(setImmediate);
     }
-    expect(emitted).toBe(stepsOf(optionsOf(run)).filter(({ events }) => events.length > 0).length);
+    expect(emitted).toBe(stepsOfDrawn(run).filter(({ events }) => events.length > 0).length);
   });
   await fc.assert(property, seeded(30));
 });

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { from } from "rxjs";
 import { expect, it } from "vitest";
 import { eventsOf, stepsOf } from "../support/build";
-import { randomRun, seeded } from "../support/random-run";
+import { randomRun, seeded, stepsOfDrawn } from "../support/random-run";
 
 const stepsOfRun = ({ factory, scenario, commands }) => stepsOf({ factory, scenario, commands$: from(commands) });
 const isFinished = ({ stateType }) => stateType === "TERMINAL" || stateType === "FAILED";
@@ -17,7 +17,7 @@ it("no Work is lost or doubled: the events alone rebuild every snapshot", () => 
       seen.add(workId);
       if (workTypeName !== "__system_time") board.set(workId, { state: state.name });
     };
-    for (const { events, snapshot } of stepsOfRun(run)) {
+    for (const { events, snapshot } of stepsOfDrawn(run)) {
       for (const { type, context, payload } of events) {
         const inputs = context.workIds?.filter((id) => !id.startsWith("time-"));
         if (type === "WORK_REQUEST") for (const work of payload.works) arrive(work, false);
@@ -59,7 +59,7 @@ it("no pool is over capacity", () => {
       );
     };
     const running = new Map();
-    for (const { events, snapshot } of stepsOfRun(run)) {
+    for (const { events, snapshot } of stepsOfDrawn(run)) {
       const moves = [];
       for (const { type, context, payload } of events) {
         if (type === "DISPATCH_REQUEST") running.set(context.dispatchId, payload.transitionId);
@@ -102,7 +102,7 @@ it("nothing starts before its dependencies, and nothing waits on a failed one", 
 
 it("once an instant is quiet, every unfinished Work is running or has a reason to wait", () => {
   const property = fc.property(randomRun, (run) => {
-    const steps = stepsOfRun(run);
+    const steps = stepsOfDrawn(run);
     steps.forEach(({ snapshot, virtualElapsedMs }, index) => {
       const next = steps[index + 1];
       const blocked = new Set(snapshot.blocked().map(({ workId }) => workId));
@@ -126,7 +126,7 @@ it("steps and their events are deeply frozen", () => {
       ? [...(Object.isFrozen(value) ? [] : [value]), ...Object.values(value).flatMap(unfrozen)]
       : [];
   const property = fc.property(randomRun, (run) => {
-    const steps = stepsOfRun(run);
+    const steps = stepsOfDrawn(run);
     const { snapshot } = steps[steps.length >> 1];
     const parts = [
       snapshot.counts,
@@ -144,7 +144,7 @@ it("steps and their events are deeply frozen", () => {
 it("the random Factories reach every feature", () => {
   const reached = new Set();
   for (const run of fc.sample(randomRun, { ...seeded(0), numRuns: 300 })) {
-    const steps = stepsOfRun(run);
+    const steps = stepsOfDrawn(run);
     for (const { reason } of steps.at(-1).snapshot.blocked()) reached.add(reason);
     for (const { type, payload } of eventsOf(steps)) {
       const station = run.factory.workstations.find(({ name }) => name === payload.transitionId);

@@ -262,17 +262,33 @@ function runFromSeed(seed) {
 }
 
 /** Now and then a draw is a loop that multiplies its Work, which no quick test could follow. */
-function isSmall({ factory, scenario, commands }) {
+function stepsIfSmall({ factory, scenario, commands }) {
   try {
-    return stepsOf({ factory, scenario, commands$: from(commands), limits: { maxEvents: 600 } }).length > 0;
+    return stepsOf({ factory, scenario, commands$: from(commands), limits: { maxEvents: 600 } });
   } catch (error) {
-    if (error.code === "execution_paused") return false;
+    if (error.code === "execution_paused") return undefined;
     throw error;
   }
 }
 
+const KEPT_SEEDS = 1_000;
+const stepsBySeed = new Map();
+const stepsByRun = new WeakMap();
+
+/** Properties draw the same seeds, so each is run once. The inputs are made anew, since a test may edit them. */
+function drawRun(seed) {
+  const run = runFromSeed(seed);
+  const steps = stepsBySeed.has(seed) ? stepsBySeed.get(seed) : Object.freeze(stepsIfSmall(run));
+  if (stepsBySeed.size < KEPT_SEEDS) stepsBySeed.set(seed, steps);
+  if (steps) stepsByRun.set(run, steps);
+  return run;
+}
+
+/** The Steps of a `randomRun` as it was drawn, at no cost. Other tests may have read their snapshots already. */
+export const stepsOfDrawn = (run) => stepsByRun.get(run);
+
 /** `{factory, scenario, commands}`. The run ends after 3 virtual minutes at the latest. */
-export const randomRun = fc.noBias(fc.noShrink(fc.integer())).map(runFromSeed).filter(isSmall);
+export const randomRun = fc.noBias(fc.noShrink(fc.integer())).map(drawRun).filter(stepsOfDrawn);
 
 /** Set RUNS to search for longer. A failure prints the seed and path that replay it. */
 export const seeded = (numRuns) => ({ seed: 20_261_225, numRuns: Number(process.env.RUNS ?? numRuns) });

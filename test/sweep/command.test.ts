@@ -111,7 +111,8 @@ test.skipIf(process.platform === "win32")(
     const endless = { until: "forever", arrivals: [{ every: "1h", work: { workType: "job" } }] };
     const { cwd, list, read } = workspace({ "factory.json": tailor, "sweep.csv": "earlier", "week.json": endless });
     const before = list();
-    const limits = "--limit maxEvents=1e12 --limit maxCompletedDispatches=1e12 --limit maxVirtualElapsedMs=1e14";
+    const limits =
+      "--limit maxEvents=1e12 --limit maxCompletedDispatches=1e12 --limit maxVirtualElapsedMs=1e14 --limit maxWorkItems=1e9";
     const child = spawn(process.execPath, [MAIN, ...words(`--csv sweep.csv --report sweep.html ${limits}`)], { cwd });
     onTestFinished(() => void child.kill("SIGKILL"));
     const stderr = child.stderr.toArray();
