@@ -1,10 +1,9 @@
 import type { OperatorFunction } from "rxjs";
-import { known } from "../src/common";
+import { known, type RowWrites, rowAt, rowsOf, type Table, VersionedTables } from "../src/common";
+import type { Outline } from "../src/events";
 import type { EventCarrier } from "./folds/event-carrier";
-import { type Fold, project } from "./folds/project";
-import type { ProjectedDispatch, ProjectedWork } from "./folds/projected";
-import { type RowChange, VersionedRows } from "./folds/versioned-rows";
-import type { TrackedDispatch } from "./folds/work-tracker";
+import { type Projection, project } from "./folds/project";
+import { enteredWork, type ProjectedDispatch, type ProjectedWork, workstationOf } from "./folds/projected";
 
 /** What became of one Work. `before` is undefined for new Work, and `after` for Work that left the board. */
 export interface BoardChange {
@@ -26,74 +25,81 @@ export interface Board {
 
 const { freeze } = Object;
 
+const WORKS = 0;
+const DISPATCHES = 1;
+/** So that a table that did not change gives the same list. */
+const LISTS = new WeakMap<Table, readonly unknown[]>();
+
+function listOf<Row>(table: Table): readonly Row[] {
+  if (!LISTS.has(table)) LISTS.set(table, freeze(rowsOf(table)));
+  return LISTS.get(table) as readonly Row[];
+}
+
 class VersionedBoard implements Board {
-  readonly #works: VersionedRows<ProjectedWork>;
-  readonly #dispatches: VersionedRows<ProjectedDispatch>;
-  readonly #slots: ReadonlyMap<string, number>;
+  readonly #tables: VersionedTables;
+  readonly #indexes: ReadonlyMap<string, number>;
 
   constructor(
     readonly virtualElapsedMs: number,
     readonly changes: readonly BoardChange[],
-    works: VersionedRows<ProjectedWork>,
-    dispatches: VersionedRows<ProjectedDispatch>,
-    slots: ReadonlyMap<string, number>,
+    tables: VersionedTables,
+    indexes: ReadonlyMap<string, number>,
   ) {
-    this.#works = works;
-    this.#dispatches = dispatches;
-    this.#slots = slots;
+    this.#tables = tables;
+    this.#indexes = indexes;
     freeze(this);
   }
 
   work(workId: string): ProjectedWork | undefined {
-    const slot = this.#slots.get(workId);
-    return slot === undefined ? undefined : this.#works.at(slot);
+    const index = this.#indexes.get(workId);
+    return index === undefined ? undefined : rowAt(this.#tables.table(WORKS), index);
   }
 
   works(): readonly ProjectedWork[] {
-    return this.#works.rows();
+    return listOf(this.#tables.table(WORKS));
   }
 
   dispatches(): readonly ProjectedDispatch[] {
-    return this.#dispatches.rows();
+    return listOf(this.#tables.table(DISPATCHES));
   }
 }
 
-function createBoardFold(): Fold<Board> {
+function boardProjection(outline: Outline): Projection<Board> {
   // Ids are only ever added, so one index serves every board.
-  const slots = new Map<string, number>();
-  const numbers = new Map<TrackedDispatch, number>();
+  const indexes = new Map<string, number>();
+  const bySlot: (ProjectedWork | undefined)[] = [];
   const changes: BoardChange[] = [];
-  const workChanges: RowChange<ProjectedWork>[] = [];
-  const dispatchChanges: RowChange<ProjectedDispatch>[] = [];
-  let works = new VersionedRows<ProjectedWork>();
-  let dispatches = new VersionedRows<ProjectedDispatch>();
-  let started = 0;
+  const writes: RowWrites = [];
+  let tables = new VersionedTables([], undefined);
+
+  function replace(slot: number, after: ProjectedWork | undefined): void {
+    const before = bySlot[slot];
+    const { workId } = known(after ?? before);
+    if (!indexes.has(workId)) indexes.set(workId, indexes.size);
+    bySlot[slot] = freeze(after);
+    writes.push(WORKS, indexes.get(workId), after);
+    changes.push(freeze({ before, after }));
+  }
+
   return {
-    changed(before, after) {
-      const { workId } = known(after ?? before);
-      const slot = slots.get(workId) ?? slots.size;
-      slots.set(workId, slot);
-      workChanges.push([slot, freeze(after)]);
-      changes.push(freeze({ before, after }));
+    entered(change, nowMs) {
+      const { slot } = change.token.work;
+      replace(slot, enteredWork(outline, change, bySlot[slot], nowMs));
     },
-    started(dispatch) {
-      const { dispatchId, workstation, workIds, startedElapsedMs } = dispatch;
-      if (dispatchId === undefined) return;
-      numbers.set(dispatch, started);
-      dispatchChanges.push([
-        started++,
-        freeze({ dispatchId, workstation, workIds: freeze(workIds), startedElapsedMs }),
-      ]);
+    left: ({ token }) => replace(token.work.slot, undefined),
+    started({ dispatch }) {
+      const { number, dispatchId, workIds, startedMs: startedElapsedMs } = dispatch;
+      if (number === undefined) return;
+      const workstation = workstationOf(outline, dispatch);
+      writes.push(DISPATCHES, number, freeze({ dispatchId, workstation, workIds: freeze(workIds), startedElapsedMs }));
+      for (const { work } of dispatch.inputs) replace(work.slot, { ...known(bySlot[work.slot]), dispatchId });
     },
-    ended(dispatch) {
-      const number = numbers.get(dispatch);
-      numbers.delete(dispatch);
-      if (number !== undefined) dispatchChanges.push([number, undefined]);
+    ended({ dispatch: { number } }) {
+      if (number !== undefined) writes.push(DISPATCHES, number, undefined);
     },
     read(nowMs) {
-      works = works.with(workChanges.splice(0));
-      dispatches = dispatches.with(dispatchChanges.splice(0));
-      return new VersionedBoard(nowMs, freeze(changes.splice(0)), works, dispatches, slots);
+      if (writes.length > 0) tables = new VersionedTables(writes.splice(0), tables);
+      return new VersionedBoard(nowMs, freeze(changes.splice(0)), tables, indexes);
     },
   };
 }
@@ -110,5 +116,5 @@ function createBoardFold(): Fold<Board> {
  * Hazard: each subscription starts from an empty board, so subscribe from the run's first event.
  */
 export function board(): OperatorFunction<EventCarrier, Board> {
-  return project(createBoardFold);
+  return project(boardProjection);
 }

@@ -1,5 +1,6 @@
 import { defer, map, type OperatorFunction } from "rxjs";
-import type { ChangeBatch, IdOf, WorkChange } from "./work-change";
+import type { WorkChange } from "../src/events";
+import type { ChangeBatch, IdOf } from "./work-change";
 
 export interface Eligibility<Id = string> {
   readonly id: Id;

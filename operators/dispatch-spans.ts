@@ -1,8 +1,9 @@
-import { map, Observable, type OperatorFunction, takeWhile } from "rxjs";
-import type { DispatchOutcome, FactoryEvent } from "../src/events";
+import { concat, concatAll, defer, type OperatorFunction } from "rxjs";
+import { known } from "../src/common";
+import type { DispatchOutcome, FactoryEvent, Outline, ReadDispatch } from "../src/events";
 import type { EventCarrier } from "./folds/event-carrier";
-import type { ProjectedWork } from "./folds/projected";
-import { type TrackedDispatch, WorkTracker } from "./folds/work-tracker";
+import { type Projection, project } from "./folds/project";
+import { enteredWork, type ProjectedWork, workstationOf } from "./folds/projected";
 
 /** One dispatch, from its start to its end. */
 export interface DispatchSpan {
@@ -23,20 +24,49 @@ export interface DispatchSpan {
   readonly response: FactoryEvent<"DISPATCH_RESPONSE"> | undefined;
 }
 
-function spanOf(dispatch: TrackedDispatch, response: DispatchSpan["response"], nowMs: number): DispatchSpan {
-  const { dispatchId, workstation, workIds, works, startedElapsedMs } = dispatch;
-  for (const part of [...works, works, workIds]) Object.freeze(part);
-  return Object.freeze({
-    virtualElapsedMs: nowMs,
-    dispatchId,
-    workstation,
-    workIds,
-    works,
-    startedElapsedMs,
-    durationMs: response?.payload.durationMillis ?? nowMs - startedElapsedMs,
-    outcome: response?.payload.outcome,
-    response,
-  });
+/** Reads as the spans that have ended since the last read. */
+function spanProjection(outline: Outline): Projection<DispatchSpan[]> & { unanswered(): DispatchSpan[] } {
+  const bySlot = new Map<number, ProjectedWork>();
+  /** With their Work as it waited. */
+  const running = new Map<ReadDispatch, ProjectedWork[]>();
+  const spans: DispatchSpan[] = [];
+  let lastMs = 0;
+
+  function spanOf(dispatch: ReadDispatch, response: DispatchSpan["response"], nowMs: number): DispatchSpan {
+    return Object.freeze({
+      virtualElapsedMs: nowMs,
+      dispatchId: dispatch.dispatchId,
+      workstation: workstationOf(outline, dispatch),
+      workIds: Object.freeze(dispatch.workIds),
+      works: Object.freeze(known(running.get(dispatch))),
+      startedElapsedMs: dispatch.startedMs,
+      durationMs: response?.payload.durationMillis ?? nowMs - dispatch.startedMs,
+      outcome: response?.payload.outcome,
+      response,
+    });
+  }
+
+  return {
+    entered(change, nowMs) {
+      const { slot } = change.token.work;
+      bySlot.set(slot, Object.freeze(enteredWork(outline, change, bySlot.get(slot), nowMs)));
+    },
+    left: ({ token }) => bySlot.delete(token.work.slot),
+    started: ({ dispatch }) =>
+      running.set(
+        dispatch,
+        dispatch.inputs.map(({ work }) => known(bySlot.get(work.slot))),
+      ),
+    ended({ dispatch, response }, nowMs) {
+      spans.push(spanOf(dispatch, response, nowMs));
+      running.delete(dispatch);
+    },
+    read(nowMs) {
+      lastMs = nowMs;
+      return spans.splice(0);
+    },
+    unanswered: () => [...running.keys()].map((dispatch) => spanOf(dispatch, undefined, lastMs)),
+  };
 }
 
 /**
@@ -51,36 +81,15 @@ function spanOf(dispatch: TrackedDispatch, response: DispatchSpan["response"], n
  */
 export function dispatchSpans(): OperatorFunction<EventCarrier, DispatchSpan> {
   return (source) =>
-    new Observable((subscriber) => {
-      const running = new Set<TrackedDispatch>();
-      const ended: DispatchSpan[] = [];
-      const tracker = new WorkTracker({
-        started: (dispatch) => running.add(dispatch),
-        ended(dispatch, response, nowMs) {
-          running.delete(dispatch);
-          ended.push(spanOf(dispatch, response, nowMs));
-        },
+    defer(() => {
+      let projection: ReturnType<typeof spanProjection> | undefined;
+      const ended = project((outline) => {
+        projection = spanProjection(outline);
+        return projection;
       });
-      const endedBy = (carrier: EventCarrier): DispatchSpan[] => {
-        tracker.addAll(carrier);
-        return ended.splice(0);
-      };
-      const emit = (spans: readonly DispatchSpan[]): void => {
-        for (const span of spans) subscriber.next(span);
-      };
-      // `concatMap` would say this in fewer lines, and add a third to the bundle. `takeWhile` stops a synchronous source.
-      return source
-        .pipe(
-          map(endedBy),
-          takeWhile(() => !subscriber.closed),
-        )
-        .subscribe({
-          next: emit,
-          error: (error: unknown) => subscriber.error(error),
-          complete() {
-            emit([...running].map((dispatch) => spanOf(dispatch, undefined, tracker.elapsedMs)));
-            subscriber.complete();
-          },
-        });
+      return concat(
+        source.pipe(ended, concatAll()),
+        defer(() => known(projection).unanswered()),
+      );
     });
 }

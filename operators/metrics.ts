@@ -1,6 +1,6 @@
 import type { OperatorFunction } from "rxjs";
 import type { EventCarrier } from "./folds/event-carrier";
-import { createMetricsFold, type Metrics } from "./folds/metrics-fold";
+import { type Metrics, MetricsFold } from "./folds/metrics-fold";
 import { project } from "./folds/project";
 
 /**
@@ -16,5 +16,5 @@ import { project } from "./folds/project";
  * and time counts from the first one seen.
  */
 export function metrics(): OperatorFunction<EventCarrier, Metrics> {
-  return project(createMetricsFold);
+  return project((outline) => new MetricsFold(outline));
 }

@@ -22,13 +22,13 @@ export interface PoolUse {
  * Hazard: each subscription counts from nothing, so subscribe from the run's first event.
  */
 export function poolUse(): OperatorFunction<EventCarrier, PoolUse> {
-  return project(() => {
-    const tally = new PoolTally();
+  return project((outline) => {
+    const tally = new PoolTally(outline);
     let pools: PoolUse["pools"] = Object.freeze({});
     return {
-      declared: (outline) => tally.declared(outline),
-      started: (dispatch, nowMs) => tally.take(dispatch, nowMs),
-      ended: (dispatch, _, nowMs) => tally.giveBack(dispatch, nowMs),
+      opened: () => tally.opened(),
+      started: (change, nowMs) => tally.started(change, nowMs),
+      ended: (change, nowMs) => tally.ended(change, nowMs),
       read(virtualElapsedMs) {
         const entries = [...tally.pools].map(
           ([name, { capacity, used }]) => [name, share(getOwn(pools, name), { capacity, used: used.value })] as const,

@@ -21,26 +21,17 @@ export interface QueueDepth {
  * Hazard: each subscription counts from nothing, so subscribe from the run's first event.
  */
 export function queueDepth(): OperatorFunction<EventCarrier, QueueDepth> {
-  return project(() => {
-    const tally = new PlaceTally();
+  return project((outline) => {
+    const tally = new PlaceTally(outline);
     let counts: QueueDepth["counts"] = Object.freeze({});
-    let isStale = false;
     return {
-      declared(outline) {
-        tally.declared(outline);
-        isStale = true;
-      },
-      changed(before, after) {
-        tally.changed(before, after);
-        isStale = true;
-      },
+      opened: () => tally.opened(),
+      entered: (change) => tally.entered(change),
+      started: (change) => tally.started(change),
+      left: (change) => tally.left(change),
       read(virtualElapsedMs) {
-        if (isStale) {
-          const next: Record<string, number> = {};
-          for (const { place, count } of tally.places()) next[place] = count;
-          counts = share(counts, next);
-        }
-        isStale = false;
+        if (tally.hasChanged)
+          counts = share(counts, Object.fromEntries(tally.places().map(({ place, count }) => [place, count])));
         return Object.freeze({ virtualElapsedMs, counts });
       },
     };

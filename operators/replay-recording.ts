@@ -1,9 +1,8 @@
 import { defer, EMPTY, from, identity, type Observable, type SchedulerLike } from "rxjs";
 import { type Agenda, drive } from "../schedulers";
 import { at } from "../src/common";
-import type { FactoryEvent, FactoryRecording } from "../src/events";
+import { EventClock, type FactoryEvent, type FactoryRecording } from "../src/events";
 import type { FactoryDefinition } from "../src/model";
-import { EventClock } from "./folds/event-clock";
 
 /** The events of one tick and one instant. In the emulator's own recordings, those of one Step. */
 export interface ReplayStep {

@@ -1,4 +1,6 @@
 import type { OperatorFunction } from "rxjs";
+import { at } from "../src/common";
+import { isFinishedType } from "../src/model";
 import type { EventCarrier } from "./folds/event-carrier";
 import { project } from "./folds/project";
 
@@ -34,17 +36,18 @@ export interface Throughput {
 export function throughput(options: ThroughputOptions = {}): OperatorFunction<EventCarrier, Throughput> {
   const { windowMs = HOUR_MS, workType } = options;
   if (!(windowMs > 0)) throw new RangeError(`windowMs must be more than 0, but is ${windowMs}.`);
-  return project(() => {
+  return project(({ places }) => {
     const finishes: { readonly atMs: number; readonly kind: "terminal" | "failed" }[] = [];
     const counts = { terminal: 0, failed: 0 };
     let expired = 0;
     return {
-      changed(before, after) {
-        if (after?.finishedElapsedMs === undefined || before?.finishedElapsedMs !== undefined) return;
-        if (workType !== undefined && after.workType !== workType) return;
-        const kind = after.stateType === "FAILED" ? "failed" : "terminal";
+      entered({ token, from }, atMs) {
+        const place = at(places, token.place);
+        if (!isFinishedType(place.type) || (from && isFinishedType(at(places, from.place).type))) return;
+        if (workType !== undefined && place.workType.name !== workType) return;
+        const kind = place.type === "FAILED" ? "failed" : "terminal";
         counts[kind]++;
-        if (windowMs < Infinity) finishes.push({ atMs: after.finishedElapsedMs, kind });
+        if (windowMs < Infinity) finishes.push({ atMs, kind });
       },
       read(nowMs) {
         for (let oldest = finishes[expired]; oldest && oldest.atMs <= nowMs - windowMs; oldest = finishes[++expired]) {

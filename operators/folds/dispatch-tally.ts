@@ -1,9 +1,8 @@
-import type { DispatchOutcome, FactoryEvent } from "../../src/events";
+import { at } from "../../src/common";
+import { type Change, type DispatchOutcome, NO_PLACE, OUTCOMES, type Outline } from "../../src/events";
 import { Level } from "./level";
 import { share } from "./share";
 import { type Spread, SpreadTally } from "./spread";
-import type { Outline } from "./structure";
-import type { TrackedDispatch } from "./work-tracker";
 
 /** Ended dispatches by outcome. Only hosted runs cancel. */
 export type OutcomeCounts = Record<Exclude<DispatchOutcome, "CANCELED">, number> & { CANCELED?: number };
@@ -32,25 +31,37 @@ export class DispatchTally {
   dispatches = 0;
   cost = 0;
   private readonly stations = new Map<string, StationTally>();
+  private readonly byIndex: StationTally[] = [];
+  /** By slot. A token's own `queuedMs` stays as it was when the Work is failed. */
+  private readonly enteredMs: number[] = [];
+
+  constructor(private readonly outline: Outline) {}
 
   /** Lists the Factory's workstations in their order, even while they are unused. */
-  declared({ stations }: Outline): void {
-    for (const { name } of stations) this.stationNamed(name);
+  opened(): void {
+    for (const index of this.outline.stations.keys()) this.stationAt(index);
   }
 
-  started({ workstation, works, startedElapsedMs }: TrackedDispatch, nowMs: number): void {
-    const station = this.stationNamed(workstation);
+  entered({ token }: Change<"entered">, nowMs: number): void {
+    this.enteredMs[token.work.slot] = nowMs;
+  }
+
+  started({ dispatch }: Change<"started">, nowMs: number): void {
+    const station = this.stationAt(dispatch.station);
     station.dispatches++;
     this.dispatches++;
-    for (const { queuedElapsedMs } of works) station.waitsMs.add(Math.max(0, startedElapsedMs - queuedElapsedMs));
+    for (const { place, work } of dispatch.inputs) {
+      if (place !== NO_PLACE) station.waitsMs.add(Math.max(0, dispatch.startedMs - at(this.enteredMs, work.slot)));
+    }
     station.running.change(1, nowMs);
   }
 
-  ended({ workstation }: TrackedDispatch, { payload }: FactoryEvent<"DISPATCH_RESPONSE">, nowMs: number): void {
-    const station = this.stationNamed(workstation);
-    station.running.change(-1, nowMs);
-    station.outcomes[payload.outcome] = (station.outcomes[payload.outcome] ?? 0) + 1;
-    this.cost += payload.metrics?.cost ?? 0;
+  ended({ dispatch, verdict, usage, response }: Change<"ended">, nowMs: number): void {
+    const { running, outcomes } = this.stationAt(dispatch.station);
+    const outcome = response ? response.payload.outcome : OUTCOMES[verdict.result];
+    running.change(-1, nowMs);
+    outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
+    this.cost += usage.cost ?? 0;
   }
 
   workstations(nowMs: number): WorkstationMetrics[] {
@@ -59,6 +70,11 @@ export class DispatchTally {
       const { dispatches, outcomesRead: outcomes, waitsMs, running } = station;
       return { name, dispatches, outcomes, waitMs: waitsMs.read(), busyMs: running.totalMs(nowMs) };
     });
+  }
+
+  private stationAt(index: number): StationTally {
+    this.byIndex[index] ??= this.stationNamed(at(this.outline.stations, index).name);
+    return this.byIndex[index];
   }
 
   private stationNamed(name: string): StationTally {

@@ -1,13 +1,10 @@
-import type { FactoryEvent } from "../../src/events";
-import type { Net } from "../../src/model";
+import type { Change, Outline } from "../../src/events";
 import { DispatchTally, type WorkstationMetrics } from "./dispatch-tally";
 import { type PlaceCount, PlaceTally } from "./place-tally";
 import { PoolTally, type ResourceMetrics } from "./pool-tally";
-import type { Fold } from "./project";
+import { foldChanges } from "./project";
 import { share, shareRows } from "./share";
-import { Structure } from "./structure";
 import { WorkTally, type WorkTypeMetrics } from "./work-tally";
-import { WorkTracker } from "./work-tracker";
 
 /** A run so far, in numbers. Frozen; a part that did not change keeps its identity. */
 export interface Metrics {
@@ -33,62 +30,70 @@ export function roundedCost(cost: number): number {
   return Number(cost.toPrecision(COST_DIGITS));
 }
 
-/** It takes constant time for each Work that an event names, and keeps no events. */
-export function createMetricsFold(): Fold<Metrics> {
-  const work = new WorkTally();
-  const places = new PlaceTally();
-  const dispatches = new DispatchTally();
-  const pools = new PoolTally();
-  let previous: Metrics | undefined;
-  return {
-    declared(outline) {
-      for (const tally of [work, places, dispatches, pools]) tally.declared(outline);
-    },
-    changed(before, after) {
-      work.changed(before, after);
-      places.changed(before, after);
-    },
-    started(dispatch, nowMs) {
-      dispatches.started(dispatch, nowMs);
-      pools.take(dispatch, nowMs);
-    },
-    ended(dispatch, response, nowMs) {
-      dispatches.ended(dispatch, response, nowMs);
-      pools.giveBack(dispatch, nowMs);
-    },
-    read(nowMs, events) {
-      previous = share(previous, {
-        virtualElapsedMs: nowMs,
-        events,
-        dispatches: dispatches.dispatches,
-        cost: roundedCost(dispatches.cost),
-        work: share(previous?.work, { ...work.totals }),
-        places: shareRows(previous?.places, places.places()),
-        workTypes: shareRows(previous?.workTypes, work.workTypes()),
-        workstations: shareRows(previous?.workstations, dispatches.workstations(nowMs)),
-        resources: shareRows(previous?.resources, pools.resources(nowMs)),
-      });
-      return previous;
-    },
-  };
-}
-
-/** The same fold for a caller that has the run's `Net`, and reads less often than after every batch. */
+/** Takes constant time for each change, and keeps a few numbers for each Work. */
 export class MetricsFold {
-  private readonly fold = createMetricsFold();
-  private readonly tracker = new WorkTracker(this.fold);
+  readonly #work: WorkTally;
+  readonly #places: PlaceTally;
+  readonly #dispatches: DispatchTally;
+  readonly #pools: PoolTally;
+  #nowMs = 0;
+  #eventCount = 0;
+  #previous: Metrics | undefined;
 
-  /** Without a `net`, the Factory is read from the events. */
-  constructor(net?: Net) {
-    this.tracker.learn(net && new Structure(net));
+  constructor(outline: Outline) {
+    this.#work = new WorkTally(outline);
+    this.#places = new PlaceTally(outline);
+    this.#dispatches = new DispatchTally(outline);
+    this.#pools = new PoolTally(outline);
+    this.opened();
   }
 
-  add(event: FactoryEvent): void {
-    this.tracker.add(event);
+  /** Takes each batch of a run from its first, with how many events the batch is. */
+  add(changes: readonly Change[], nowMs: number, eventCount: number): void {
+    foldChanges<Change>(this, changes, nowMs);
+    if (eventCount > 0) this.#nowMs = nowMs;
+    this.#eventCount += eventCount;
   }
 
-  /** Its cost follows the size of the Factory, not the length of the run. */
-  read(): Metrics {
-    return this.fold.read(this.tracker.elapsedMs, this.tracker.eventCount);
+  opened(): void {
+    for (const tally of [this.#work, this.#places, this.#dispatches, this.#pools]) tally.opened();
+  }
+
+  entered(change: Change<"entered">, nowMs: number): void {
+    this.#work.entered(change, nowMs);
+    this.#places.entered(change);
+    this.#dispatches.entered(change, nowMs);
+  }
+
+  started(change: Change<"started">, nowMs: number): void {
+    this.#places.started(change);
+    this.#dispatches.started(change, nowMs);
+    this.#pools.started(change, nowMs);
+  }
+
+  ended(change: Change<"ended">, nowMs: number): void {
+    this.#dispatches.ended(change, nowMs);
+    this.#pools.ended(change, nowMs);
+  }
+
+  left(change: Change<"left">): void {
+    this.#work.left(change);
+    this.#places.left(change);
+  }
+
+  read(nowMs = this.#nowMs, events = this.#eventCount): Metrics {
+    const previous = this.#previous;
+    this.#previous = share(previous, {
+      virtualElapsedMs: nowMs,
+      events,
+      dispatches: this.#dispatches.dispatches,
+      cost: roundedCost(this.#dispatches.cost),
+      work: share(previous?.work, { ...this.#work.totals }),
+      places: shareRows(previous?.places, this.#places.places()),
+      workTypes: shareRows(previous?.workTypes, this.#work.workTypes()),
+      workstations: shareRows(previous?.workstations, this.#dispatches.workstations(nowMs)),
+      resources: shareRows(previous?.resources, this.#pools.resources(nowMs)),
+    });
+    return this.#previous;
   }
 }

@@ -1,5 +1,6 @@
-import { type Places, placeId } from "../../src/model";
-import type { ProjectedWork } from "./projected";
+import { at } from "../../src/common";
+import { type Change, NO_PLACE, type Outline, type Token } from "../../src/events";
+import { placeId } from "../../src/model";
 
 export interface PlaceCount {
   /** `type:state` */
@@ -8,33 +9,60 @@ export interface PlaceCount {
   readonly count: number;
 }
 
+type Counter = { readonly place: string; count: number };
+
 /** Counts the waiting Work in each place. */
 export class PlaceTally {
-  /** By type and then by state, which spares each change the making of a key. */
-  private readonly types = new Map<string, Map<string, number>>();
+  /** Since `places` was last asked. */
+  hasChanged = false;
+  /** By type and then by state. */
+  private readonly types = new Map<string, Map<string, Counter>>();
+  private readonly byIndex: Counter[] = [];
+  /** By slot: where it waits, if it does. */
+  private readonly waitsIn: (Counter | undefined)[] = [];
+
+  constructor(private readonly outline: Outline) {}
 
   /** Lists the Factory's places in their order, even while they are empty. */
-  declared({ places }: Places): void {
-    for (const { workType, state } of places) this.add(workType.name, state, 0);
+  opened(): void {
+    this.hasChanged = true;
+    for (const index of this.outline.places.keys()) this.counterAt(index);
   }
 
-  changed(before: ProjectedWork | undefined, after: ProjectedWork | undefined): void {
-    if (before?.state !== undefined && before.dispatchId === undefined) this.add(before.workType, before.state, -1);
-    if (after?.state !== undefined && after.dispatchId === undefined) this.add(after.workType, after.state, 1);
+  entered({ token }: Change<"entered">): void {
+    this.count(token, this.counterAt(token.place));
+  }
+
+  started({ dispatch }: Change<"started">): void {
+    for (const token of dispatch.inputs) if (token.place !== NO_PLACE) this.count(token, undefined);
+  }
+
+  left({ token }: Change<"left">): void {
+    this.count(token, undefined);
   }
 
   places(): PlaceCount[] {
-    return [...this.types].flatMap(([name, waiting]) =>
-      [...waiting].map(([state, count]) => ({ place: placeId(name, state), count })),
-    );
+    this.hasChanged = false;
+    return [...this.types.values()].flatMap((states) => [...states.values()].map((counter) => ({ ...counter })));
   }
 
-  private add(workType: string, state: string, by: number): void {
-    let waiting = this.types.get(workType);
-    if (!waiting) {
-      waiting = new Map();
-      this.types.set(workType, waiting);
-    }
-    waiting.set(state, (waiting.get(state) ?? 0) + by);
+  private count({ work: { slot } }: Token, counter: Counter | undefined): void {
+    const before = this.waitsIn[slot];
+    if (before) before.count--;
+    if (counter) counter.count++;
+    this.waitsIn[slot] = counter;
+    this.hasChanged = true;
+  }
+
+  /** Work whose state is unknown is in no place. */
+  private counterAt(index: number): Counter | undefined {
+    if (this.byIndex[index]) return this.byIndex[index];
+    const { workType, state } = at(this.outline.places, index);
+    if (state === undefined) return undefined;
+    const states = this.types.get(workType.name) ?? new Map<string, Counter>();
+    const counter = states.get(state) ?? { place: placeId(workType.name, state), count: 0 };
+    this.types.set(workType.name, states.set(state, counter));
+    this.byIndex[index] = counter;
+    return counter;
   }
 }

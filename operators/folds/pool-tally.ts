@@ -1,6 +1,6 @@
+import { at } from "../../src/common";
+import type { Change, DispatchStart, Outline } from "../../src/events";
 import { Level } from "./level";
-import type { Outline } from "./structure";
-import type { TrackedDispatch } from "./work-tracker";
 
 export interface ResourceMetrics {
   readonly name: string;
@@ -16,26 +16,30 @@ interface PoolLevel {
   readonly used: Level;
 }
 
+type LevelClaim = { readonly level: PoolLevel; readonly units: number; readonly capacity: number };
+
 /** Counts the units in use of each pool. */
 export class PoolTally {
   readonly pools = new Map<string, PoolLevel>();
+  private readonly byStation: LevelClaim[][] = [];
+
+  constructor(private readonly outline: Outline) {}
 
   /** Lists the Factory's pools in their order, even while they are unused. */
-  declared({ pools }: Outline): void {
-    for (const { name, capacity } of pools) this.poolNamed(name).capacity = capacity;
+  opened(): void {
+    for (const { name, capacity } of this.outline.pools) this.poolNamed(name).capacity = capacity;
   }
 
-  take({ claims }: TrackedDispatch, nowMs: number): void {
-    for (const { pool, units, capacity } of claims) {
-      const level = this.poolNamed(pool);
+  started({ dispatch }: Change<"started">, nowMs: number): void {
+    for (const { level, units, capacity } of this.claimsOf(dispatch)) {
       // A stream that was joined late may have shown no Factory, or only the authored one.
       level.capacity = capacity;
       level.used.change(units, nowMs);
     }
   }
 
-  giveBack({ claims }: TrackedDispatch, nowMs: number): void {
-    for (const { pool, units } of claims) this.poolNamed(pool).used.change(-units, nowMs);
+  ended({ dispatch }: Change<"ended">, nowMs: number): void {
+    for (const { level, units } of this.claimsOf(dispatch)) level.used.change(-units, nowMs);
   }
 
   resources(nowMs: number): ResourceMetrics[] {
@@ -43,6 +47,15 @@ export class PoolTally {
       const availableMs = capacity * nowMs;
       return { name, capacity, peak: used.peak, utilization: availableMs > 0 ? used.totalMs(nowMs) / availableMs : 0 };
     });
+  }
+
+  /** A lone response shows no claims. */
+  private claimsOf({ number, station }: DispatchStart): readonly LevelClaim[] {
+    if (number === undefined) return [];
+    this.byStation[station] ??= at(this.outline.stations, station).claims.map(
+      ({ pool: { name, capacity }, units }) => ({ level: this.poolNamed(name), units, capacity }),
+    );
+    return this.byStation[station];
   }
 
   private poolNamed(name: string): PoolLevel {

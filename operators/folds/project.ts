@@ -1,23 +1,41 @@
-import { map, Observable, type OperatorFunction } from "rxjs";
-import type { EventCarrier } from "./event-carrier";
-import { type TrackerListener, WorkTracker } from "./work-tracker";
+import { defer, map, type OperatorFunction } from "rxjs";
+import { type Change, ChangeReader, type Outline, type ReadChange } from "../../src/events";
+import { type EventCarrier, eventsOf } from "./event-carrier";
 
-/** Hears a tracker, and says what it has made of that. */
-export interface Fold<Value> extends TrackerListener {
-  read(nowMs: number, eventCount: number): Value;
+/** Has a method for each type of change that it cares for. */
+export type Fold<Of extends Change = ReadChange> = {
+  readonly [Type in ReadChange["type"]]?: (change: Extract<Of, { type: Type }>, nowMs: number) => void;
+};
+
+export function foldChanges<Of extends Change>(into: Fold<Of>, changes: readonly Of[], nowMs: number): void {
+  const fold = into as Fold<Change>;
+  for (const change of changes as readonly Change[]) {
+    const { type } = change;
+    if (type === "entered") fold.entered?.(change, nowMs);
+    else if (type === "started") fold.started?.(change, nowMs);
+    else if (type === "ended") fold.ended?.(change, nowMs);
+    else if (type === "left") fold.left?.(change, nowMs);
+    else if (type === "opened") fold.opened?.(change, nowMs);
+  }
 }
 
-/** The operator that gives one value of a fold for each input. Each subscription gets a fold of its own. */
-export function project<Value>(createFold: () => Fold<Value>): OperatorFunction<EventCarrier, Value> {
-  // Not `defer`, which would bring the code for every kind of input into the bundle.
+/** A fold that says what it has made of the changes so far. */
+export type Projection<Value> = Fold & { read(nowMs: number, eventCount: number): Value };
+
+/** The operator that gives one value for each input. Each subscription gets a projection of its own. */
+export function project<Value>(create: (outline: Outline) => Projection<Value>): OperatorFunction<EventCarrier, Value> {
   return (source) =>
-    new Observable((subscriber) => {
-      const fold = createFold();
-      const tracker = new WorkTracker(fold);
+    defer(() => {
+      const reader = new ChangeReader();
+      const projection = create(reader.outline);
+      let eventCount = 0;
       const read = (carrier: EventCarrier): Value => {
-        tracker.addAll(carrier);
-        return fold.read(tracker.elapsedMs, tracker.eventCount);
+        if ("factory" in carrier) foldChanges(projection, reader.assume(carrier.factory), reader.elapsedMs);
+        const events = eventsOf(carrier);
+        for (const event of events) foldChanges(projection, reader.read(event), reader.elapsedMs);
+        eventCount += events.length;
+        return projection.read(reader.elapsedMs, eventCount);
       };
-      return source.pipe(map(read)).subscribe(subscriber);
+      return source.pipe(map(read));
     });
 }

@@ -1,4 +1,6 @@
-import type { WorkStateType } from "../../src/model";
+import { at } from "../../src/common";
+import type { Change, Outline, ReadDispatch } from "../../src/events";
+import { isFinishedType, type WorkStateType } from "../../src/model";
 
 /** Where events say that one Work is. A change makes a new object. Times count from the stream's first event. */
 export interface ProjectedWork {
@@ -23,4 +25,29 @@ export interface ProjectedDispatch {
   /** The consumed Work, without a schedule's time Work. */
   readonly workIds: readonly string[];
   readonly startedElapsedMs: number;
+}
+
+/** What `entered` makes of a Work that stood as `before`. */
+export function enteredWork(
+  { places }: Outline,
+  { token }: Change<"entered">,
+  before: ProjectedWork | undefined,
+  nowMs: number,
+): ProjectedWork {
+  const { workType, state, type } = at(places, token.place);
+  return {
+    workId: token.work.workId,
+    name: token.work.name,
+    workType: workType.name,
+    state,
+    stateType: type,
+    dispatchId: undefined,
+    createdElapsedMs: before?.createdElapsedMs ?? nowMs,
+    queuedElapsedMs: nowMs,
+    finishedElapsedMs: isFinishedType(type) ? (before?.finishedElapsedMs ?? nowMs) : undefined,
+  };
+}
+
+export function workstationOf({ stations }: Outline, { station }: ReadDispatch): string {
+  return at(stations, station).name;
 }

@@ -12,16 +12,11 @@ export const MAX_EXACT_VALUES = 10_000;
 
 const NO_VALUES: Spread = Object.freeze({ mean: 0, p50: 0, p95: 0 });
 
-interface Bucket {
-  readonly value: number;
-  count: number;
-}
-
 /** Where a percentile was last found. It moves little from one read to the next, so the search starts there. */
 interface Cursor {
   readonly percent: number;
   index: number;
-  /** The count of the buckets before `index`. */
+  /** The count of the values before `index`. */
   below: number;
 }
 
@@ -39,9 +34,11 @@ function coarsen(value: number): number {
 
 /** Counts durations in bounded memory. Unlike a streaming sketch, it can take a value back. */
 export class SpreadTally {
-  private readonly byValue = new Map<number, Bucket>();
-  /** In order of value. */
-  private buckets: Bucket[] = [];
+  /** The distinct values in order, and how many there are of each. */
+  private values: number[] = [];
+  private counts: number[] = [];
+  /** Added, but not among those yet: sorting many at once is cheaper than placing each. */
+  private unsorted: number[] = [];
   private cursors = cursorsAtStart();
   private isCoarse = false;
   private count = 0;
@@ -49,69 +46,72 @@ export class SpreadTally {
   private spread: Spread | undefined;
 
   add(value: number): void {
-    this.change(value, 1);
+    this.total(value, 1);
+    if (this.unsorted.push(value) >= MAX_EXACT_VALUES) this.sort();
   }
 
   /** Takes back a value that was added. */
   remove(value: number): void {
-    this.change(value, -1);
+    this.total(value, -1);
+    this.place(value, -1);
   }
 
   /** The same object until a value is added or removed. */
   read(): Spread {
     if (this.count === 0) return NO_VALUES;
+    if (this.unsorted.length > 0) this.sort();
     const [median, high] = this.cursors;
     this.spread ??= Object.freeze({ mean: this.sum / this.count, p50: this.seek(median), p95: this.seek(high) });
     return this.spread;
   }
 
-  private change(value: number, times: number): void {
+  private total(value: number, times: number): void {
     this.spread = undefined;
     this.count += times;
     this.sum += value * times;
-    const bucket = this.bucketOf(value);
-    bucket.count += times;
-    for (const cursor of this.cursors) if (bucket.value < at(this.buckets, cursor.index).value) cursor.below += times;
-    if (!this.isCoarse && this.buckets.length > MAX_EXACT_VALUES) this.mergeBuckets();
   }
 
-  private bucketOf(exact: number): Bucket {
+  private sort(): void {
+    const { unsorted } = this;
+    this.unsorted = [];
+    for (const value of unsorted.length > 1 ? new Float64Array(unsorted).sort() : unsorted) this.place(value, 1);
+  }
+
+  private place(exact: number, times: number): void {
+    const { values, counts } = this;
     const value = this.isCoarse ? coarsen(exact) : exact;
-    let bucket = this.byValue.get(value);
-    if (!bucket) {
-      bucket = { value, count: 0 };
-      this.byValue.set(value, bucket);
-      this.insert(bucket);
-    }
-    return bucket;
-  }
-
-  private insert(bucket: Bucket): void {
-    let low = 0;
-    for (let high = this.buckets.length; low < high; ) {
+    let low = value > (values.at(-1) ?? Infinity) ? values.length : 0;
+    for (let high = values.length; low < high; ) {
       const middle = (low + high) >> 1;
-      if (at(this.buckets, middle).value < bucket.value) low = middle + 1;
+      if ((values[middle] as number) < value) low = middle + 1;
       else high = middle;
     }
-    for (const cursor of this.cursors) if (low < cursor.index) cursor.index++;
-    this.buckets.splice(low, 0, bucket);
+    if (low === values.length) {
+      values.push(value);
+      counts.push(0);
+    } else if (values[low] !== value) {
+      values.splice(low, 0, value);
+      counts.splice(low, 0, 0);
+      for (const cursor of this.cursors) if (low < cursor.index) cursor.index++;
+    }
+    counts[low] = (counts[low] as number) + times;
+    for (const cursor of this.cursors) if (low < cursor.index) cursor.below += times;
+    if (!this.isCoarse && values.length > MAX_EXACT_VALUES) this.coarsenAll();
   }
 
-  private mergeBuckets(): void {
-    const exact = this.buckets;
+  private coarsenAll(): void {
+    const { values, counts } = this;
     this.isCoarse = true;
-    this.buckets = [];
+    this.values = [];
+    this.counts = [];
     this.cursors = cursorsAtStart();
-    this.byValue.clear();
-    for (const { value, count } of exact) this.bucketOf(value).count += count;
+    for (const [index, value] of values.entries()) this.place(value, at(counts, index));
   }
 
   private seek(cursor: Cursor): number {
     const rank = Math.ceil((this.count * cursor.percent) / 100);
-    while (cursor.below >= rank) cursor.below -= at(this.buckets, --cursor.index).count;
-    while (cursor.below + at(this.buckets, cursor.index).count < rank) {
-      cursor.below += at(this.buckets, cursor.index++).count;
-    }
-    return at(this.buckets, cursor.index).value;
+    while (cursor.below >= rank) cursor.below -= at(this.counts, --cursor.index);
+    while (cursor.below + at(this.counts, cursor.index) < rank) cursor.below += at(this.counts, cursor.index++);
+    return at(this.values, cursor.index);
   }
 }

@@ -1,5 +1,6 @@
-import type { Places } from "../../src/model";
-import type { ProjectedWork } from "./projected";
+import { at } from "../../src/common";
+import type { Change, Outline, Token } from "../../src/events";
+import { isFinishedType } from "../../src/model";
 import { type Spread, SpreadTally } from "./spread";
 
 export interface WorkTypeMetrics {
@@ -17,29 +18,44 @@ interface TypeTally {
   readonly leadTimesMs: SpreadTally;
 }
 
-/** Counts Work by type as a `WorkTracker` reports its changes. */
+/** Counts Work by type. */
 export class WorkTally {
   /** The Work on the board. */
   readonly totals = { terminal: 0, failed: 0, unfinished: 0 };
   private readonly types = new Map<string, TypeTally>();
+  private readonly byPlace: TypeTally[] = [];
+  /** By slot. */
+  private readonly createdMs: number[] = [];
+  /** By slot: the lead time of finished Work. */
+  private readonly leadTimesMs: (number | undefined)[] = [];
+
+  constructor(private readonly outline: Outline) {}
 
   /** Lists the Factory's types in their order, even while they have no Work. */
-  declared({ workTypes }: Places): void {
-    for (const name of workTypes.keys()) this.typeNamed(name);
+  opened(): void {
+    for (const name of this.outline.workTypes.keys()) this.typeNamed(name);
   }
 
-  changed(before: ProjectedWork | undefined, after: ProjectedWork | undefined): void {
-    if (before) this.count(before, -1);
-    if (after) this.count(after, 1);
-    if (!after || before?.finishedElapsedMs === after.finishedElapsedMs) return;
-    const type = this.typeNamed(after.workType);
-    if (after.finishedElapsedMs !== undefined) {
-      type.finished++;
-      type.leadTimesMs.add(after.finishedElapsedMs - after.createdElapsedMs);
-    } else if (before?.finishedElapsedMs !== undefined) {
-      type.finished--;
-      type.leadTimesMs.remove(before.finishedElapsedMs - before.createdElapsedMs);
+  entered({ token, from }: Change<"entered">, nowMs: number): void {
+    const { slot } = token.work;
+    if (from) this.count(from, -1);
+    else {
+      this.createdMs[slot] = nowMs;
+      this.leadTimesMs[slot] = undefined;
     }
+    const earlierMs = this.leadTimesMs[slot];
+    const isFinished = this.count(token, 1);
+    if (isFinished === (earlierMs !== undefined)) return;
+    const type = this.typeAt(token.place);
+    const leadTimeMs = nowMs - at(this.createdMs, slot);
+    type.finished += isFinished ? 1 : -1;
+    this.leadTimesMs[slot] = isFinished ? leadTimeMs : undefined;
+    if (earlierMs === undefined) type.leadTimesMs.add(leadTimeMs);
+    else type.leadTimesMs.remove(earlierMs);
+  }
+
+  left({ token }: Change<"left">): void {
+    this.count(token, -1);
   }
 
   workTypes(): WorkTypeMetrics[] {
@@ -51,13 +67,21 @@ export class WorkTally {
     }));
   }
 
-  private count({ workType, stateType }: ProjectedWork, by: number): void {
-    if (stateType === "TERMINAL") this.totals.terminal += by;
-    else if (stateType === "FAILED") this.totals.failed += by;
+  /** Gives whether it is finished. */
+  private count({ place }: Token, by: number): boolean {
+    const { type } = at(this.outline.places, place);
+    if (type === "TERMINAL") this.totals.terminal += by;
+    else if (type === "FAILED") this.totals.failed += by;
     else {
       this.totals.unfinished += by;
-      this.typeNamed(workType).unfinished += by;
+      this.typeAt(place).unfinished += by;
     }
+    return isFinishedType(type);
+  }
+
+  private typeAt(place: number): TypeTally {
+    this.byPlace[place] ??= this.typeNamed(at(this.outline.places, place).workType.name);
+    return this.byPlace[place];
   }
 
   private typeNamed(name: string): TypeTally {

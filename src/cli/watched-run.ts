@@ -1,6 +1,6 @@
-import { EventClock } from "../../operators";
 import { type RunReport, type SummaryOptions, summariseRun } from "../analysis";
 import type { FactoryEvent } from "../events";
+import { EventClock } from "../events";
 import { FactoryEmulatorDurationError } from "../model";
 import { interruptibly, UsageError } from "./exit";
 import type { RunOutput } from "./run-outputs";

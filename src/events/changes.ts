@@ -1,5 +1,5 @@
-import type { Net, Verdict } from "../model";
-import type { FactoryEventPayloads } from "./event";
+import type { Verdict, WorkStateType } from "../model";
+import type { FactoryEvent, FactoryEventPayloads } from "./event";
 import type { DispatchStart, Firing, Token } from "./work";
 
 /** What a dispatch used. */
@@ -17,6 +17,24 @@ export interface Relation {
 
 export type MoveCause = Pick<FactoryEventPayloads["WORK_STATE_CHANGE"], "source" | "triggerWorkId" | "reason">;
 
+type Pool = { readonly name: string; readonly capacity: number };
+
+/** What the numbers in changes stand for. A `Net` is one. A stream's grows as events name more, and no number changes. */
+export interface Outline {
+  readonly workTypes: ReadonlyMap<string, unknown>;
+  /** A stream may not say what state a Work is in, or of what type that is. */
+  readonly places: readonly {
+    readonly workType: { readonly name: string };
+    readonly state: string | undefined;
+    readonly type: WorkStateType | undefined;
+  }[];
+  readonly pools: readonly Pool[];
+  readonly stations: readonly {
+    readonly name: string;
+    readonly claims: readonly { readonly pool: Pool; readonly units: number }[];
+  }[];
+}
+
 interface ChangeFields {
   // Where Work is. These four are all that a board is folded from.
   /** Work came into a place. `from` is its stay before, whether it waited there or was held; undefined if it is new. */
@@ -30,13 +48,15 @@ interface ChangeFields {
     usage: Usage;
     outputs: readonly Token[];
     removed: readonly Token[];
+    /** The event that it was read from, if it was. Hosted has outcomes that no Verdict has. */
+    response?: FactoryEvent<"DISPATCH_RESPONSE">;
   };
   /** Work left the board, from its place or from the dispatch that held it. */
   left: { token: Token };
 
   // Why, and what else happened.
-  /** The Factory by which places and stations are numbered from here on. */
-  opened: { net: Net };
+  /** A Factory has come into force. */
+  opened: { net: Outline };
   /** A request brought `tokens`, which have just `entered`. `emitter` is the number of the dispatch that emitted it. */
   requested: {
     requestId: string;

@@ -1,4 +1,6 @@
-export type { Change, MoveCause, Relation, Usage } from "./changes";
+export { Cascade, type CascadeMove, type WorkChange } from "./cascade";
+export { ChangeReader, type ReadChange, type ReadDispatch, verdictIn } from "./change-reader";
+export type { Change, MoveCause, Outline, Relation, Usage } from "./changes";
 export { carriesFactory, factoryIn, isHousekeeping, readEchoedFactory } from "./echoed-factory";
 export {
   type DispatchOutcome,
@@ -12,6 +14,7 @@ export {
   type FactoryEventWork,
   removedWorkIds,
 } from "./event";
+export { EventClock } from "./event-clock";
 export { hostedTimeText } from "./event-work";
 export { type BatchPosition, EventWriter, eventCountOf, OUTCOMES } from "./event-writer";
 export { inTodaysSpelling } from "./older-spellings";

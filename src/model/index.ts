@@ -9,7 +9,6 @@ export {
   resolveArguments,
   takesSecret,
 } from "./factory/arguments";
-export { type Claims, compileClaims } from "./factory/claims";
 export { type FactoryEmulatorCompatibilityResult, inspectFactoryEmulatorCompatibility } from "./factory/compatibility";
 export {
   declarationsOf,
@@ -38,8 +37,8 @@ export { isObserved } from "./factory/guards/registry";
 export { type Claim, compileNet, type Net, type Pool, type Station } from "./factory/net";
 export { normaliseFactory, normaliseStation, normaliseWorker } from "./factory/normalise";
 export { checkFactory, parseFactory, readFactory } from "./factory/parse";
-export { compilePlaces, type Place, type Places, placeAt, type WorkType } from "./factory/places";
-export { compileRoutes, type Route, type Routes } from "./factory/routes";
+export { type Place, type Places, placeAt, type WorkType } from "./factory/places";
+export type { Route, Routes } from "./factory/routes";
 export { type ControllerSchedule, SKIPPED_STATE, scheduledName, type TimeSchedule } from "./factory/schedule";
 export {
   eventRedactor,

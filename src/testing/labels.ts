@@ -1,7 +1,13 @@
 import { defer, lastValueFrom, map, mergeMap, type Observable, type OperatorFunction, toArray } from "rxjs";
-import { type EventCarrier, EventClock, eventsOf } from "../../operators";
+import { type EventCarrier, eventsOf } from "../../operators";
 import { spanText } from "../common";
-import { type FactoryEvent, type FactoryEventType, type FactoryEventWork, inTodaysSpelling } from "../events";
+import {
+  EventClock,
+  type FactoryEvent,
+  type FactoryEventType,
+  type FactoryEventWork,
+  inTodaysSpelling,
+} from "../events";
 import type { Step } from "../run";
 
 export interface LabelOptions {

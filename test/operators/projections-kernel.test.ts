@@ -2,7 +2,6 @@ import fc from "fast-check";
 import { from } from "rxjs";
 import { expect, test } from "vitest";
 import { board, dispatchSpans, metrics, poolUse, queueDepth } from "../../operators";
-import { VersionedRows } from "../../operators/folds/versioned-rows";
 import { parseRecording, replayRecording } from "../../src";
 import { bytesOf, factoryOf, stepsOf } from "../support/build";
 import { randomRun, seeded } from "../support/random-run";
@@ -85,26 +84,4 @@ test("what did not change keeps its identity, and all is frozen", () => {
   const [span] = project(dispatchSpans(), steps);
   const parts = [started, started.works(), started.works()[1], started.dispatches()[0], depths[0].counts, span.works];
   expect(parts.filter((part) => !Object.isFrozen(part))).toEqual([]);
-});
-
-test("every version of the rows reads like a copied array, in any order", () => {
-  const change = fc.tuple(fc.oneof(fc.nat(70), fc.nat(40_000)), fc.option(fc.nat(), { nil: undefined, freq: 3 }));
-  const batches = fc.array(fc.array(change, { maxLength: 40, size: "max" }), { maxLength: 30, size: "max" });
-  const property = fc.property(batches, fc.func(fc.nat()), (batches, rank) => {
-    let rows = new VersionedRows();
-    let model = new Map();
-    const versions = batches.map((changes, index) => {
-      rows = rows.with(changes);
-      model = new Map([...model, ...changes]);
-      return { rows, model, order: rank(index) };
-    });
-    for (const version of versions.sort((a, b) => a.order - b.order)) {
-      const entries = [...version.model].sort(([a], [b]) => a - b);
-      expect(version.rows.rows()).toEqual(entries.flatMap(([, row]) => row ?? []));
-      expect([...model.keys()].map((index) => version.rows.at(index))).toEqual(
-        [...model.keys()].map((index) => version.model.get(index)),
-      );
-    }
-  });
-  fc.assert(property, seeded(30));
 });

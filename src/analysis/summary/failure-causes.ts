@@ -1,4 +1,5 @@
-import type { FactoryEvent } from "../../events";
+import { at } from "../../common";
+import type { Change, Outline } from "../../events";
 
 /** The dispatches of one workstation that failed with one error. */
 export interface FailureCause {
@@ -14,12 +15,17 @@ const MOST_KEPT = 100;
 export class FailureCauses {
   readonly #causes = new Map<string, FailureCause>();
 
-  add(event: FactoryEvent): void {
-    if (event.type !== "DISPATCH_RESPONSE" || !event.payload.error) return;
-    const { transitionId: workstation, error } = event.payload;
-    const key = JSON.stringify([workstation, error]);
-    const count = this.#causes.get(key)?.count ?? 0;
-    if (count > 0 || this.#causes.size < MOST_KEPT) this.#causes.set(key, { workstation, error, count: count + 1 });
+  constructor(private readonly outline: Outline) {}
+
+  add(changes: readonly Change[]): void {
+    for (const change of changes) {
+      if (change.type !== "ended" || !change.verdict.error) continue;
+      const { error } = change.verdict;
+      const { name: workstation } = at(this.outline.stations, change.dispatch.station);
+      const key = `${change.dispatch.station} ${error}`;
+      const count = this.#causes.get(key)?.count ?? 0;
+      if (count > 0 || this.#causes.size < MOST_KEPT) this.#causes.set(key, { workstation, error, count: count + 1 });
+    }
   }
 
   /** The most frequent first. */

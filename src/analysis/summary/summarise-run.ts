@@ -1,9 +1,7 @@
-import type { Observable } from "rxjs";
 import { type Metrics, MetricsFold } from "../../../operators";
-import { known } from "../../common";
-import { FactoryEmulatorExecutionPausedError, type Snapshot } from "../../kernel";
+import { FactoryEmulatorExecutionPausedError, openRun, type Snapshot } from "../../kernel";
 import type { Model } from "../../model";
-import { type EmulateOptions, readInputs, type Step, streamOf } from "../../run";
+import { batchesOf, type EmulateOptions, readInputs, type Step, stepsOf } from "../../run";
 import { type FailureCause, FailureCauses } from "./failure-causes";
 import { checkLoad } from "./load";
 import { type Ending, type Summary, strandedWork, summarise } from "./summary";
@@ -29,25 +27,22 @@ interface Followed extends Pick<RunReport, "failures" | "limit"> {
 }
 
 /** A function of its own, so that the kernel and the fold are let go before the board is explained. */
-async function follow(steps$: Observable<Step>, model: Model): Promise<Followed> {
+async function follow(model: Model, { limits, sink }: Pick<SummaryOptions, "limits" | "sink">): Promise<Followed> {
   const fold = new MetricsFold(model.net);
-  const failures = new FailureCauses();
-  let last: Step | undefined;
+  const failures = new FailureCauses(model.net);
+  const run = openRun(model, { limits, sink });
   let limit: FactoryEmulatorExecutionPausedError | undefined;
   try {
-    await steps$.forEach((step) => {
-      last = step;
-      for (const event of step.events) {
-        fold.add(event);
-        failures.add(event);
-      }
+    await batchesOf(run).forEach(({ changes, commit, eventCount }) => {
+      fold.add(changes, commit.counters.nowMs, eventCount);
+      failures.add(changes);
     });
   } catch (error) {
     if (!(error instanceof FactoryEmulatorExecutionPausedError)) throw error;
     // A copy, since the original's stack trace holds the kernel.
     limit = new FactoryEmulatorExecutionPausedError(error.diagnostic, error.workstations);
   }
-  return { last: known(last), metrics: fold.read(), failures: failures.read(), limit };
+  return { last: stepsOf(run)(limit ? "limit" : run.ending), metrics: fold.read(), failures: failures.read(), limit };
 }
 
 /**
@@ -63,7 +58,7 @@ export async function summariseModel(
   options: Pick<SummaryOptions, "limits" | "sink">,
 ): Promise<RunReport> {
   checkLoad(model.script, options.limits);
-  const { last, metrics, failures, limit } = await follow(streamOf(model, undefined, options), model);
+  const { last, metrics, failures, limit } = await follow(model, options);
   const { status, snapshot } = last;
   const end = { status: status as Ending, snapshot };
   const stranded = strandedWork(model, end);

@@ -1,6 +1,6 @@
 import { known, mix, quote } from "../../../common";
 import type { Token, Work } from "../../../events";
-import { type FactoryEvent, type FactoryEventWork, isHousekeeping, removedWorkIds } from "../../../events";
+import { type FactoryEvent, type FactoryEventWork, isHousekeeping, removedWorkIds, verdictIn } from "../../../events";
 import { readHostedBatch, type Station, TIME_WORK_TYPE, type Verdict } from "../../../model";
 import type { Dispatch } from "../../ledger/rows";
 import { expand, giveBack } from "../../rules/complete";
@@ -17,17 +17,6 @@ type Request = FactoryEvent<"WORK_REQUEST">;
 
 /** How the error begins when a worker succeeded, but its batch was refused. */
 const UNADMITTED = "the emitted batch ";
-const RESULTS = new Map<string, Verdict["result"]>([
-  ["ACCEPTED", "accepted"],
-  ["CONTINUE", "continued"],
-  ["REJECTED", "rejected"],
-]);
-
-function verdictIn({ payload }: Response): Verdict {
-  const { outcome, output, feedback, selectedClassificationLabel: label, providerFailure } = payload;
-  const failure = providerFailure?.family && { family: providerFailure.family, type: providerFailure.type ?? "" };
-  return { result: RESULTS.get(outcome) ?? "failed", output, feedback, label, failure };
-}
 
 /** Reads the starts and ends of dispatches, and logical moves, be they one event or two. */
 export class DispatchReader {

@@ -1,4 +1,4 @@
-import type { FactoryEvent } from "../../src/events";
+import type { FactoryEvent } from "./event";
 
 /** The time since a stream's first event. It never runs backwards, though hosted timestamps may. */
 export class EventClock {

@@ -1,8 +1,6 @@
-import { addTo } from "../../src/common";
-import type { FactoryEvent } from "../../src/events";
-import { Cascade, type CascadeMove } from "../failure-cascade";
-import type { WorkChange } from "../work-change";
-import type { ProjectedWork } from "./projected";
+import { addTo } from "../common";
+import { Cascade, type CascadeMove, type WorkChange } from "./cascade";
+import type { FactoryEvent } from "./event";
 
 type Dependency = NonNullable<WorkChange["dependsOn"]>[number];
 
@@ -23,13 +21,8 @@ export class SilentCascade {
     }
   }
 
-  note({ workId: id, state, stateType, dispatchId }: ProjectedWork, failedState: string | undefined): void {
-    const dependsOn = this.dependencies.get(id);
-    this.changes.push({ id, state: dispatchId === undefined ? state : undefined, stateType, failedState, dependsOn });
-  }
-
-  forget(id: string): void {
-    this.changes.push({ id, isGone: true });
+  note(change: WorkChange): void {
+    this.changes.push({ ...change, dependsOn: this.dependencies.get(change.id) });
   }
 
   /** The moves that follow from what was noted since the last call. */

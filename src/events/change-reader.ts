@@ -1,0 +1,223 @@
+import { at } from "../common";
+import { type Place, TIME_WORK_TYPE, type Verdict, type WorkStateType } from "../model";
+import type { Change, Outline } from "./changes";
+import { carriesFactory, isHousekeeping } from "./echoed-factory";
+import { type FactoryEvent, type FactoryEventWork, removedWorkIds } from "./event";
+import { EventClock } from "./event-clock";
+import { inTodaysSpelling } from "./older-spellings";
+import { SilentCascade } from "./silent-cascade";
+import { StreamFactory } from "./stream-factory";
+import { type DispatchStart, newToken, newWork, type Token } from "./work";
+
+type Response = FactoryEvent<"DISPATCH_RESPONSE">;
+type State = { readonly name: string; readonly type: WorkStateType | undefined };
+
+/** Its `inputs` are the Work that the stream has shown. One whose request was not seen has no `number`. */
+export interface ReadDispatch extends DispatchStart {
+  readonly dispatchId: string | undefined;
+  /** The consumed Work, shown or not, without a schedule's time Work. */
+  readonly workIds: readonly string[];
+}
+
+/** The changes that events are read as. Times count from the stream's first event, and tokens have no history. */
+export type ReadChange =
+  | Change<"opened" | "entered" | "left">
+  | (Change<"started"> & { readonly dispatch: ReadDispatch })
+  | (Change<"ended"> & { readonly dispatch: ReadDispatch; readonly response: Response });
+
+const RESULTS = new Map<string, Verdict["result"]>([
+  ["ACCEPTED", "accepted"],
+  ["CONTINUE", "continued"],
+  ["REJECTED", "rejected"],
+]);
+
+export function verdictIn({ payload }: Response): Verdict {
+  const { outcome, output, feedback, error, selectedClassificationLabel: label, providerFailure } = payload;
+  const failure = providerFailure?.family && { family: providerFailure.family, type: providerFailure.type ?? "" };
+  return { result: RESULTS.get(outcome) ?? "failed", output, feedback, error, label, failure };
+}
+
+const stateOf = (place: Place | undefined): State | undefined => place && { name: place.state, type: place.type };
+
+/**
+ * Turns events into changes, whoever wrote them and wherever the stream was joined. Every dispatch that ends has
+ * started: one without a request does both at once. A schedule's time Work is left out.
+ */
+export class ChangeReader {
+  readonly #factory = new StreamFactory();
+  readonly outline: Outline = this.#factory;
+  readonly #clock = new EventClock();
+  /** An assumed Factory is as authored, and only the events' has a scenario's capacities. */
+  #factoryIs: "unknown" | "assumed" | "echoed" = "unknown";
+  readonly #board = new Map<string, Token>();
+  readonly #running = new Map<string | undefined, ReadDispatch>();
+  readonly #timeWorkIds = new Set<string>();
+  readonly #counts = { slots: 0, entries: 0, dispatches: 0 };
+  /** The emulator writes every move of a cascade, so its events never need this. */
+  #silentCascade: SilentCascade | undefined;
+  #changes: ReadChange[] = [];
+
+  /** The time of the changes that were read last. */
+  get elapsedMs(): number {
+    return this.#clock.elapsedMs;
+  }
+
+  /** Takes a Factory for events that have not shown theirs. */
+  assume(factory: unknown): readonly ReadChange[] {
+    if (this.#factoryIs !== "unknown" || !this.#factory.learn(factory)) return [];
+    this.#factoryIs = "assumed";
+    return [{ type: "opened", net: this.outline }];
+  }
+
+  read(given: FactoryEvent): readonly ReadChange[] {
+    const event = inTodaysSpelling(given);
+    this.#changes = [];
+    this.#clock.advance(event);
+    if (event.type === "DISPATCH_REQUEST") this.#hold(event);
+    else if (event.type === "DISPATCH_RESPONSE") this.#route(event);
+    else if (event.type === "WORK_REQUEST") this.#admit(event);
+    else if (event.type === "WORK_STATE_CHANGE") this.#move(event.payload.workId, event.payload);
+    else if (carriesFactory(event.type) && "factory" in event.payload) this.#open(event.type, event.payload.factory);
+    for (const { id, state } of this.#silentCascade?.settle() ?? []) {
+      const token = this.#board.get(id);
+      if (token) this.#move(id, { workTypeName: this.#placeOf(token).workType.name, toState: state });
+    }
+    return this.#changes;
+  }
+
+  #open(type: string, echo: unknown): void {
+    if (this.#factoryIs === "unknown" || type === "FACTORY_CHANGE") {
+      if (!this.#factory.learn(echo)) return;
+    } else if (this.#factoryIs === "assumed") this.#factory.takeCapacitiesOf(echo);
+    else return;
+    this.#factoryIs = "echoed";
+    this.#changes.push({ type: "opened", net: this.outline });
+  }
+
+  #admit(request: FactoryEvent<"WORK_REQUEST">): void {
+    if (request.context.source !== "emulator") this.#silentCascade ??= new SilentCascade();
+    this.#silentCascade?.relate(request);
+    for (const work of request.payload.works ?? []) {
+      this.#enter(work, work.state ?? stateOf(this.#factory.workTypes.get(work.workTypeName)?.initial));
+    }
+  }
+
+  #hold({ context: { dispatchId }, payload }: FactoryEvent<"DISPATCH_REQUEST">): void {
+    if (dispatchId === undefined || this.#running.has(dispatchId) || isHousekeeping(payload.transitionId)) return;
+    const station = this.#factory.claimingStationIndex(payload);
+    const inputIds = payload.inputs.map(({ workId }) => workId);
+    const dispatch = this.#start(dispatchId, this.#counts.dispatches++, station, inputIds, this.elapsedMs);
+    this.#running.set(dispatchId, dispatch);
+    for (const { work } of dispatch.inputs) this.#silentCascade?.note({ id: work.workId });
+  }
+
+  #start(
+    dispatchId: string | undefined,
+    number: number | undefined,
+    station: number,
+    inputIds: readonly string[],
+    startedMs: number,
+  ): ReadDispatch {
+    const workIds: string[] = [];
+    const inputs: Token[] = [];
+    for (const workId of inputIds) {
+      const token = this.#board.get(workId);
+      if (token) inputs.push(token);
+      if (token || !this.#timeWorkIds.has(workId)) workIds.push(workId);
+    }
+    const dispatch = { number, station, inputs, startedMs, dispatchId, workIds };
+    this.#changes.push({ type: "started", dispatch });
+    return dispatch;
+  }
+
+  #route(response: Response): void {
+    const { context, payload } = response;
+    const { dispatchId, workIds = [] } = context;
+    let dispatch = this.#running.get(dispatchId);
+    if (dispatch) this.#running.delete(dispatchId);
+    else if (isHousekeeping(payload.transitionId)) return;
+    else {
+      const startedMs = Math.max(0, this.elapsedMs - (payload.durationMillis ?? 0));
+      dispatch = this.#start(
+        dispatchId,
+        undefined,
+        this.#factory.stationIndex(payload.transitionId),
+        workIds,
+        startedMs,
+      );
+    }
+    const family = payload.providerFailure?.family;
+    // Time Work that is put back may be taken again.
+    if (family !== "retryable" && family !== "throttle") for (const id of workIds) this.#timeWorkIds.delete(id);
+    // The oldest responses name no Work at all. In later ones, an input that is no output has left the board.
+    const works = payload.outputWork ?? (context.workIds ? [] : this.#continuing(dispatch, response));
+    for (const workId of dispatch.workIds) if (!works.some((work) => work.workId === workId)) this.#leave(workId);
+    const removed = removedWorkIds(payload).flatMap((workId) => this.#leave(workId) ?? []);
+    const outputs = works
+      .map((work) => this.#enter(work, work.state ?? this.#routedState(work, works, response)))
+      .filter((token) => token !== undefined);
+    const { inputTokens: input, outputTokens: output = 0 } = payload.usage ?? {};
+    const usage = { cost: payload.metrics?.cost, tokens: input === undefined ? undefined : { input, output } };
+    this.#changes.push({ type: "ended", dispatch, verdict: verdictIn(response), usage, outputs, removed, response });
+  }
+
+  #continuing({ inputs }: ReadDispatch, { payload }: Response): FactoryEventWork[] {
+    const routes = this.#factory.routes(payload);
+    return inputs
+      .map((token) => ({ ...token.work, workTypeName: this.#placeOf(token).workType.name }) as FactoryEventWork)
+      .filter((work) => routes.length === 0 || routes.some(({ place }) => place.workType.name === work.workTypeName));
+  }
+
+  /** The outputs of one type take that type's routes in order. */
+  #routedState(work: FactoryEventWork, outputs: readonly FactoryEventWork[], { payload }: Response): State | undefined {
+    const position = outputs.filter(({ workTypeName }) => workTypeName === work.workTypeName).indexOf(work);
+    const routes = this.#factory.routes(payload).filter(({ place }) => place.workType.name === work.workTypeName);
+    return stateOf((routes[position] ?? routes[0])?.place);
+  }
+
+  #move(workId: string, { workTypeName, toState }: { workTypeName: string; toState: string }): void {
+    const from = this.#board.get(workId);
+    const before = from && this.#placeOf(from);
+    // Newer hosted releases do write the cascade's moves, which have been made by then.
+    if (this.#silentCascade && before?.type === "FAILED" && before.state === toState) return;
+    const type = this.#factory.workTypes.get(workTypeName)?.places.get(toState)?.type;
+    const work = { ...from, workId, workTypeName, name: from?.work.name ?? workId } as FactoryEventWork;
+    this.#enter(work, { name: toState, type });
+  }
+
+  #enter(shown: FactoryEventWork, state: State | undefined): Token | undefined {
+    const { workId, name, workTypeName, traceId = "", requestId = "" } = shown;
+    if (workTypeName === TIME_WORK_TYPE) this.#timeWorkIds.add(workId);
+    if (!workId || !workTypeName || workTypeName === TIME_WORK_TYPE) return undefined;
+    const from = this.#board.get(workId);
+    const work =
+      from && from.work.name === name
+        ? from.work
+        : newWork(from?.work.slot ?? this.#counts.slots++, workId, name, traceId, 0);
+    const place = this.#factory.placeIndex(workTypeName, state?.name, state?.type);
+    const token = newToken(work, this.#counts.entries++, place, requestId, this.elapsedMs);
+    token.content = shown.content;
+    this.#board.set(workId, token);
+    this.#changes.push({ type: "entered", token, from });
+    this.#silentCascade?.note({
+      id: workId,
+      state: state?.name,
+      stateType: state?.type,
+      failedState: this.#factory.workTypes.get(workTypeName)?.failed?.state,
+    });
+    return token;
+  }
+
+  #leave(workId: string): Token | undefined {
+    const token = this.#board.get(workId);
+    if (!token) return undefined;
+    this.#board.delete(workId);
+    this.#changes.push({ type: "left", token });
+    this.#silentCascade?.note({ id: workId, isGone: true });
+    return token;
+  }
+
+  #placeOf(token: Token): Outline["places"][number] {
+    return at(this.outline.places, token.place);
+  }
+}
