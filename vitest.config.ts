@@ -9,6 +9,6 @@ export default defineConfig({
     isolate: false,
     restoreMocks: true,
     testTimeout: 120_000,
-    globalSetup: "test/support/browser-notice.ts",
+    globalSetup: ["test/support/validators.ts", "test/support/browser-notice.ts"],
   },
 });

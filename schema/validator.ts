@@ -3,6 +3,7 @@ export interface SchemaError {
   readonly instancePath: string;
   readonly keyword: string;
   readonly params: Readonly<Record<string, unknown>>;
+  readonly parentSchema: { readonly properties?: object };
 }
 
 /** A compiled schema. After a call, `errors` holds every violation, or null. */

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "tsup";
+import "./generate-validators.mjs";
 import { buildPages } from "./build-pages.mjs";
 
 function writeTimes(folder) {

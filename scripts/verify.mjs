@@ -53,7 +53,6 @@ function lockFileProblems() {
 
 const CHECKS = new Map(
   Object.entries({
-    validators: () => run(root, "node", "scripts/generate-validators.mjs", "--check"),
     boundaries: () => failIfAny(boundaryProblems(readSources(root))),
     lockfile: () => failIfAny(lockFileProblems()),
     files: async () => failIfAny(packedFileProblems((await pack()).files, manifest)),

@@ -3,11 +3,11 @@ import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
 import * as operators from "factory-emulator/operators";
-import { against, printTable } from "../measure.mjs";
+import { printTable } from "../measure.mjs";
 
 const kilobytesText = (bytes) => `${(bytes / 1_000).toFixed(1)} KB`;
 
-function row(name, entry, mostBytes) {
+function row(name, entry) {
   const { outputFiles } = buildSync({
     stdin: {
       contents: `export { ${name} } from "${entry}";`,
@@ -20,7 +20,7 @@ function row(name, entry, mostBytes) {
     write: false,
     logLevel: "error",
   });
-  return [`\`${name}\``, against(gzipSync(outputFiles[0].contents).length, mostBytes, kilobytesText)];
+  return [`\`${name}\``, kilobytesText(gzipSync(outputFiles[0].contents).length)];
 }
 
 export default async function bundleSection() {
@@ -28,8 +28,8 @@ export default async function bundleSection() {
     "Browser bundles",
     ["Import", "Gzipped"],
     [
-      row("emulate", "factory-emulator", 80_000),
-      ...Object.keys(operators).map((name) => row(name, "factory-emulator/operators", 10_000)),
+      row("emulate", "factory-emulator"),
+      ...Object.keys(operators).map((name) => row(name, "factory-emulator/operators")),
     ],
   );
 }

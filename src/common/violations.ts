@@ -68,6 +68,8 @@ function describeValue({ keyword, params }: SchemaError, value: unknown): string
       return `Must be at ${keyword === "minimum" ? "least" : "most"} ${limit}, but is ${value}.`;
     case "maxLength":
       return `Must be at most ${limit} characters long.`;
+    case "minItems":
+      return limit === 1 ? "Must not be empty." : `Must hold at least ${limit} items.`;
     case "maxItems":
       return `May hold at most ${limit} items, but holds ${(value as unknown[]).length}.`;
     case "maxProperties":
@@ -95,12 +97,12 @@ export function violationsOf(validate: Validator, root: unknown): Violation[] {
   validate.errors = null;
   return errors.map((error): Violation => {
     const { path, value } = locate(root, error.instancePath);
-    const { missingProperty, additionalProperty, allowed, type, pattern } = error.params;
+    const { missingProperty, additionalProperty, type, pattern } = error.params;
     switch (error.keyword) {
       case "required":
         return { kind: "missing", path: [...path, String(missingProperty)], message: "This field is required." };
       case "additionalProperties": {
-        const others = (allowed as string[]).filter((key) => key !== "$schema");
+        const others = Object.keys(error.parentSchema.properties ?? {}).filter((key) => key !== "$schema");
         const message = `Unknown field ${quote(additionalProperty)}.${suggestion(additionalProperty, others)}`;
         return { kind: "unknown-key", path: [...path, String(additionalProperty)], message };
       }

@@ -1,3 +1,4 @@
+import { validateEcho } from "../../schema/generated/echo.js";
 import { isObject } from "../common";
 import {
   declarationsOf,
@@ -8,32 +9,6 @@ import {
   TIME_WORK_TYPE,
 } from "../model";
 import type { FactoryEvent } from "./event";
-import { listOf, objectWith, type Shape, text } from "./shape";
-
-const named = listOf(objectWith({ name: text }));
-const routeList = listOf(objectWith({ workType: text, state: text }));
-/** Older releases write a lone route without its list. */
-const routes: Shape = (value) => routeList([value].flat());
-
-/** As much of a Factory as is read here. Its schema would be most of a projection's bundle. */
-const outline = objectWith(
-  {},
-  {
-    workTypes: listOf(objectWith({ name: text, states: named })),
-    resources: named,
-    workers: listOf(objectWith({ name: text }, { resources: named })),
-    workstations: listOf(
-      objectWith(
-        { name: text },
-        {
-          ...Object.fromEntries(ROUTE_LISTS.map((list) => [list, routes])),
-          classificationRoutes: listOf(objectWith({}, { outputs: routes })),
-          resources: named,
-        },
-      ),
-    ),
-  },
-);
 
 /** Whether events of this type say which Factory ran. */
 export function carriesFactory(type: unknown): boolean {
@@ -56,7 +31,7 @@ export function isHousekeeping(workstation: string): boolean {
  * pools and time are places. Those are turned back, and every route that is left names a place.
  */
 export function readEchoedFactory(echo: unknown): FactoryDefinition | undefined {
-  if (outline(echo).length > 0) return undefined;
+  if (!validateEcho(echo)) return undefined;
   const factory = { ...(echo as FactoryDefinition) };
   factory.workTypes &&= factory.workTypes.filter(({ name }) => name !== TIME_WORK_TYPE);
   const { states, pools } = declarationsOf(factory);

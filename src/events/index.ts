@@ -25,7 +25,6 @@ export { eventIssues, headerIssues } from "./recording-format";
 export { documentLayout, lineByLineLayout } from "./recording-layouts";
 export { redactHeader, redactRecording } from "./redact-recording";
 export { type FactoryEmulatorReplayedWork, replayFactoryEmulatorSubmissions } from "./replay-submissions";
-export { listOf, objectWith, type Shape, satisfying, text } from "./shape";
 export {
   type Dependency,
   type DispatchStart,

@@ -1,11 +1,10 @@
 import { extname } from "node:path";
 import { isObject, type JsonObject, type Path, quote } from "../common";
 import { parseJson } from "./json-text";
-import { positionsIn } from "./lines";
 import { fileProblem, InputError, type Traced } from "./problem";
 import { readText } from "./read-text";
 import { authoredPath } from "./spellings";
-import { type ParsedText, SyntaxFault } from "./syntax";
+import { type ParsedText, positionsIn, SyntaxFault } from "./syntax";
 import type { TextFields } from "./text-fields";
 
 export type Format = "json" | "yaml";

@@ -1,6 +1,5 @@
 import { type Node, type ParseErrorCode, parseTree, printParseErrorCode, visit } from "jsonc-parser";
 import { type JsonObject, MAX_NESTING, mayHoldSecret, type Path, quote, setOwn } from "../common";
-import { plainJson } from "./plain-json";
 import { nestingFault, numberFault, type ParsedText, SyntaxFault } from "./syntax";
 
 const OPTIONS = { allowTrailingComma: true, allowEmptyContent: true };
@@ -103,11 +102,10 @@ function readTokens(text: string): Omit<ParsedText, "offsetOf"> {
 
 /** JSON with comments and trailing commas, that can say where a value or a fault is. */
 export function parseJson(text: string): ParsedText {
-  const value = plainJson(text);
   // Only a file with a problem pays for a tree.
   let tree: Node | undefined;
   return {
-    ...(value === undefined ? readTokens(text) : { value, repeats: [] }),
+    ...readTokens(text),
     offsetOf(path) {
       tree ??= parseTree(text, [], OPTIONS);
       return offsetIn(tree, path);

@@ -1,8 +1,8 @@
 import { open } from "node:fs/promises";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { MAX_FILE_BYTES, MIB } from "./limits";
-import { positionsIn } from "./lines";
 import { fileProblem, InputError } from "./problem";
+import { positionsIn } from "./syntax";
 import { systemCause, systemCode } from "./system-error";
 
 const ZERO_BYTE = "This is a zero byte: the file is not text, or is UTF-32, or UTF-16 without a byte-order mark.";

@@ -1,3 +1,4 @@
+import { TextDocument } from "vscode-languageserver-textdocument";
 import { MAX_NESTING, type Path, quote } from "../common";
 
 /** What the JSON and YAML readers both give. */
@@ -19,6 +20,15 @@ export class SyntaxFault extends Error {
   ) {
     super(message);
   }
+}
+
+/** Turns offsets into lines and columns, both from 1. */
+export function positionsIn(text: string): (offset: number) => { line: number; column: number } {
+  const document = TextDocument.create("", "", 0, text);
+  return (offset) => {
+    const { line, character } = document.positionAt(offset);
+    return { line: line + 1, column: character + 1 };
+  };
 }
 
 export function nestingFault(offset: number): SyntaxFault {

@@ -18,7 +18,7 @@ function dueOf(schema: unknown): Due | undefined {
   return types.includes("number") || types.includes("integer") ? "either" : "text";
 }
 
-function* declaredIn(schema: unknown): Generator<[string, Due]> {
+export function* declaredIn(schema: unknown): Generator<[string, Due]> {
   if (typeof schema !== "object" || schema === null) return;
   const properties = isObject(schema) && isObject(schema.properties) ? schema.properties : {};
   for (const [name, field] of Object.entries(properties)) {
@@ -31,7 +31,7 @@ function* declaredIn(schema: unknown): Generator<[string, Due]> {
   for (const inner of Object.values(schema)) yield* declaredIn(inner);
 }
 
-export function textFields(...names: string[]): TextFields {
+function textFields(...names: string[]): TextFields {
   return new Map(names.map((name) => [name, "text"]));
 }
 

@@ -1,5 +1,5 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import type { MiddlewareHandler } from "hono";
+import { bearerAuth } from "hono/bearer-auth";
 import { cors } from "hono/cors";
 import { quote } from "../common";
 import { HttpError } from "./http-error";
@@ -34,14 +34,17 @@ export function knownOriginsOnly({ allowOrigins = [] }: ServeOptions): Guard {
 }
 
 export function bearersOnly(token: string): Guard {
-  // Digests are of one length, so the comparison's time tells nothing of the token's either.
-  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  const expected = digest(token);
-  return (c, next) => {
-    const [, given = ""] = /^Bearer +(\S+)$/i.exec(c.env.incoming.headers.authorization ?? "") ?? [];
-    if (timingSafeEqual(digest(given), expected)) return next();
+  const message = (c: RequestContext): never => {
     c.header("WWW-Authenticate", "Bearer");
     throw new HttpError(401, 'This server needs its token, as the header "Authorization: Bearer <token>".');
+  };
+  // A token may hold any visible character, of which Hono takes only some.
+  const hex = (text: string): string => Buffer.from(text).toString("hex");
+  const answers = { noAuthenticationHeader: { message }, invalidAuthenticationHeader: { message } };
+  const guard = bearerAuth<Env>({ token: hex(token), invalidToken: { message }, ...answers });
+  return (c, next) => {
+    c.req.raw.headers.set("Authorization", c.req.header("Authorization")?.replace(/(?<= )\S+$/, hex) ?? "");
+    return guard(c, next);
   };
 }
 

@@ -1,5 +1,6 @@
 import type { HttpBindings } from "@hono/node-server";
 import type { Context } from "hono";
+import { bodyLimit } from "hono/body-limit";
 import { isObject, type JsonObject, jsonFault, quote, readJson, suggestion } from "../common";
 import { HttpError } from "./http-error";
 
@@ -10,24 +11,15 @@ export type RequestContext = Context<Env>;
 const MOST_NESTED = 64;
 const UTF_8 = new TextDecoder("utf-8", { fatal: true });
 
-async function readBytes(c: RequestContext, maxBytes: number): Promise<Buffer> {
-  const { incoming } = c.env;
-  const tooLarge = (): HttpError => new HttpError(413, `The body is larger than the limit of ${maxBytes} bytes.`);
-  if (Number(incoming.headers["content-length"]) > maxBytes) throw tooLarge();
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    // Left open, so that the refusal can still be sent.
-    for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
-      size += chunk.length;
-      if (size > maxBytes) break;
-      chunks.push(chunk);
-    }
-  } catch {
+async function readBytes(c: RequestContext, maxSize: number): Promise<ArrayBuffer> {
+  let bytes: ArrayBuffer | undefined;
+  await bodyLimit({ maxSize, onError: () => new Response() })(c, async () => {
+    bytes = await c.req.arrayBuffer();
+  }).catch(() => {
     throw new HttpError(400, "The body was cut short.");
-  }
-  if (size > maxBytes) throw tooLarge();
-  return Buffer.concat(chunks);
+  });
+  if (!bytes) throw new HttpError(413, `The body is larger than the limit of ${maxSize} bytes.`);
+  return bytes;
 }
 
 /** `JSON.parse` reads 1e999 as Infinity, which would be stored as null and so replay as another request. */
@@ -41,7 +33,7 @@ export async function readObject(c: RequestContext, maxBytes: number, mostNested
   const bytes = await readBytes(c, maxBytes);
   let json: unknown = {};
   try {
-    if (bytes.length > 0) json = JSON.parse(UTF_8.decode(bytes));
+    if (bytes.byteLength > 0) json = JSON.parse(UTF_8.decode(bytes));
   } catch (error) {
     const cause = error instanceof SyntaxError ? jsonFault(error) : "it is not UTF-8";
     throw new HttpError(400, `The body is not JSON: ${cause}.`);

@@ -1,5 +1,6 @@
-import { contentHash, type Issue, isObject, pathText, quote } from "../common";
-import { eventIssues, type FactoryEvent, listOf, objectWith, text } from "../events";
+import { validateSavedRun } from "../../schema/generated/server.js";
+import { contentHash, isObject, pathText, quote, type Violation, violationsOf } from "../common";
+import { eventIssues, type FactoryEvent } from "../events";
 import type { Checkpoint } from "../kernel";
 import { OPENING_EVENTS } from "./event-log";
 import { type Beginning, eventCountOf, type Generation } from "./generation";
@@ -17,13 +18,6 @@ interface SavedRun {
   readonly events: readonly string[];
   readonly checksum: string;
 }
-
-const savedRunIssues = objectWith({
-  checkpoint: objectWith({ checksum: text }),
-  moveIds: listOf(text),
-  events: listOf(text),
-  checksum: text,
-});
 
 function checksumOf({ checkpoint, moveIds, events }: Omit<SavedRun, "schemaVersion" | "checksum">): string {
   return contentHash([checkpoint.checksum, moveIds, events.map(contentHash)]);
@@ -43,7 +37,7 @@ export function parseOrUndefined(json: string): unknown {
   }
 }
 
-export function issueText({ path, message }: Issue): string {
+export function issueText({ path, message }: Violation): string {
   return `${pathText(path)}: ${message}`;
 }
 
@@ -70,7 +64,7 @@ export function readSavedRun(json: unknown, opening: readonly string[]): Beginni
     throw new HttpError(400, `${quote(version)} is newer than this release knows. Upgrade factory-emulator.`);
   }
   const damage = (what: string): HttpError => new HttpError(400, `The checkpoint is damaged: ${what}`);
-  const [issue] = savedRunIssues(json);
+  const [issue] = violationsOf(validateSavedRun, json);
   if (issue) throw damage(issueText(issue));
   const saved = json as SavedRun;
   if (saved.checksum !== checksumOf(saved)) throw damage("it does not match its checksum.");

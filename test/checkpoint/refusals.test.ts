@@ -72,10 +72,10 @@ it("a checkpoint opens with its keys, and its inputs' keys, in any order", () =>
 
 describe("a checkpoint that was edited, with a checksum to match,", () => {
   it.each([
-    ["virtualElapsedMs: Must be a time", (body) => Object.assign(body, { virtualElapsedMs: -1 })],
-    ["state: Must be an object", (body) => Object.assign(body, { state: [] })],
-    ["state.extra: Must not be there", ({ state }) => Object.assign(state, { extra: 1 })],
-    ["state.counters.slots: Must be a count", ({ state }) => Object.assign(state.counters, { slots: 1e12 })],
+    ["virtualElapsedMs: Must be at least 0", (body) => Object.assign(body, { virtualElapsedMs: -1 })],
+    ["state: Expected an object", (body) => Object.assign(body, { state: [] })],
+    ["state.extra: Unknown field", ({ state }) => Object.assign(state, { extra: 1 })],
+    ["state.counters.slots: Must be at most", ({ state }) => Object.assign(state.counters, { slots: 1e12 })],
     ["state: Must have counters that agree", ({ state }) => state.counters.completedDispatches++],
     ["state.works.0.place: Must be a place's index", ({ state }) => Object.assign(state.works[0], { place: 99 })],
     ["state.works.0.queuedMs: Must be a time that", ({ state }) => Object.assign(state.works[0], { queuedMs: 9e9 })],

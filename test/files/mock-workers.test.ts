@@ -102,7 +102,7 @@ it.each<[object, RegExp]>([
   [{ ...accept, run_type: "reject" }, /two spellings/],
   [{ ...accept, workstationName: "reviw" }, /no workstation "reviw". Did you mean "review"/],
   [{ ...accept, workInputs: [{ workType: "task", state: "writen" }] }, /workInputs\[0\].state: .*"written"/],
-  [reject({ exitCode: 0 }), /exitCode: Expected 1 to 255/],
+  [reject({ exitCode: 0 }), /exitCode: Must be at least 1/],
   [{ ...accept, workInputs: [{ workId: "x" }, { channel: "y" }] }, /Only one of an entry's workInputs/],
 ])("refuses %j by name", async (entry, message) => {
   expect(await refusal(loadMocks({ mockWorkers: [entry] }))).toEqual([expect.stringMatching(message)]);

@@ -117,6 +117,17 @@ describe("what is let in", () => {
     expect((await post("/work", `\ufeff${JSON.stringify(work)}\r\n`)).status).toBe(201);
   });
 
+  it("includes a body that comes in chunks", async () => {
+    const { post } = await start({});
+    expect((await post("/work", work, { "Transfer-Encoding": "chunked" })).status).toBe(201);
+  });
+
+  it("includes a token of any visible characters", async () => {
+    const token = 'p@ss!"#=word';
+    const { url } = await start({ token });
+    expect((await client(url, { Authorization: `bearer  ${token}` }).get("/status")).status).toBe(200);
+  });
+
   it("includes loopback's names, the page's own origin, and the hosts that were allowed", async () => {
     const { post, url } = await start({ allowHosts: ["Emulator.internal"] });
     for (const headers of [

@@ -1,4 +1,6 @@
+import { wrapAnsi } from "fast-wrap-ansi";
 import { spanText } from "../../common";
+import { safeText } from "./safe-text";
 
 /** From each size up, what a duration is rounded to, so that it shows two units at most. */
 const ROUNDING_MS = [
@@ -34,15 +36,6 @@ const WRAP_COLUMNS = 110;
 
 /** Breaks prose at spaces. Every line starts with `indent`, but the first with `bullet` if one is given. */
 export function wrap(text: string, indent = "", bullet = indent): string[] {
-  const lines: string[] = [];
-  let line: string | undefined;
-  for (const word of text.split(" ")) {
-    if (line === undefined) line = bullet + word;
-    else if (line.length + word.length < WRAP_COLUMNS) line += ` ${word}`;
-    else {
-      lines.push(line);
-      line = indent + word;
-    }
-  }
-  return [...lines, line ?? ""];
+  const lines = wrapAnsi(safeText(text), WRAP_COLUMNS - indent.length).split("\n");
+  return lines.map((line, index) => (index === 0 ? bullet : indent) + line);
 }

@@ -16,7 +16,7 @@ import { idHashOf, type Model, traceRedactor } from "../../model";
 import type { Commit } from "../ledger/commit";
 import type { RunState } from "../ledger/rows";
 import { OWN_POLICY, openRun, scenarioPolicy } from "../run";
-import { checkUnder, Flaw, need } from "./checks";
+import { Flaw, need } from "./checks";
 import { decodeState, encodeState } from "./codec";
 import type { StateV1 } from "./v1";
 import { validateBody } from "./validate";
@@ -111,7 +111,7 @@ export function readCheckpoint(input: unknown, model: Model, policy?: Policy): C
   if (problem) return refuse("checkpoint_mismatch", ["policy"], problem);
   try {
     validateBody(body, model);
-    checkUnder("idHash", () => need(idHashOf(body) === model.ids.hash, "be 16 hex digits"), undefined);
+    need(idHashOf(body) === model.ids.hash, "be 16 hex digits", "idHash");
     const stored = traceRedactor(model.net.factory)(body.state as StateV1);
     const state = deepFreeze({ ...decodeState(stored, body.virtualElapsedMs as number), policyId });
     // The cascade and the breaker act within a failure's own batch, so a true checkpoint leaves them nothing to do.

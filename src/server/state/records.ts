@@ -1,5 +1,6 @@
-import { isObject, quote } from "../../common";
-import { type FactoryEvent, listOf, objectWith, type Shape, satisfying, text } from "../../events";
+import { validateEntryV1, validateEntryV2, validateHeader } from "../../../schema/generated/server.js";
+import { isObject, quote, violationsOf } from "../../common";
+import type { FactoryEvent } from "../../events";
 import { applyPatches, type Checkpoint, type Patch, type StateV1, sealed } from "../../kernel";
 import type { Beginning } from "../generation";
 import { historyFlaw, issueText, parseOrUndefined } from "../saved-run";
@@ -41,31 +42,18 @@ export interface StoredRun extends Beginning {
 type ReadBoard = (checkpoint: Checkpoint, events: readonly FactoryEvent[], atMs: number | undefined) => Checkpoint;
 type EntryV1 = Entry & { readonly commands: readonly { readonly id?: string }[] };
 
-const count = satisfying("a whole number", (value) => Number.isSafeInteger(value) && Number(value) >= 0);
-const headerIssues = objectWith({
-  generation: satisfying("an id", (value) => typeof value === "string" && /^[\w-]+$/.test(value)),
-  checkpoint: objectWith({}),
-  moveIds: listOf(text),
-});
-const common = { atMs: count, delivered: count, events: listOf(objectWith({})) };
-const patchIssues = objectWith({ virtualElapsedMs: count, drop: objectWith({}), put: objectWith({}) });
-const ENTRY_SHAPES = new Map<unknown, Shape>([
-  [`${VERSION_PREFIX}1`, objectWith({ ...common, commands: listOf(objectWith({}, { id: text })) })],
-  [VERSION, objectWith(common, { moveIds: listOf(text), patch: patchIssues })],
-]);
-
 function parse(records: readonly string[]): { header: Header; entries: Entry[] } {
   const values = records.map(parseOrUndefined);
   const [header, ...entries] = values;
   const version = isObject(header) && header.schemaVersion;
   if (typeof version !== "string" || !version.startsWith(VERSION_PREFIX)) throw notState();
-  const entryIssues = ENTRY_SHAPES.get(version);
-  if (!entryIssues) {
+  if (version !== VERSION && version !== `${VERSION_PREFIX}1`) {
     const message = `${quote(version)} is newer than this release knows. Upgrade factory-emulator.`;
     throw new StateRefusal("unsupported_state_version", message);
   }
+  const validateEntry = version === VERSION ? validateEntryV2 : validateEntryV1;
   for (const [index, value] of values.entries()) {
-    const [issue] = (index === 0 ? headerIssues : entryIssues)(value);
+    const [issue] = violationsOf(index === 0 ? validateHeader : validateEntry, value);
     if (issue) throw damage(issueText(issue).slice(0, -1), index + 1);
   }
   return { header: header as Header, entries: entries as Entry[] };

@@ -3,8 +3,6 @@ import type { FactoryDefinition, FactoryEmulatorScenario } from "../../model";
 
 export const FACTORY_EMULATOR_RUNTIME_REFERENCE_SCHEMA_VERSION = "factory-emulator-runtime-reference/v1";
 
-export const PROVENANCE_KINDS = ["public-behavior", "public-documentation", "public-recording"] as const;
-
 /** In the order in which they are compared. */
 export const SURFACES = [
   "dispatchChoices",
@@ -16,7 +14,7 @@ export const SURFACES = [
 ] as const satisfies readonly (keyof FactoryEmulatorRuntimeReferenceSemantics)[];
 
 export interface FactoryEmulatorRuntimeReferenceProvenance {
-  readonly kind: (typeof PROVENANCE_KINDS)[number];
+  readonly kind: "public-behavior" | "public-documentation" | "public-recording";
   readonly source: string;
 }
 
