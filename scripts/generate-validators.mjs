@@ -37,7 +37,10 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const schemaFile = (name) => `${root}schema/${name}.schema.json`;
 const writtenMs = (file) => statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-/** Leaves a list or a map once there are errors enough: Ajv copies all that it has found for each bad item. */
+/**
+ * Leaves a list or a map once there are errors enough, since Ajv copies all that it has found for each bad item.
+ * Under an `anyOf`, which takes errors back, a list would be left unchecked: use `if` there.
+ */
 const GIVE_UP = { keyword: "giveUp", code: ({ gen }) => gen.if(_`errors > 1000`, () => gen.break()) };
 
 function prepared(key, value) {

@@ -12,6 +12,10 @@ const MOST_NESTED = 64;
 const UTF_8 = new TextDecoder("utf-8", { fatal: true });
 
 async function readBytes(c: RequestContext, maxSize: number): Promise<ArrayBuffer> {
+  const { url, method, headers, body } = c.req.raw;
+  // Hono copies a request that comes in chunks, which fails on the Node adapter's stand-in for one.
+  if (headers.has("transfer-encoding"))
+    c.req.raw = new Request(url, { method, headers, body, duplex: "half" } as RequestInit);
   let bytes: ArrayBuffer | undefined;
   await bodyLimit({ maxSize, onError: () => new Response() })(c, async () => {
     bytes = await c.req.arrayBuffer();
