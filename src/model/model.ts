@@ -21,7 +21,12 @@ import { Ids, idHashOf } from "./ids";
 import { factoryHash, scenarioHash } from "./input-hash";
 import type { BatchPlan } from "./scenario/batch";
 import { checkScenario } from "./scenario/parse";
-import { type AnyScenario, FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION, SCENARIO_V2 } from "./scenario/scenario";
+import {
+  type AnyScenario,
+  FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION,
+  SCENARIO_V2,
+  type ScenarioRule,
+} from "./scenario/scenario";
 import { compileScript, DEFAULT_SEED, type Script } from "./scenario/script";
 import { earlierReadings } from "./untyped-yaml";
 
@@ -143,7 +148,7 @@ export class Model {
 
   /**
    * Whether a stored hash stands for this input. Checkpoints v1 hashed the secrets too, their server ran a scenario
-   * v1 as such, and they knew no `ruleSet`.
+   * v1 as such, and they knew no `ruleSet`, nor the `tokens` that a mock file's `usage` now gives.
    */
   wasHashedAs(input: "factory" | "scenario", hash: unknown): boolean {
     const { factory, scenario } = this.#given;
@@ -151,7 +156,11 @@ export class Model {
     if (input === "factory") return [factory, ...earlierReadings(factory)].some((read) => hash === factoryHash(read));
     const { ruleSet: _, ...asRead } = scenario;
     const asV1 = { ...asRead, schemaVersion: FACTORY_EMULATOR_SCENARIO_SCHEMA_VERSION };
-    return [asRead, asV1].some((read) => hash === scenarioHash(read));
+    const withoutTokens = (outcomes: ScenarioRule["outcomes"]) => outcomes?.map(({ tokens: _, ...outcome }) => outcome);
+    const rules = asRead.rules?.map((rule) =>
+      rule.outcomes ? { ...rule, outcomes: withoutTokens(rule.outcomes) } : rule,
+    );
+    return [asRead, asV1, { ...asRead, rules }].some((read) => hash === scenarioHash(read));
   }
 }
 

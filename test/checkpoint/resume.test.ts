@@ -143,3 +143,9 @@ describe("a session", () => {
     expect(batches).toEqual([]);
   });
 });
+
+it("a checkpoint from before a mock's usage gave tokens goes on with them", () => {
+  const scenarioWith = (fields) => ({ rules: [{ outcomes: [{ duration: 5, ...fields }] }], until: "1h" });
+  const from = stepsOf({ factory, scenario: scenarioWith({}) })[0].checkpoint();
+  expect(stepsOf({ factory, scenario: scenarioWith({ tokens: { input: 3 } }), from }).at(-1).status).toBe("horizon");
+});
