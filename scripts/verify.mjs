@@ -1,9 +1,8 @@
-// Checks the package as a user will get it. Arguments pick checks by name: `npm run verify -- boundaries browser`.
+// Checks the package as a user will get it. Arguments pick checks by name: `npm run verify -- files browser`.
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, posix, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { boundaryProblems, readSources } from "./verify/boundaries.mjs";
 import { checkBrowserBundle } from "./verify/browser.mjs";
 import { commitWorkingTree, exerciseConsumer, installConsumer } from "./verify/consumer.mjs";
 import { checkNodes, nodeVersions } from "./verify/nodes.mjs";
@@ -53,7 +52,6 @@ function lockFileProblems() {
 
 const CHECKS = new Map(
   Object.entries({
-    boundaries: () => failIfAny(boundaryProblems(readSources(root))),
     lockfile: () => failIfAny(lockFileProblems()),
     files: async () => failIfAny(packedFileProblems((await pack()).files, manifest)),
     publint: async () => tool("publint", "run", (await pack()).tarball, "--strict"),

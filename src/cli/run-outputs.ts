@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import type { RunReport, Summary } from "../analysis";
+import { countText } from "../common";
 import type { FactoryEvent } from "../events";
 import {
   createEventFileSink,
@@ -9,11 +10,11 @@ import {
   MIB,
   MORE_HEAP,
   type OutputTarget,
+  ReportFile,
 } from "../files";
 import { workAssumptions } from "./inputs";
 import { isStandardOutput } from "./output-paths";
 import { limitLines, refusalLines } from "./report/notices";
-import { countText } from "./terminal/format";
 import { safeText } from "./terminal/safe-text";
 import { jsonToStandardOutput, printNotice } from "./terminal/streams";
 
@@ -59,9 +60,7 @@ export function recordingOutput(path: string, { factory, scenario }: LoadedInput
   return { write, finish, abort };
 }
 
-/** Its code is loaded only when asked for, since most runs write no page. */
-export async function reportOutput(path: string, inputs: LoadedInputs): Promise<RunOutput> {
-  const { ReportFile } = await import("../files/report/report-file");
+export function reportOutput(path: string, inputs: LoadedInputs): RunOutput {
   const { factory, scenario } = inputs;
   const file = new ReportFile(isStandardOutput(path) ? process.stdout : path);
   async function finish(run: RunReport): Promise<void> {

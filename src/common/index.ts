@@ -1,5 +1,6 @@
 export { addTo, at, compareText, known, type Mutable, repeatedIndexes } from "./collections";
 export { type FactoryEmulatorConfigurationDiagnostic, FactoryEmulatorConfigurationError } from "./configuration-error";
+export { countText } from "./count-text";
 export { LATEST_TIME_MS, parseDuration, parseSpan, spanText } from "./duration";
 export { type Edge, strongComponents } from "./graph";
 export { contentHash, hashText, mix } from "./hash";

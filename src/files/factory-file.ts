@@ -56,7 +56,7 @@ export function readFactory(path: string, findings: Findings): Promise<FactorySo
     const text = (await reading(file, () => isLargeRecording(file))) ? undefined : await readText(file);
     if (text === undefined || looksRecorded(text)) {
       const recorded = await (await import("./recorded-factory-file")).factoryInRecording(file, text, findings);
-      if (recorded) return recorded;
+      if (recorded) return { factory: recorded, folder: undefined };
     }
     const problemsBefore = findings.problems.length;
     const { value, locate, isUnread } = await joinSplitLayout(

@@ -1,6 +1,5 @@
 import { recordedFactory } from "../analysis";
-import { actingSecrets, checkFactory, lackOfSecrets } from "../model";
-import type { FactorySource } from "./factory-file";
+import { actingSecrets, checkFactory, type FactoryDefinition, lackOfSecrets } from "../model";
 import { type Findings, fileProblem, InputError, type Locate, traceIssues } from "./problem";
 import { loadRecording, recordingIn } from "./recording-file";
 
@@ -9,7 +8,7 @@ export async function factoryInRecording(
   file: string,
   text: string | undefined,
   findings: Findings,
-): Promise<FactorySource | undefined> {
+): Promise<FactoryDefinition | undefined> {
   const recording = await (text === undefined ? loadRecording(file) : recordingIn(file, text)).catch(
     (error: unknown) => {
       if (error instanceof InputError && error.problems[0]?.code === "unknown_format") return undefined;
@@ -29,5 +28,5 @@ export async function factoryInRecording(
   if (!factory) throw new InputError(traceIssues(issues, locate));
   const secrets = actingSecrets(factory);
   if (secrets.length > 0) findings.warn([fileProblem(file, "incomplete_factory", lackOfSecrets(secrets))]);
-  return { factory, folder: undefined };
+  return factory;
 }

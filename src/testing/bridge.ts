@@ -29,6 +29,7 @@ export interface Bridge {
   dispose(): void;
 }
 
+// biome-ignore lint/style/noRestrictedGlobals: a test reaches the page through its global object.
 const page = globalThis as { factoryEmulator?: Bridge };
 
 /** Starts a page's run and puts a `Bridge` to it on `window`, in place of any earlier one. */

@@ -25,10 +25,12 @@ export {
   FactoryEmulatorSubmissionError,
 } from "./session/errors";
 export type { FactoryEmulatorNormalizedRelation, FactoryEmulatorSessionWork } from "./session/history";
+export type { FactoryEmulatorSessionOptions } from "./session/options";
 export { createFactoryEmulatorSession } from "./session/session";
 export type { FactoryEmulatorSessionCounters, FactoryEmulatorSessionState } from "./session/state";
 export type {
   FactoryEmulatorBudgetUsage,
+  FactoryEmulatorCommand,
   FactoryEmulatorPendingTransactionStatus,
   FactoryEmulatorSessionError,
   FactoryEmulatorSessionStatus,
@@ -36,10 +38,8 @@ export type {
 export type {
   FactoryEmulatorAdvanceReceipt,
   FactoryEmulatorCloseReceipt,
-  FactoryEmulatorCommand,
   FactoryEmulatorResetReceipt,
   FactoryEmulatorSession,
-  FactoryEmulatorSessionOptions,
   FactoryEmulatorStartReceipt,
   FactoryEmulatorSubmitReceipt,
 } from "./session/types";

@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { countText, durationText, percentText, wrap } from "../../src/cli/terminal/format";
+import { durationText, percentText, wrap } from "../../src/cli/terminal/format";
 import { Pacer } from "../../src/cli/terminal/pacer";
 import { table } from "../../src/cli/terminal/table";
 import { displayWidth, truncate } from "../../src/cli/terminal/width";
+import { countText } from "../../src/common";
 import { queueFactory, station } from "../analysis/summary-factories";
 import { workspace } from "./command";
 

@@ -1,7 +1,7 @@
 import { type CheckResult, type CoverageEntry, type Finding, listNames } from "../../analysis";
-import { addTo } from "../../common";
+import { addTo, countText } from "../../common";
 import { scalar } from "../starter/yaml-text";
-import { counted, countText, wrap } from "../terminal/format";
+import { counted, wrap } from "../terminal/format";
 import { safeText } from "../terminal/safe-text";
 
 const MOST_UNEXERCISED = 12;

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { type CheckResult, checkLoaded, DEFAULT_CHECK_RUNS, MAX_RUNS, WARNINGS_CHECKED } from "../../analysis";
+import { countText } from "../../common";
 import { type LoadedInputs, loadInputs } from "../../files";
 import type { Limits } from "../../kernel";
 import { FactoryEmulatorDurationError } from "../../model";
@@ -9,7 +10,7 @@ import { EXIT, type ExitCode, UsageError } from "../exit";
 import { printWarnings } from "../factory-argument";
 import { examples } from "../help";
 import { addInputs, inputOptions, once, wholeNumber } from "../inputs";
-import { counted, countText } from "../terminal/format";
+import { counted } from "../terminal/format";
 import { Pacer } from "../terminal/pacer";
 import { print, printJson } from "../terminal/streams";
 

@@ -61,7 +61,7 @@ export async function execute(command: Command): Promise<ExitCode> {
   try {
     if (events !== undefined) outputs.push(eventsOutput(events));
     if (record !== undefined) outputs.push(recordingOutput(record, inputs));
-    if (report !== undefined) outputs.push(await reportOutput(report, inputs));
+    if (report !== undefined) outputs.push(reportOutput(report, inputs));
   } catch (error) {
     for (const output of outputs) output.abort();
     throw error;

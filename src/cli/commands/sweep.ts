@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { DEFAULT_RUNS, MAX_POINTS, MAX_TOTAL_RUNS, type SweepResult, sweep } from "../../analysis";
+import { countText } from "../../common";
 import { Output } from "../../files";
 import { createThreadRunner, MAX_JOBS } from "../../threads";
 import { EXIT, type ExitCode, interruptibly } from "../exit";
@@ -10,7 +11,6 @@ import { csvText } from "../sweep/csv";
 import { capacityList, countUpTo, inTermsOfFlags, refuseFixedAndVaried } from "../sweep/flags";
 import { SweepProgress } from "../sweep/progress";
 import { sweepHtml, sweepText } from "../sweep/report";
-import { countText } from "../terminal/format";
 import { print, printJson } from "../terminal/streams";
 
 interface SweepFlags {

@@ -1,8 +1,8 @@
 import { listNames, type RunReport } from "../../analysis";
-import { known, pathText } from "../../common";
+import { countText, known, pathText } from "../../common";
 import { MORE_HEAP } from "../../files";
 import { LIMIT_OPTIONS } from "../../kernel";
-import { counted, countText, durationText, wrap } from "../terminal/format";
+import { counted, durationText, wrap } from "../terminal/format";
 import { safeText } from "../terminal/safe-text";
 
 const MOST_REFUSALS = 5;

@@ -1,5 +1,6 @@
 import type { Expectation, RunReport, Summary } from "../../analysis";
-import { counted, countText, durationText, wrap } from "../terminal/format";
+import { countText } from "../../common";
+import { counted, durationText, wrap } from "../terminal/format";
 import { safeText } from "../terminal/safe-text";
 import { table } from "../terminal/table";
 import { failureLines, limitLines, refusalLines } from "./notices";

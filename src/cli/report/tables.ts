@@ -1,6 +1,7 @@
 import type { OutcomeCounts, ResourceMetrics, WorkstationMetrics, WorkTypeMetrics } from "../../../operators";
 import type { Summary } from "../../analysis";
-import { countText, durationText, percentText } from "../terminal/format";
+import { countText } from "../../common";
+import { durationText, percentText } from "../terminal/format";
 import { type Column, table } from "../terminal/table";
 
 const NONE = "-";

@@ -1,8 +1,8 @@
 import { listNames, type RunReport } from "../../analysis";
-import { addTo, at } from "../../common";
+import { addTo, at, countText } from "../../common";
 import type { BlockedReason, BlockedWork } from "../../kernel";
 import { placeId } from "../../model";
-import { counted, countText, wrap } from "../terminal/format";
+import { counted, wrap } from "../terminal/format";
 
 const MOST_GROUPS = 12;
 const MOST_WORK_IN_A_GROUP = 5;

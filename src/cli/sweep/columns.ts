@@ -1,6 +1,6 @@
 import type { Estimate, SweepPoint } from "../../analysis";
-import { at } from "../../common";
-import { countText, durationText, percentText } from "../terminal/format";
+import { at, countText } from "../../common";
+import { durationText, percentText } from "../terminal/format";
 import type { Column } from "../terminal/table";
 
 export interface PointTable {

@@ -1,4 +1,5 @@
-import { counted, countText, durationText } from "../terminal/format";
+import { countText } from "../../common";
+import { counted, durationText } from "../terminal/format";
 import { Pacer, type ProgressStream } from "../terminal/pacer";
 
 const REDRAW_MS = 200;

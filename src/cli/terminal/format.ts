@@ -1,5 +1,5 @@
 import { wrapAnsi } from "fast-wrap-ansi";
-import { spanText } from "../../common";
+import { countText, spanText } from "../../common";
 import { safeText } from "./safe-text";
 
 /** From each size up, what a duration is rounded to, so that it shows two units at most. */
@@ -8,11 +8,6 @@ const ROUNDING_MS = [
   [3_600_000, 60_000],
   [10_000, 1_000],
 ] as const;
-
-/** `12,345`. `Intl` is avoided: it is slow to load, and output should not change with the locale. */
-export function countText(count: number): string {
-  return String(count).replace(/\B(?=(\d{3})+$)/g, ",");
-}
 
 /** `1 event`, `2 events`. */
 export function counted(count: number, one: string, many = `${one}s`): string {

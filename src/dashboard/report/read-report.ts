@@ -4,7 +4,7 @@ import { RunHistory } from "../model/history";
 import { type Run, reasonsOf, type Totals } from "../model/run";
 import { numberText } from "../shared/format";
 
-/** What src/report-file.ts puts into the page. Both fields hold JSON, gzipped and in base 64. */
+/** What src/files/report/report-file.ts puts into the page. Both fields hold JSON, gzipped and in base 64. */
 export interface ReportData {
   readonly mode: "report";
   readonly header: string;

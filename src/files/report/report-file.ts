@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import type { Metrics } from "../../../operators";
 import type { Summary } from "../../analysis";
-import { countText } from "../../cli";
+import { countText } from "../../common";
 import type { FactoryEvent, FactoryRecording } from "../../events";
 import { actingSecrets, type FactoryDefinition, redactFactory, redactScenario, type Scenario } from "../../model";
 import { Output, type OutputTarget } from "../output";

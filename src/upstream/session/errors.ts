@@ -1,7 +1,7 @@
 import { describeIssues, type Issue } from "../../common";
 import type { FactoryEmulatorScenarioIssue } from "../../model";
 import type { FactoryEmulatorSessionState } from "./state";
-import type { FactoryEmulatorCommand } from "./types";
+import type { FactoryEmulatorCommand } from "./status";
 
 export class FactoryEmulatorLifecycleError extends Error {
   override readonly name = "FactoryEmulatorLifecycleError";

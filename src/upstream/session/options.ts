@@ -1,14 +1,27 @@
 import { type FactoryEmulatorConfigurationDiagnostic, FactoryEmulatorConfigurationError, isObject } from "../../common";
+import type { FactoryEventSink } from "../../events";
 import {
+  type Checkpoint,
   DEFAULT_FACTORY_EMULATOR_LIMITS,
   FACTORY_EMULATOR_LIMIT_HARD_CAPS,
+  type FactoryEmulatorLimits,
   limitIssues,
   type ResolvedFactoryEmulatorLimits,
   type RunState,
   readCheckpoint,
 } from "../../kernel";
-import { type Model, readModel } from "../../model";
-import type { FactoryEmulatorSessionOptions } from "./types";
+import { type FactoryInput, type Model, readModel, type Scenario } from "../../model";
+
+export interface FactoryEmulatorSessionOptions {
+  factory: FactoryInput;
+  scenario: Scenario;
+  sink: FactoryEventSink;
+  limits?: FactoryEmulatorLimits | undefined;
+  /** Awaited after every `maxSynchronousBatches` batches of one advance. */
+  yieldControl?: (() => unknown) | undefined;
+  /** Makes `start()` go on from a checkpoint, writing nothing, and `reset()` come back to it. */
+  from?: Checkpoint | undefined;
+}
 
 export interface Settings extends Pick<FactoryEmulatorSessionOptions, "sink" | "yieldControl"> {
   readonly model: Model;

@@ -21,7 +21,7 @@ import {
 } from "../../model";
 import { FactoryEmulatorCommandError, FactoryEmulatorLifecycleError, FactoryEmulatorSubmissionError } from "./errors";
 import { Link } from "./link";
-import { readSettings, type Settings } from "./options";
+import { type FactoryEmulatorSessionOptions, readSettings, type Settings } from "./options";
 import {
   type FactoryEmulatorSessionState,
   type Moment,
@@ -30,16 +30,14 @@ import {
   stateAt,
   withLazy,
 } from "./state";
-import { countUnfinished, type FactoryEmulatorSessionStatus, statusAt } from "./status";
+import { countUnfinished, type FactoryEmulatorCommand, type FactoryEmulatorSessionStatus, statusAt } from "./status";
 import { Transactions } from "./transactions";
 import type {
   BatchReceipt,
   FactoryEmulatorAdvanceReceipt,
   FactoryEmulatorCloseReceipt,
-  FactoryEmulatorCommand,
   FactoryEmulatorResetReceipt,
   FactoryEmulatorSession,
-  FactoryEmulatorSessionOptions,
   FactoryEmulatorStartReceipt,
   FactoryEmulatorSubmitReceipt,
 } from "./types";

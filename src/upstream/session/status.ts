@@ -3,7 +3,9 @@ import type { BlockedWork, FactoryEmulatorExecutionDiagnostic, RefusedSubmission
 import { type Model, timeText } from "../../model";
 import type { Settings } from "./options";
 import type { Moment } from "./state";
-import type { FactoryEmulatorCommand } from "./types";
+
+export type FactoryEmulatorCommand =
+  "start" | "submit" | "move" | "decide" | "advanceBy" | "advanceToNext" | "close" | "reset";
 
 export type FactoryEmulatorBudgetUsage = Record<
   "completedDispatches" | "events" | "virtualElapsedMs",

@@ -4,8 +4,12 @@ import { copyJson, isObject, known } from "../../common";
 import type { FactoryEventSink } from "../../events";
 import { FactoryEmulatorExecutionPausedError } from "../../kernel";
 import { FactoryEmulatorPendingCommandError } from "./errors";
-import type { Activity, FactoryEmulatorPendingTransactionStatus, FactoryEmulatorSessionError } from "./status";
-import type { FactoryEmulatorCommand } from "./types";
+import type {
+  Activity,
+  FactoryEmulatorCommand,
+  FactoryEmulatorPendingTransactionStatus,
+  FactoryEmulatorSessionError,
+} from "./status";
 
 interface Transaction {
   readonly command: FactoryEmulatorCommand;

@@ -1,23 +1,9 @@
 import type { Observable } from "rxjs";
-import type { FactoryEvent, FactoryEventSink } from "../../events";
-import type { Checkpoint, Decision, FactoryEmulatorLimits, MoveRequest } from "../../kernel";
-import type { FactoryInput, Scenario, Submission } from "../../model";
+import type { FactoryEvent } from "../../events";
+import type { Checkpoint, Decision, MoveRequest } from "../../kernel";
+import type { Submission } from "../../model";
 import type { FactoryEmulatorSessionState, StartedState } from "./state";
 import type { FactoryEmulatorSessionStatus } from "./status";
-
-export type FactoryEmulatorCommand =
-  "start" | "submit" | "move" | "decide" | "advanceBy" | "advanceToNext" | "close" | "reset";
-
-export interface FactoryEmulatorSessionOptions {
-  factory: FactoryInput;
-  scenario: Scenario;
-  sink: FactoryEventSink;
-  limits?: FactoryEmulatorLimits | undefined;
-  /** Awaited after every `maxSynchronousBatches` batches of one advance. */
-  yieldControl?: (() => unknown) | undefined;
-  /** Makes `start()` go on from a checkpoint, writing nothing, and `reset()` come back to it. */
-  from?: Checkpoint | undefined;
-}
 
 export interface FactoryEmulatorStartReceipt {
   status: "started";
