@@ -1,3 +1,6 @@
+/** `--brief` shows that a section works, in seconds. Its figures mean little. */
+export const IS_BRIEF = process.env.BENCH_BRIEF === "true";
+
 /** The consumer of every contender: it turns each event into JSON text, and keeps only counts. */
 export function createConsumer() {
   const totals = { events: 0, dispatches: 0, characters: 0 };
@@ -67,6 +70,10 @@ export const ratioText = (ratio) => `${ratio.toFixed(2)}×`;
 /** A figure beside its target, with a mark if it misses. */
 export function against(value, most, text = ratioText) {
   return `${text(value)}${value <= most ? "" : ` (misses ${text(most)})`}`;
+}
+
+export function atLeast(ratio, least) {
+  return `${ratioText(ratio)}${ratio >= least ? "" : ` (misses ${ratioText(least)})`}`;
 }
 
 export function printTable(title, header, rows) {

@@ -1,10 +1,12 @@
-// npm run bench [-- section...]. Prints Markdown tables. Each section has a process of its own, so none warms another.
+// npm run bench [-- [--brief] section...]. Prints Markdown tables. Each section has a process of its own.
 import { spawnSync } from "node:child_process";
 import { availableParallelism, cpus, totalmem } from "node:os";
+import { parseArgs } from "node:util";
 
-const SECTIONS = ["peers", "scaling", "session", "memory", "start-up", "bundle", "sweep", "report", "serve"];
+const SECTIONS = "sweep sweep-corpus jobs events peers scaling session memory start-up bundle report serve".split(" ");
 
-const asked = process.argv.slice(2);
+const { values, positionals: asked } = parseArgs({ options: { brief: { type: "boolean" } }, allowPositionals: true });
+process.env.BENCH_BRIEF = String(values.brief);
 const unknown = asked.find((name) => !SECTIONS.includes(name));
 if (unknown !== undefined) {
   console.error(`There is no section "${unknown}". There are: ${SECTIONS.join(", ")}.`);

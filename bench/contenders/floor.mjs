@@ -31,7 +31,6 @@ export function floor(workload, repeats) {
       nowMs = nextMs;
     }
     events.end();
-    return events;
   };
   return { run, dispatches: workload.dispatches, repeats };
 }

@@ -1,13 +1,17 @@
 import { createFactoryEmulatorSession, emulate, FACTORY_EMULATOR_LIMIT_HARD_CAPS } from "factory-emulator";
 
 /** From the raw inputs each time, so validation counts. */
-export function stream({ factory, scenario, dispatches }, repeats) {
-  const run = (take) =>
-    emulate({ factory, scenario }).forEach(({ events }) => {
-      for (const event of events) take(event);
-    });
-  return { run, dispatches, repeats };
+export function streamOf(emulate) {
+  return ({ factory, scenario, dispatches }, repeats) => {
+    const run = (take) =>
+      emulate({ factory, scenario }).forEach(({ events }) => {
+        for (const event of events) take(event);
+      });
+    return { run, dispatches, repeats };
+  };
 }
+
+export const stream = streamOf(emulate);
 
 export function createSession({ factory, scenario }, take) {
   const write = async (events) => {

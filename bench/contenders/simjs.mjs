@@ -1,11 +1,6 @@
 import { PIPELINE } from "../workloads.mjs";
 import { Events } from "./events.mjs";
-
-// The package is a browser bundle: it exports nothing, and puts itself on `window`.
-globalThis.window = {};
-await import("simjs");
-const simjs = globalThis.window.Sim;
-Reflect.deleteProperty(globalThis, "window");
+import { simjs } from "./simjs-package.mjs";
 
 const [CUT, SEW, PRESS] = PIPELINE.stages.map(({ durationMs }) => durationMs);
 
@@ -55,7 +50,6 @@ export function inSimjs(workload, repeats) {
     sim.addEntity(Shop, "shop", events, events.start(workload));
     sim.simulate(Infinity);
     events.end();
-    return { events, sim };
   };
   return { run, dispatches: workload.dispatches, repeats };
 }

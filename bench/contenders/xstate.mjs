@@ -75,7 +75,6 @@ export function inXState(workload, repeats) {
     while (cohorts.size > 0) clock.set(Math.min(...cohorts.keys()));
     actor.stop();
     events.end();
-    return { events, clock, actor };
   };
   return { run, dispatches: workload.dispatches, repeats };
 }
