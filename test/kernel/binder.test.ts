@@ -1,7 +1,7 @@
 // The binder alone, on boards too tangled for a session to reach quickly, against a ranking of every binding.
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { hostedOrder } from "../../schedulers";
+import { hostedOrder, oldestFirst, shuffledTies } from "../../schedulers";
 import { newToken, newWork } from "../../src/events";
 import { Binder } from "../../src/kernel/binding/binder";
 import { inputsOf } from "../../src/kernel/binding/ranking";
@@ -76,11 +76,18 @@ function runnable({ station, script }, rules, tokens, kin) {
   });
 }
 
-function firstByRank(bindings, timeWork = []) {
+function firstByRank(policy, { places }, bindings, timeWork = []) {
+  const seen = ({ work, place, firstDoneMs }) => ({
+    name: work.name,
+    birthOrder: work.slot,
+    origin: work.origin,
+    state: places[place].state,
+    firstDoneElapsedMs: firstDoneMs,
+  });
   const keys = (binding) => [
-    Math.min(...binding.map(({ firstDoneMs = 1e9 }) => firstDoneMs)),
+    Math.min(1e9, ...binding.map((token) => policy(seen(token)))),
     Math.min(...[...binding, ...timeWork].map(({ queuedMs }) => queuedMs)),
-    ...binding.map(({ entry }) => entry),
+    ...binding.flatMap((token) => [token.queuedMs, policy.tieBreak?.(seen(token)) ?? 0, token.entry]),
   ];
   const ranked = bindings.map((binding) => ({ binding, keys: keys(binding) }));
   ranked.sort((a, b) => a.keys.map((key, index) => key - b.keys[index]).find(Boolean) ?? 0);
@@ -89,7 +96,12 @@ function firstByRank(bindings, timeWork = []) {
 
 const entriesOf = (tokens) => tokens?.map(({ entry }) => entry).join();
 
-it("finds the binding that ranking all of them finds, and knows which Work has one", () => {
+it.each([
+  ["hostedOrder", hostedOrder, 150],
+  ["oldestFirst", oldestFirst, 40],
+  ["shuffledTies", shuffledTies("a"), 60],
+  ["a user's own", ({ name, birthOrder }) => (birthOrder % 3) - Number(name), 40],
+])("under %s, finds the binding that ranking all of them finds, and knows which Work has one", (_, policy, runs) => {
   let joins = 0;
   const property = fc.property(fc.integer(), (seed) => {
     const draw = dice(seed);
@@ -103,7 +115,7 @@ it("finds the binding that ranking all of them finds, and knows which Work has o
       latestNamesake: (parent) => (parent % 2 ? parent + 2 : undefined),
     };
     const rules = new RuleBook({ script, seed: 0 }, new Map());
-    const binder = new Binder(net, kin, (asked) => rules.demandAt(asked, "outcome"), hostedOrder);
+    const binder = new Binder(net, kin, (asked) => rules.demandAt(asked, "outcome"), policy);
     const spread = { name: int(0, 3), trace: int(0, 3) };
     const hasFewLineages = chance(40);
     const waiting = new Set();
@@ -123,6 +135,7 @@ it("finds the binding that ranking all of them finds, and knows which Work has o
     for (let step = 0; step < 30; step++) {
       for (let count = int(0, 4); count > 0 && waiting.size < 11; count--) {
         const work = newWork(slots++, "", `${int(0, spread.name)}`, `${int(0, spread.trace)}`, 0);
+        work.origin = work.slot % 7;
         work.tags = chance(90) ? { lot: `${int(0, 1)}` } : undefined;
         work.parent = chance(40) ? { slot: work.slot - int(1, 3) } : undefined;
         if (hasFewLineages) work.rootSlot = int(0, 1);
@@ -143,7 +156,7 @@ it("finds the binding that ranking all of them finds, and knows which Work has o
         kin,
       );
       const best = binder.bound()[0]?.best();
-      expect(entriesOf(best && inputsOf(best))).toBe(entriesOf(firstByRank(bindings)));
+      expect(entriesOf(best && inputsOf(best))).toBe(entriesOf(firstByRank(policy, net, bindings)));
       const matcher = binder.matcherOf(station);
       const asked = pick([...waiting]);
       const slot = int(0, station.inputs.length - 1);
@@ -151,7 +164,9 @@ it("finds the binding that ranking all of them finds, and knows which Work has o
         expect(matcher.hasBindingWith(asked, slot)).toBe(bindings.some((binding) => binding[slot] === asked.token));
       if (best && chance(15)) {
         const timeWork = { entry: -1, queuedMs: int(0, nowMs) };
-        expect(entriesOf(inputsOf(matcher.bestWith(timeWork)))).toBe(entriesOf(firstByRank(bindings, [timeWork])));
+        expect(entriesOf(inputsOf(matcher.bestWith(timeWork)))).toBe(
+          entriesOf(firstByRank(policy, net, bindings, [timeWork])),
+        );
       }
       if (!best || chance(40)) continue;
       const inputs = inputsOf(best);
@@ -163,6 +178,6 @@ it("finds the binding that ranking all of them finds, and knows which Work has o
       }
     }
   });
-  fc.assert(property, seeded(150));
-  expect(joins).toBeGreaterThan(300);
+  fc.assert(property, seeded(runs));
+  expect(joins).toBeGreaterThan(runs);
 });

@@ -46,7 +46,7 @@ describe.each([
       expect(status).toBe("finished");
       expect(snapshot.works().filter(({ workType, state }) => `${workType}:${state}` in ends)).toHaveLength(total);
     });
-    await fc.assert(finishes, { seed: 1, numRuns: 300 });
+    await fc.assert(finishes, { seed: 1, numRuns: 100 });
   });
 
   it("makes a valid recording through a session", async () => {

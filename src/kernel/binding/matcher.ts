@@ -1,6 +1,6 @@
 import TinyQueue from "tinyqueue";
-import type { Policy, WaitingWork } from "../../../schedulers";
-import { known, quote } from "../../common";
+import { checkedRank, type Policy, type WaitingWork } from "../../../schedulers";
+import { known } from "../../common";
 import type { Token } from "../../events";
 import type { Constraint, Kin, Place, Station } from "../../model";
 import type { RuleDemand } from "../rule-book";
@@ -49,12 +49,6 @@ function waitingWork({ work, payload, queuedMs, firstDoneMs }: Token, { workType
   };
 }
 
-/** Anything else would put the queues out of order without a word. */
-function checkedRank(rank: unknown, { name }: WaitingWork): number {
-  if (typeof rank === "number" && !Number.isNaN(rank)) return rank;
-  throw new TypeError(`The policy must give a number for every Work, but gave ${String(rank)} for ${quote(name)}.`);
-}
-
 /** One station's offers, and the best binding among them that its guards and the scenario's rules let run. */
 export class Matcher {
   readonly station: Station;
@@ -96,8 +90,8 @@ export class Matcher {
     const unmet = this.unmetAlone(token, slot);
     if (!unmet) {
       const waiting = waitingWork(token, known(this.station.inputs[slot]));
-      const rank = checkedRank(this.policy(waiting, this.station.name), waiting);
-      const tie = checkedRank(this.policy.tieBreak?.(waiting) ?? 0, waiting);
+      const rank = checkedRank(this.policy(waiting, this.station.name), waiting.name);
+      const tie = this.policy.tieBreak ? checkedRank(this.policy.tieBreak(waiting), waiting.name) : 0;
       for (const join of this.#joins) this.#place(join, work, slot, rank, tie);
     }
     if (!this.#waitingParents) return;

@@ -1,5 +1,5 @@
 import { type MonoTypeOperatorFunction, map } from "rxjs";
-import type { Policy } from "../../../schedulers";
+import { checkedRank, type Policy } from "../../../schedulers";
 import { known } from "../../common";
 import type { Firing } from "../../events";
 import type { Station } from "../../model";
@@ -20,7 +20,7 @@ interface Candidate {
 function priorityUnder({ priority }: Policy, { name, kind, schedule, inputs }: Station): number {
   if (!priority) return kind === "logical" ? 0 : 1;
   const processingInputs = inputs.filter(({ type }) => type === "PROCESSING").length;
-  return priority({ name, kind, isScheduled: schedule !== undefined, processingInputs });
+  return checkedRank(priority({ name, kind, isScheduled: schedule !== undefined, processingInputs }), name);
 }
 
 function bestCandidate(

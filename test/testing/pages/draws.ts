@@ -18,6 +18,14 @@ const manyDraws = {
   rules: [{ choices: DRAWS.map((duration, index) => ({ duration, weight: index + 0.3, cost: 0.1 * index })) }],
 };
 
+/** A draw that timed out would not show in the events. */
+const patient = {
+  ...factory,
+  workstations: factory.workstations.map((station) =>
+    station.worker ? { ...station, limits: { maxExecutionTime: "9000h" } } : station,
+  ),
+};
+
 async function bytesOf(options) {
   const steps = await lastValueFrom(emulate({ factory, ...options }).pipe(toArray()));
   return {
@@ -29,7 +37,7 @@ async function bytesOf(options) {
 export async function runAll() {
   const sample = await bytesOf({ scenario });
   const resumed = await bytesOf({ scenario, from: JSON.parse(sample.checkpoint) });
-  return { sample, resumed, many: await bytesOf({ scenario: manyDraws }) };
+  return { sample, resumed, many: await bytesOf({ factory: patient, scenario: manyDraws }) };
 }
 
 export function canEvaluate() {
