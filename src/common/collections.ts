@@ -13,6 +13,15 @@ export function known<T>(value: T | undefined): T {
   return value;
 }
 
+/** Works a thing out once for each owner, and keeps it for as long as that lives. */
+export function oncePer<Owner extends object, Value>(make: (owner: Owner) => Value): (owner: Owner) => Value {
+  const made = new WeakMap<Owner, Value>();
+  return (owner) => {
+    if (!made.has(owner)) made.set(owner, make(owner));
+    return made.get(owner) as Value;
+  };
+}
+
 export function addTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item): void {
   const group = groups.get(key);
   if (group) group.push(item);

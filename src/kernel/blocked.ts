@@ -1,7 +1,7 @@
 import { hostedOrder } from "../../schedulers";
 import { at, known, spanText } from "../common";
-import type { Token } from "../events";
-import type { Station } from "../model";
+import type { Dependency, Token } from "../events";
+import type { Net, Station } from "../model";
 import { Binder } from "./binding/binder";
 import type { BindableWork } from "./binding/matcher";
 import type { TrackedWork } from "./board";
@@ -9,10 +9,25 @@ import type { BlockedReason, BlockedWork } from "./board-views";
 import type { RuleObstacle } from "./rule-book";
 import type { World } from "./world";
 
-interface Obstacle {
+/** What keeps a Work from one station. */
+export interface Obstacle {
+  readonly station: Station;
   readonly reason: BlockedReason;
   readonly text: string;
+  /** For `dependency`: those that do not hold. */
+  readonly unmet?: readonly Dependency[];
+  /** For `guard`: the older parent that goes first. */
+  readonly ahead?: Token;
 }
+
+/** Why one Work waits: for each station that could take it, worker stations first, what stops it there. */
+export interface Blockage {
+  readonly token: Token;
+  readonly reason: BlockedReason;
+  readonly obstacles: readonly Obstacle[];
+}
+
+type Cause = Omit<Obstacle, "station">;
 
 /** In the order in which a binding meets them. */
 const STAGES: readonly BlockedReason[] = ["dependency", "partner", "guard", "no-rule", "rule-exhausted", "capacity"];
@@ -35,35 +50,32 @@ class Diagnosis {
     }
   }
 
-  explain(tracked: TrackedWork): Obstacle | undefined {
+  explain(tracked: TrackedWork): Blockage | undefined {
     const { board, binder, model } = this.world;
-    const place = board.placeOf(tracked.token);
-    if (tracked.dispatch) {
-      const { dueMs, number, station } = tracked.dispatch;
-      const text = `${this.world.station(station).name}: waits for a decision on ${model.ids.of("approval", number)}`;
-      return dueMs === undefined ? { reason: "approval", text } : undefined;
+    const { token, dispatch } = tracked;
+    if (dispatch) {
+      if (dispatch.dueMs !== undefined) return undefined;
+      const text = `waits for a decision on ${model.ids.of("approval", dispatch.number)}`;
+      const reason = "approval";
+      return { token, reason, obstacles: [{ station: this.world.station(dispatch.station), reason, text }] };
     }
-    if (place.isFinished) return undefined;
+    if (board.placeOf(token).isFinished) return undefined;
     const furthest = new Map<Station, Obstacle>();
-    const stage = ({ reason }: Obstacle): number => STAGES.indexOf(reason);
-    for (const { station, slot } of binder.consumersOf(place.index)) {
-      const obstacle = this.#obstacle(tracked, station, slot);
-      if (!obstacle) return undefined;
+    const stage = ({ reason }: Cause): number => STAGES.indexOf(reason);
+    for (const { station, slot } of binder.consumersOf(token.place)) {
+      const cause = this.#obstacle(tracked, station, slot);
+      if (!cause) return undefined;
       const other = furthest.get(station);
-      if (!other || stage(obstacle) > stage(other)) furthest.set(station, obstacle);
+      if (!other || stage(cause) > stage(other)) furthest.set(station, { station, ...cause });
     }
-    if (furthest.size === 0) return { reason: "no-consumer", text: `no workstation takes Work from ${place.id}` };
-    const listed = [...furthest].sort(([a], [b]) => Number(a.kind === "logical") - Number(b.kind === "logical"));
-    return {
-      reason: at(STAGES, Math.max(...listed.map(([, obstacle]) => stage(obstacle)))),
-      text: listed.map(([{ name }, { text }]) => `${name}: ${text}`).join("; "),
-    };
+    const isMove = ({ station }: Obstacle): number => Number(station.kind === "logical");
+    const obstacles = [...furthest.values()].sort((a, b) => isMove(a) - isMove(b));
+    return { token, reason: STAGES[Math.max(-1, ...obstacles.map(stage))] ?? "no-consumer", obstacles };
   }
 
-  #obstacle(tracked: TrackedWork, station: Station, slot: number): Obstacle | undefined {
+  #obstacle(tracked: TrackedWork, station: Station, slot: number): Cause | undefined {
     const { binder, gates, counters } = this.world;
-    if (!tracked.isEligible && station.isGated)
-      return { reason: "dependency", text: this.#dependencies(tracked.token) };
+    if (!tracked.isEligible && station.isGated) return this.#dependencies(tracked.token);
     const partner = this.#missingPartner(station);
     if (partner) return { reason: "partner", text: partner };
     const matcher = binder.matcherOf(station);
@@ -71,7 +83,7 @@ class Diagnosis {
     const ahead = alone ? undefined : matcher.parentAheadOf(tracked.token, slot);
     if (ahead) {
       const text = `waits its turn behind ${ahead.work.name}, an older parent whose children are not complete`;
-      return { reason: "guard", text };
+      return { reason: "guard", text, ahead };
     }
     const stop = alone ? "guard" : this.#bindingObstacle(tracked, station, slot);
     if (stop === "guard") {
@@ -140,18 +152,20 @@ class Diagnosis {
   }
 
   /** Only words: whether they hold is for `dependencyEligibility` to say. */
-  #dependencies({ work }: Token): string {
+  #dependencies({ work }: Token): Cause {
     const { board } = this.world;
-    const unmet = known(work.dependsOn).flatMap(({ id, name, requiredState }) => {
+    const stateOf = ({ id }: Dependency): string | undefined => {
       const target = board.workAt(id);
-      const state = target && board.placeOf(target.token).state;
-      if (target?.isWaiting && state === requiredState) return [];
-      return [
-        `${name} to be in ${requiredState} (it ${!target ? "has left the board" : target.isWaiting ? `is in ${state}` : "is running"})`,
-      ];
+      return target?.isWaiting ? board.placeOf(target.token).state : undefined;
+    };
+    const unmet = known(work.dependsOn).filter((one) => stateOf(one) !== one.requiredState);
+    const named = unmet.slice(0, MOST_NAMED).map((one) => {
+      const state = stateOf(one);
+      const where = state !== undefined ? `is in ${state}` : board.workAt(one.id) ? "is running" : "has left the board";
+      return `${one.name} to be in ${one.requiredState} (it ${where})`;
     });
     const more = unmet.length > MOST_NAMED ? ` and ${unmet.length - MOST_NAMED} more` : "";
-    return `waits for ${unmet.slice(0, MOST_NAMED).join(", ")}${more}`;
+    return { reason: "dependency", text: `waits for ${named.join(", ")}${more}`, unmet };
   }
 
   #missingPartner(station: Station): string | undefined {
@@ -176,21 +190,15 @@ class Diagnosis {
 }
 
 /** Why each unfinished Work waits. It asks the indexes that start Work, so that no rule is written twice. */
-export function blockedWork(world: World): BlockedWork[] {
-  const { board } = world;
+export function blockagesOf(world: World): Blockage[] {
   const diagnosis = new Diagnosis(world);
-  return board.works().flatMap((tracked) => {
-    const obstacle = diagnosis.explain(tracked);
-    if (!obstacle) return [];
-    const { workId, name } = tracked.token.work;
-    const { workType, state: stateName } = board.placeOf(tracked.token);
-    return Object.freeze({
-      workId,
-      name,
-      workType: workType.name,
-      state: stateName,
-      reason: obstacle.reason,
-      detail: obstacle.text,
-    });
-  });
+  return world.board.works().flatMap((tracked) => diagnosis.explain(tracked) ?? []);
+}
+
+export function blockedView({ token: { work, place }, reason, obstacles }: Blockage, net: Net): BlockedWork {
+  const { id, workType, state } = at(net.places, place);
+  const detail =
+    obstacles.map(({ station, text }) => `${station.name}: ${text}`).join("; ") ||
+    `no workstation takes Work from ${id}`;
+  return Object.freeze({ workId: work.workId, name: work.name, workType: workType.name, state, reason, detail });
 }

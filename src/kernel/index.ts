@@ -1,4 +1,5 @@
 export type { Batch } from "./batch";
+export type { Blockage } from "./blocked";
 export type {
   BlockedReason,
   BlockedWork,
@@ -30,7 +31,7 @@ export {
 export { cursorSubjects } from "./rule-book";
 export { type Request, RUN_ENDED, readRequest, refusal } from "./rules/commands";
 export { countsTowardsBreaker, routesFor } from "./rules/route";
-export { openRun, type Run, type RunOptions } from "./run";
+export { openRun, type RestingBoard, type Run, type RunOptions } from "./run";
 export { LedgerSnapshot, snapshotsOf } from "./snapshot";
 export type { Order } from "./stages/turn";
 export { visitsOf } from "./views";

@@ -4,7 +4,7 @@ import { type Policy, policyWithId } from "../../schedulers";
 import { known } from "../common";
 import { DEFAULT_SEED, type Model, type Variation } from "../model";
 import type { Batch } from "./batch";
-import { blockedWork } from "./blocked";
+import { type Blockage, blockagesOf, blockedView } from "./blocked";
 import type { BlockedWork } from "./board-views";
 import type { Commit } from "./ledger/commit";
 import { Ledger } from "./ledger/ledger";
@@ -123,8 +123,12 @@ export class Run {
   }
 
   /** Why each unfinished Work waits, between two orders. */
+  blockages(): readonly Blockage[] {
+    return blockagesOf(this.#world);
+  }
+
   blocked(): BlockedWork[] {
-    return blockedWork(this.#world);
+    return this.blockages().map((blockage) => blockedView(blockage, this.model.net));
   }
 
   /** Throws if a request of this many Work is too large. */
@@ -133,6 +137,9 @@ export class Run {
     watch.enforce(watch.limits.synchronousWorkItems, workCount);
   }
 }
+
+/** A board between two steps, of a Run or behind a snapshot. */
+export type RestingBoard = Pick<Run, "state" | "blockages">;
 
 /** The only way to make a run. One without `from` waits for the order to start. */
 export function openRun(compiled: Model, options: RunOptions = {}): Run {

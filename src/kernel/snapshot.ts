@@ -2,11 +2,12 @@ import { hostedOrder } from "../../schedulers";
 import { rowAt, rowsOf } from "../common";
 import type { Token } from "../events";
 import type { Model } from "../model";
+import { type Blockage, blockedView } from "./blocked";
 import type { BlockedWork, BoardWork, RefusedSubmission, RunningDispatch, Snapshot } from "./board-views";
 import type { Commit } from "./ledger/commit";
-import type { Dispatch, Facts, RunState } from "./ledger/rows";
+import type { Dispatch, Facts } from "./ledger/rows";
 import { COUNTS, factTable, HOLDS, POOLS, WORKS } from "./ledger/rows";
-import { openRun } from "./run";
+import { openRun, type RestingBoard } from "./run";
 import { Views } from "./views";
 
 const { freeze } = Object;
@@ -17,6 +18,7 @@ export class LedgerSnapshot implements Snapshot {
   readonly #commit: Commit;
   readonly #views: Views;
   #works: readonly BoardWork[] | undefined;
+  #blockages: readonly Blockage[] | undefined;
   #blocked: readonly BlockedWork[] | undefined;
 
   constructor(commit: Commit, views: Views) {
@@ -26,9 +28,10 @@ export class LedgerSnapshot implements Snapshot {
     freeze(this);
   }
 
-  /** The rows behind a snapshot that the kernel made, for our own analyses. */
-  static stateOf(snapshot: Snapshot): RunState {
-    return (snapshot as LedgerSnapshot).#commit.state();
+  /** The board behind a snapshot that the kernel made, for our own analyses. */
+  static boardOf(snapshot: Snapshot): RestingBoard {
+    const own = snapshot as LedgerSnapshot;
+    return { state: () => own.#commit.state(), blockages: () => own.#diagnose() };
   }
 
   static commitOf(snapshot: Snapshot): Commit {
@@ -76,12 +79,8 @@ export class LedgerSnapshot implements Snapshot {
   }
 
   blocked(): readonly BlockedWork[] {
-    // No policy changes what can start.
-    this.#blocked ??= freeze(
-      openRun(this.#views.model, { from: this.#commit.state(), policy: hostedOrder })
-        .blocked()
-        .concat(this.unroutable()),
-    );
+    const { net } = this.#views.model;
+    this.#blocked ??= freeze([...this.#diagnose().map((one) => blockedView(one, net)), ...this.unroutable()]);
     return this.#blocked;
   }
 
@@ -95,6 +94,16 @@ export class LedgerSnapshot implements Snapshot {
 
   toJSON(): Pick<Snapshot, "virtualElapsedMs" | "counts" | "pools"> {
     return { virtualElapsedMs: this.virtualElapsedMs, counts: this.counts, pools: this.pools };
+  }
+
+  #diagnose(): readonly Blockage[] {
+    // No policy changes what can start.
+    this.#blockages ??= openRun(this.#views.model, {
+      from: this.#commit.state(),
+      policy: hostedOrder,
+      keepsRows: false,
+    }).blockages();
+    return this.#blockages;
   }
 
   #view(token: Token): BoardWork {

@@ -9,6 +9,7 @@ export {
   resolveArguments,
   takesSecret,
 } from "./factory/arguments";
+export { impossibleClaimsOf } from "./factory/claims";
 export { type FactoryEmulatorCompatibilityResult, inspectFactoryEmulatorCompatibility } from "./factory/compatibility";
 export {
   declarationsOf,
@@ -54,14 +55,8 @@ export { countOf, EMPTY_TALLY, maxTally, type Tally, tallyEntries, VisitCounter,
 export { unknownKeys } from "./factory/warnings";
 export { Ids, idHashOf } from "./ids";
 export { compile, Model, readModel, type Variation, withVersion } from "./model";
-export {
-  type BatchItem,
-  type BatchPlan,
-  type Directory,
-  hostedWorkId,
-  type KnownWork,
-  planBatch,
-} from "./scenario/batch";
+export { type BatchPlan, planBatch } from "./scenario/batch";
+export { type BatchItem, type Directory, hostedWorkId, type KnownWork } from "./scenario/batch-item";
 export { outcomesOf, widerSelectors } from "./scenario/check-rules";
 export { argumentsRead } from "./scenario/check-settings";
 export { defaultWork } from "./scenario/default-work";

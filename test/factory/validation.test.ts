@@ -104,6 +104,12 @@ test.each<[string, string, object, object?]>([
   ["type_count_collision at workstations.0.outputs", "a:init > a:mid a:late", {}],
   ["impossible_claim at workstations.0.resources", LINE, { resources: ["pool", "pool"] }],
   [
+    "impossible_claim at workstations.0.worker",
+    LINE,
+    {},
+    { workers: [{ name: "agent", resources: ["pool", "pool"] }] },
+  ],
+  [
     "undeclared_worker_resource at workers.0.resources.0.name",
     LINE,
     {},

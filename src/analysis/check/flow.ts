@@ -3,14 +3,9 @@ import type { Model } from "../../model";
 import { isObserved, type Net, type Place, placeAt, type Station } from "../../model";
 import { FutureWork } from "../summary/future-work";
 import { type ExpectedWork, findPlanners } from "../summary/planners";
+import { intakesOf, type Reach, reach } from "../summary/reach";
 import { canDispatch, emittedBatches } from "../summary/stations";
 import { type Exit, exitsOf, isRequeue } from "./exits";
-
-export interface Reach {
-  /** In the order in which they were reached. */
-  readonly places: ReadonlySet<Place>;
-  readonly stations: ReadonlySet<Station>;
-}
 
 /** The places where a station's guards look at children without taking them. */
 export function observedBy({ definition }: Station, net: Net): Place[] {
@@ -25,7 +20,6 @@ export class Flow {
   readonly future: FutureWork;
   private readonly exits: readonly (readonly Exit[])[];
   private readonly outputs: readonly (readonly Place[])[];
-  private readonly consumers = new Map<Place, Station[]>();
   private readonly producers = new Map<Place, Station[]>();
 
   constructor(readonly model: Model) {
@@ -42,7 +36,6 @@ export class Flow {
       return [...new Set([...routes.map(({ place }) => place), ...this.emittedBy(station)])];
     });
     for (const station of net.stations) {
-      for (const place of new Set(station.inputs)) addTo(this.consumers, place, station);
       for (const place of this.outputsOf(station)) addTo(this.producers, place, station);
     }
   }
@@ -63,7 +56,7 @@ export class Flow {
   }
 
   consumersOf(place: Place): readonly Station[] {
-    return this.consumers.get(place) ?? [];
+    return [...new Set(intakesOf(this.net, place.index).map(({ station }) => station))];
   }
 
   producersOf(place: Place): readonly Station[] {
@@ -72,31 +65,19 @@ export class Flow {
 
   /** What Work in `starts` can lead to, if a station needs Work in all its inputs. */
   reach(starts: Iterable<Place>): Reach {
-    const places = new Set(starts);
-    const stations = new Set<Station>();
-    for (const place of places) {
-      // A cascade or the circuit breaker may fail any waiting Work.
-      if (!place.isFinished && place.workType.failed) places.add(place.workType.failed);
-      for (const station of this.consumersOf(place)) {
-        if (stations.has(station) || !station.inputs.every((input) => places.has(input))) continue;
-        stations.add(station);
-        for (const output of this.outputsOf(station)) places.add(output);
-      }
-    }
-    return { places, stations };
+    return reach(this.net, starts, {
+      isOpen: ({ station }, places) => station.inputs.every((input) => places.has(input)),
+      outputsOf: (station) => this.outputsOf(station),
+      mayFail: true,
+    });
   }
 
   /** The same, if partners always come. */
   downstream(starts: Iterable<Place>, isOpen: (station: Station) => boolean = () => true): Reach {
-    const places = new Set(starts);
-    const stations = new Set<Station>();
-    for (const place of places) {
-      for (const station of this.consumersOf(place).filter(isOpen)) {
-        stations.add(station);
-        for (const output of this.outputsOf(station)) places.add(output);
-      }
-    }
-    return { places, stations };
+    return reach(this.net, starts, {
+      isOpen: ({ station }) => isOpen(station),
+      outputsOf: (one) => this.outputsOf(one),
+    });
   }
 
   /** The places from which Work may lead to `targets`, and those themselves. */

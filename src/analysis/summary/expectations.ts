@@ -1,5 +1,5 @@
+import type { PlaceCount } from "../../../operators";
 import type { AnyScenario, ExpectedCount } from "../../model";
-import type { Summary } from "./summary";
 
 /** One line of a scenario's `expect`, beside what happened. */
 export interface Expectation {
@@ -17,7 +17,7 @@ function compareCount(subject: string, expected: ExpectedCount, actual: number):
 
 export function checkExpectations(
   { status, stranded, places = {} }: NonNullable<AnyScenario["expect"]>,
-  actual: Pick<Summary, "status" | "work" | "places">,
+  actual: { status: string; work: { stranded: number }; places: readonly PlaceCount[] },
 ): Expectation[] {
   const counts = new Map(actual.places.map(({ place, count }) => [place, count]));
   return [

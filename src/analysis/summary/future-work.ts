@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../../common";
+import { isObject, type JsonObject, known, oncePer } from "../../common";
 import type { RunState } from "../../kernel";
 import type { Model } from "../../model";
 import { normaliseBatch, numbered, type Place, type Places, type Station, scheduledName } from "../../model";
@@ -22,6 +22,9 @@ const LEAD = "{lead}";
 const NUMBER = "{n}";
 /** Next to `{lead}`, the digits of one number could be read as those of another. */
 const CLEAR_NUMBER = /[^\d}]\{n\}[^{]*$|^[^{]*\{n\}[^\d{]/;
+
+const MOST_FUTURES_KEPT = 16;
+const futuresOf = oncePer(() => new Map<string, FutureWork>());
 
 function escapePattern(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
@@ -59,12 +62,24 @@ export class FutureWork {
   /** Names written out in full, with the places that they have yet to enter. */
   private readonly literals = new Map<string, Place[]>();
 
-  /** Without a `state`, the run has yet to start. */
-  constructor(model: Model, state?: RunState) {
+  /** The runs of a sweep share a script, and mostly end with the same arrivals to come. */
+  static at(model: Model, { facts }: RunState): FutureWork {
+    const toCome = facts.sources.flatMap(([, { kind, index }]) => (kind === "arrival" ? index : []));
+    const futures = futuresOf(model.script);
+    const key = toCome.toSorted().join();
+    if (!futures.has(key)) {
+      if (futures.size >= MOST_FUTURES_KEPT) futures.clear();
+      futures.set(key, new FutureWork(model, new Set(toCome)));
+    }
+    return known(futures.get(key));
+  }
+
+  /** `toCome` has the indexes of the arrivals that are not over. Without it, the run has yet to start. */
+  constructor(model: Model, toCome?: ReadonlySet<number>) {
     const { arrivals, rules, unmatched } = model.scenario;
     this.mayReuseTraces = /trace_?id|request_?id/i.test(JSON.stringify([arrivals, rules, unmatched]));
     for (const { name } of rawItems(model.scenario.initialSubmissions)) this.addLiteral(String(name), []);
-    this.addArrivals(model, state);
+    this.addArrivals(model, toCome);
     for (const station of model.net.stations) this.addStation(station, model);
   }
 
@@ -90,10 +105,9 @@ export class FutureWork {
     this.literals.set(name, [...(this.literals.get(name) ?? []), ...places]);
   }
 
-  private addArrivals({ net, scenario }: Model, state: RunState | undefined): void {
-    const toCome = new Set(state?.facts.sources.flatMap(([, { kind, index }]) => (kind === "arrival" ? index : [])));
+  private addArrivals({ net, scenario }: Model, toCome: ReadonlySet<number> | undefined): void {
     for (const [index, arrival] of (scenario.arrivals ?? []).entries()) {
-      const isPast = state !== undefined && !toCome.has(index);
+      const isPast = toCome !== undefined && !toCome.has(index);
       const submission = "at" in arrival ? arrival.submit : { name: arrival.work.workType, ...arrival.work };
       for (const { name, place } of itemsOf(submission, net)) {
         if (!isPast) this.arriving.add(place);

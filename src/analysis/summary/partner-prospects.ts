@@ -1,7 +1,8 @@
 import { addTo, at } from "../../common";
 import type { Token } from "../../events";
 import type { Constraint, Place, Station } from "../../model";
-import { type Intake, type Outlook, type Prospects, reach } from "./prospects";
+import type { Outlook, Prospects } from "./prospects";
+import { type Intake, orFailed, reach } from "./reach";
 import { destinations } from "./stations";
 
 type Tie = Extract<Constraint, { kind: "equal" }>;
@@ -31,23 +32,22 @@ class Spread {
   constructor(
     private readonly inheritance: Inheritance,
     private readonly prospects: Prospects,
-    works: readonly Token[],
+    private readonly outlook: Outlook,
   ) {
-    for (const token of works) addTo(this.bearers, inheritance.valueOn(token), token);
+    for (const token of outlook.state.works) addTo(this.bearers, inheritance.valueOn(token), token);
   }
 
   placesOf(value: string): ReadonlySet<Place> {
     const remembered = this.placesByValue.get(value);
     if (remembered) return remembered;
     const { inheritance, prospects } = this;
-    const start = new Set<Place>();
-    for (const place of inheritance.sourcesOf(value)) reach(start, place);
+    const start = new Set([...inheritance.sourcesOf(value)].flatMap(orFailed));
     for (const token of this.bearers.get(value) ?? []) {
       const holder = prospects.holders.get(token.work.slot);
-      for (const place of holder ? inheritance.heirsOf(holder) : []) reach(start, place);
+      for (const place of holder ? inheritance.heirsOf(holder).flatMap(orFailed) : []) start.add(place);
       // Only a dependency can fail Work that no station touches.
-      if (token.work.dependsOn?.length) reach(start, prospects.placeOf(token));
-      else start.add(prospects.placeOf(token));
+      const own = prospects.placeOf(token);
+      for (const place of token.work.dependsOn?.length ? orFailed(own) : [own]) start.add(place);
     }
     const key = [...start].map(({ index }) => index).join();
     const places = this.placesByStart.get(key) ?? this.spread(start);
@@ -56,20 +56,17 @@ class Spread {
     return places;
   }
 
-  private spread(places: Set<Place>): ReadonlySet<Place> {
+  private spread(starts: Set<Place>): ReadonlySet<Place> {
     const { inheritance, prospects } = this;
-    for (const place of places) {
-      for (const intake of prospects.intakes.get(place) ?? []) {
-        const { station } = intake;
-        const mayJoin = tiesAt(intake).every(
+    return reach(this.outlook.model.net, starts, {
+      isOpen: (intake, places) =>
+        prospects.live.has(intake.station) &&
+        tiesAt(intake).every(
           ({ field, slots }) =>
-            field !== inheritance.field || slots.every((slot) => places.has(at(station.inputs, slot))),
-        );
-        if (!mayJoin || !prospects.live.has(station)) continue;
-        for (const next of inheritance.heirsOf(station)) reach(places, next);
-      }
-    }
-    return places;
+            field !== inheritance.field || slots.every((slot) => places.has(at(intake.station.inputs, slot))),
+        ),
+      outputsOf: (station) => inheritance.heirsOf(station).flatMap(orFailed),
+    }).places;
   }
 }
 
@@ -117,7 +114,7 @@ export class PartnerProspects {
   private spreadOf(field: string): Spread | undefined {
     const inheritance = this.inheritances.find((one) => one.field === field);
     if (inheritance && !this.spreads.has(field)) {
-      this.spreads.set(field, new Spread(inheritance, this.prospects, this.outlook.state.works));
+      this.spreads.set(field, new Spread(inheritance, this.prospects, this.outlook));
     }
     return this.spreads.get(field);
   }

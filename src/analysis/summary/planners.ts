@@ -1,4 +1,4 @@
-import { addTo, at } from "../../common";
+import { addTo, at, oncePer } from "../../common";
 import type { Net, Place, Station, WorkType } from "../../model";
 import { allRoutes, nameTies } from "./stations";
 
@@ -10,7 +10,7 @@ export interface ExpectedWork {
 }
 
 /** The types that stations take but no route creates, so that their Work must be submitted or emitted. */
-export function unsourcedTypes({ stations }: Net): Set<WorkType> {
+export const unsourcedTypes = oncePer(({ stations }: Net): ReadonlySet<WorkType> => {
   const types = new Set(stations.flatMap(({ inputs }) => inputs.map(({ workType }) => workType)));
   for (const station of stations) {
     for (const { place, continues } of allRoutes(station)) {
@@ -18,7 +18,7 @@ export function unsourcedTypes({ stations }: Net): Set<WorkType> {
     }
   }
   return types;
-}
+});
 
 function namedBySpawnedBy({ stations, workTypes }: Net): [Station, ExpectedWork][] {
   return stations
@@ -74,7 +74,7 @@ function awaitedAtJoins(net: Net): [Station, ExpectedWork][] {
 }
 
 /** The stations that a Factory shows to be planners, each with the Work that is expected of it, where that shows too. */
-export function findPlanners(net: Net): ReadonlyMap<Station, readonly ExpectedWork[]> {
+export const findPlanners = oncePer((net: Net): ReadonlyMap<Station, readonly ExpectedWork[]> => {
   const planners = new Map<Station, ExpectedWork[]>();
   for (const station of net.stations) if (station.maxEmitted !== undefined) planners.set(station, []);
   for (const [station, expected] of [...awaitedAtJoins(net), ...namedBySpawnedBy(net)]) {
@@ -82,4 +82,4 @@ export function findPlanners(net: Net): ReadonlyMap<Station, readonly ExpectedWo
     if (isNew && expected.workType.initial) addTo(planners, station, expected);
   }
   return planners;
-}
+});

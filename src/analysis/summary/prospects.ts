@@ -1,16 +1,11 @@
 import { addTo, at } from "../../common";
 import type { Token } from "../../events";
 import type { RunState } from "../../kernel";
-import type { Model, Place, Station } from "../../model";
+import { impossibleClaimsOf, type Model, type Place, type Station } from "../../model";
 import { ChildProspects } from "./child-prospects";
 import type { FutureWork } from "./future-work";
+import { type Intake, intakesOf, orFailed } from "./reach";
 import { destinations } from "./stations";
-
-/** One input of a station. */
-export interface Intake {
-  readonly station: Station;
-  readonly slot: number;
-}
 
 /** False only if this waiting Work can never go in there. */
 export type IntakeTest = (token: Token, intake: Intake) => boolean;
@@ -22,18 +17,11 @@ export interface Outlook {
   readonly future: FutureWork;
 }
 
-/** Adds a place, and the one to which a cascade or the breaker may move its Work. */
-export function reach(places: Set<Place>, place: Place): void {
-  places.add(place);
-  if (!place.isFinished && place.workType.failed) places.add(place.workType.failed);
-}
-
 /**
  * What could still happen if a run went on, with any outcome at any station. It starts from what runs or is to arrive,
  * and adds all that may follow. So what it leaves out is truly impossible, circular waits included.
  */
 export class Prospects {
-  readonly intakes = new Map<Place, Intake[]>();
   /** By slot: the station whose dispatch holds the Work. */
   readonly holders = new Map<number, Station>();
   /** The stations that may yet start. */
@@ -66,9 +54,6 @@ export class Prospects {
       ...state.facts.firings.map(([, { station }]) => station),
       ...state.dispatches.map(({ station }) => station),
     ]);
-    for (const station of stations) {
-      for (const [slot, place] of station.inputs.entries()) addTo(this.intakes, place, { station, slot });
-    }
     for (const token of state.works) this.tokens.set(token.work.slot, token);
     for (const token of state.works) this.noteDependencies(token);
     for (const { station: index, inputs } of state.dispatches) {
@@ -123,7 +108,7 @@ export class Prospects {
   }
 
   private offer(token: Token): void {
-    for (const intake of this.intakes.get(this.placeOf(token)) ?? []) {
+    for (const intake of intakesOf(this.outlook.model.net, token.place)) {
       if (this.movable.has(token) && this.live.has(intake.station)) continue;
       if (this.holders.has(token.work.slot) || !this.passesGuards(token, intake)) continue;
       if (!this.mayEnter(token, intake)) continue;
@@ -133,13 +118,13 @@ export class Prospects {
   }
 
   private mayStart(station: Station): boolean {
-    const { schedule, inputs, claims, index } = station;
+    const { schedule, inputs, index } = station;
     if (schedule ? this.outlook.model.script.untilMs === undefined : inputs.length === 0) return false;
     // A controller's timer runs without a dispatch, so it needs neither claims nor partners.
     if (schedule?.kind === "controller") return true;
     return (
       (!schedule || this.firing.has(index)) &&
-      claims.every(({ pool, units }) => units <= pool.capacity) &&
+      impossibleClaimsOf(station).length === 0 &&
       inputs.every((place, slot) => this.refilled.has(place) || this.offersTo({ station, slot }).length > 0)
     );
   }
@@ -152,12 +137,11 @@ export class Prospects {
   }
 
   private refill(places: Iterable<Place>): void {
-    const reached = new Set<Place>();
-    for (const place of places) reach(reached, place);
-    for (const place of reached) {
+    for (const place of [...places].flatMap(orFailed)) {
       if (this.refilled.has(place)) continue;
       this.refilled.add(place);
-      for (const { station } of this.intakes.get(place) ?? []) this.pending.push(() => this.consider(station));
+      for (const { station } of intakesOf(this.outlook.model.net, place.index))
+        this.pending.push(() => this.consider(station));
     }
   }
 

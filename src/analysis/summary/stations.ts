@@ -1,4 +1,4 @@
-import { at } from "../../common";
+import { at, oncePer } from "../../common";
 import { type Model, type Place, type Route, SKIPPED_STATE, type Station } from "../../model";
 
 /** A controller's station never dispatches, nor does one with neither inputs nor a schedule, such as a poller. */
@@ -12,11 +12,11 @@ export function allRoutes({ routes: { labels, ...byOutcome } }: Station): Route[
 }
 
 /** Where a station's routes or its schedule may put Work. */
-export function destinations(station: Station): Place[] {
+export const destinations = oncePer((station: Station): readonly Place[] => {
   const routed = allRoutes(station).map(({ place }) => place);
   const skipped = station.schedule ? routed.flatMap(({ workType }) => workType.places.get(SKIPPED_STATE) ?? []) : [];
-  return [...routed, ...skipped];
-}
+  return [...new Set([...routed, ...skipped])];
+});
 
 /** The groups of slots whose Work must have one name. */
 export function nameTies({ constraints }: Station): (readonly number[])[] {

@@ -1,45 +1,66 @@
 import { at } from "../../common";
 import type { Token } from "../../events";
-import { type BlockedReason, LedgerSnapshot, type Snapshot } from "../../kernel";
-import type { Model } from "../../model";
+import type { RestingBoard, RunState } from "../../kernel";
+import { type Model, ruleIndexOf } from "../../model";
+import type { RunStatus } from "../../run";
 import { FutureWork } from "./future-work";
 import { PartnerProspects } from "./partner-prospects";
-import { type Intake, type IntakeTest, Prospects } from "./prospects";
-
-/** A cursor never runs back, so these last for as long as the Work's binding stays the same. */
-const LASTING_REASONS = new Set<BlockedReason>(["no-rule", "rule-exhausted"]);
+import { type IntakeTest, Prospects } from "./prospects";
+import { intakesOf } from "./reach";
 
 /** Whether the scenario may have an outcome for a dispatch with this Work. */
-function ruleTest({ net, script }: Model, snapshot: Snapshot): IntakeTest {
-  const lacking = new Set(
-    snapshot.blocked().flatMap(({ workId, reason }) => (LASTING_REASONS.has(reason) ? workId : [])),
-  );
-  const takers = net.places.map(() => 0);
-  for (const { index } of net.stations.flatMap(({ inputs }) => inputs)) takers[index] = at(takers, index) + 1;
+function ruleTest({ net, script }: Model, board: RestingBoard): IntakeTest {
+  let lacking: ReadonlySet<number> | undefined;
   return (token, { station }) => {
     if (station.kind === "logical" || station.schedule?.kind === "controller") return true;
     const rules = at(script.stationRules, station.index);
     if (station.inputs.length > 1) return rules.length > 0;
     // A schedule that is not due is the first obstacle, and so hides the lack of a rule.
     if (station.schedule) return rules.some(({ fits }) => fits?.(token) ?? true);
-    return !lacking.has(token.work.workId) || at(takers, token.place) > 1;
+    const { fallback, runningOut } = ruleIndexOf(rules);
+    if ((fallback && runningOut.size === 0) || intakesOf(net, token.place).length > 1) return true;
+    // A cursor never runs back, so these reasons last for as long as the Work's binding stays the same.
+    lacking ??= new Set(
+      board
+        .blockages()
+        .flatMap((one) => (one.reason === "no-rule" || one.reason === "rule-exhausted" ? one.token.work.slot : [])),
+    );
+    return !lacking.has(token.work.slot);
   };
 }
 
-/**
- * The ids of the Work that could never move, however long the run went on with no command from a host. Finished Work
- * is among them. Whatever cannot be proved is left out.
- */
-export function immovableWork(model: Model, snapshot: Snapshot): ReadonlySet<string> {
-  const state = LedgerSnapshot.stateOf(snapshot);
-  const outlook = { model, state, future: new FutureWork(model, state) };
-  const mayHaveRule = ruleTest(model, snapshot);
+/** Most Work at the end of a long run is finished, and bears on no other. */
+function withoutSettled({ net }: Model, state: RunState): RunState {
+  const mayMove = net.places.map(({ isFinished, index }) => !isFinished || intakesOf(net, index).length > 0);
+  const targets = new Set<number>();
+  for (const { work, place } of state.works)
+    if (mayMove[place]) for (const { id } of work.dependsOn ?? []) targets.add(id);
+  const works = state.works.filter(({ work, place }) => mayMove[place] || work.parent || targets.has(work.slot));
+  return { ...state, works };
+}
+
+/** All that may move if the run goes on with no command from a host, and whatever cannot be proved not to. */
+function movableWork(model: Model, state: RunState, board: RestingBoard): ReadonlySet<Token> {
+  const outlook = { model, state: withoutSettled(model, state), future: FutureWork.at(model, state) };
+  const mayHaveRule = ruleTest(model, board);
   const hopeful = new Prospects(outlook, mayHaveRule);
+  const hasTies = model.net.stations.some(({ constraints }) => constraints.some(({ kind }) => kind === "equal"));
+  if (!hasTies) return hopeful.movable;
   // Where a partner may come from is known only once all else is, so joins on a field take a second look.
   const partners = new PartnerProspects(outlook, hopeful);
-  const mayEnter = (token: Token, intake: Intake): boolean =>
-    mayHaveRule(token, intake) && partners.mayFind(token, intake);
-  const hasTies = model.net.stations.some(({ constraints }) => constraints.some(({ kind }) => kind === "equal"));
-  const { movable } = hasTies ? new Prospects(outlook, mayEnter) : hopeful;
-  return new Set(state.works.filter((token) => !movable.has(token)).map(({ work }) => work.workId));
+  return new Prospects(outlook, (token, intake) => mayHaveRule(token, intake) && partners.mayFind(token, intake))
+    .movable;
+}
+
+/** The ids of the unfinished, unparked Work that can never move. In a stuck run that is all of it. */
+export function strandedOn(model: Model, status: RunStatus, board: RestingBoard): Set<string> {
+  if (status === "finished") return new Set();
+  const state = board.state();
+  const held = new Set(state.dispatches.flatMap(({ inputs }) => inputs.map(({ work }) => work.slot)));
+  const unfinished = state.works.filter(({ work, place }) => {
+    const { id, isFinished } = at(model.net.places, place);
+    return !isFinished && (held.has(work.slot) ? status === "stuck" : !model.script.parked.has(id));
+  });
+  const movable = status === "stuck" || unfinished.length === 0 ? undefined : movableWork(model, state, board);
+  return new Set(unfinished.filter((token) => !movable?.has(token)).map(({ work }) => work.workId));
 }

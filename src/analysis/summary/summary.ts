@@ -6,13 +6,21 @@ import {
   type WorkstationMetrics,
   type WorkTypeMetrics,
 } from "../../../operators";
-import type { BlockedWork, RefusedSubmission, Snapshot } from "../../kernel";
+import { at } from "../../common";
+import {
+  type BlockedWork,
+  LedgerSnapshot,
+  type RefusedSubmission,
+  type RestingBoard,
+  type RunState,
+  type Snapshot,
+} from "../../kernel";
 import type { Model } from "../../model";
-import { isFinishedType, placeId } from "../../model";
+import { placeId } from "../../model";
 import type { RunStatus } from "../../run";
 import { type Assumption, stationAssumptions } from "./assumptions";
 import { checkExpectations, type Expectation } from "./expectations";
-import { immovableWork } from "./stranded";
+import { strandedOn } from "./stranded";
 
 export type Ending = Exclude<RunStatus, "running" | "idle">;
 
@@ -49,6 +57,8 @@ export interface Summary {
   readonly expect?: readonly Expectation[];
 }
 
+export type Figures = Omit<Summary, "assumptions" | "blocked">;
+
 /** How a run ended, and its board at that moment. */
 export interface RunEnd {
   readonly status: Ending;
@@ -76,45 +86,45 @@ function unparkedBlocked(model: Model, { status, snapshot }: RunEnd): BlockedWor
   return snapshot.blocked().filter((work) => isOffItsPlace(work) || !isParked(model, work));
 }
 
-/** The ids of the unfinished, unparked Work that can never move. In a stuck run that is all of it. */
 export function strandedWork(model: Model, { status, snapshot }: RunEnd): Set<string> {
-  const isAtStake = status === "stuck" || (status !== "finished" && snapshot.blocked().length > 0);
-  if (!isAtStake) return new Set();
-  const immovable = status === "stuck" ? undefined : immovableWork(model, snapshot);
-  const stranded = snapshot
-    .works()
-    .filter((work) => !isFinishedType(work.stateType) && (work.dispatchId !== undefined || !isParked(model, work)))
-    .filter(({ workId }) => immovable?.has(workId) ?? true);
-  return new Set(stranded.map(({ workId }) => workId));
+  return strandedOn(model, status, LedgerSnapshot.boardOf(snapshot));
 }
 
 /** An approval that waits for the host has no length, and so no share. */
-function runningCost(snapshot: Snapshot): number {
+function runningCost({ script }: Model, { counters, dispatches }: RunState): number {
   let total = 0;
-  for (const { cost = 0, startedElapsedMs, dueElapsedMs = Infinity } of snapshot.dispatches()) {
-    const runMs = snapshot.virtualElapsedMs - startedElapsedMs;
-    if (runMs > 0) total += (cost * runMs) / (dueElapsedMs - startedElapsedMs);
+  for (const { rule, outcome, startedMs, dueMs = Infinity } of dispatches) {
+    const { cost = 0 } = at(at(script.rules, rule).outcomes, outcome).authored;
+    const runMs = counters.nowMs - startedMs;
+    if (runMs > 0) total += (cost * runMs) / (dueMs - startedMs);
   }
   return total;
 }
 
-/** `stranded` is the size of `strandedWork`. */
-export function summarise(model: Model, { status, snapshot }: RunEnd, metrics: Metrics, stranded: number): Summary {
+/** A summary without its explanations, which cost the most. It needs no snapshot: a Run is a `board`. */
+export function figuresOf(
+  model: Model,
+  status: Ending,
+  board: RestingBoard,
+  metrics: Metrics,
+  counted?: number,
+): Figures {
+  const state = board.state();
+  const stranded =
+    counted ?? strandedOn(model, status, { state: () => state, blockages: () => board.blockages() }).size;
   const parkedOf = parkedByType(model, metrics);
   const parked = [...parkedOf.values()].reduce((sum, count) => sum + count, 0);
   const { terminal, failed, unfinished } = metrics.work;
-  const summary: Summary = {
+  const figures: Figures = {
     status,
-    virtualElapsedMs: snapshot.virtualElapsedMs,
+    virtualElapsedMs: state.counters.nowMs,
     events: metrics.events,
     dispatches: metrics.dispatches,
-    cost: roundedCost(metrics.cost + runningCost(snapshot)),
-    assumptions: stationAssumptions(model, metrics),
+    cost: roundedCost(metrics.cost + runningCost(model, state)),
     work: { terminal, failed, parked, unfinished: unfinished - parked, stranded },
     places: metrics.places,
-    blocked: unparkedBlocked(model, { status, snapshot }),
-    unroutable: snapshot.unroutable(),
-    refused: snapshot.refusals(),
+    unroutable: state.facts.unroutable.map(([, work]) => work),
+    refused: state.facts.refusals.map(([, refusal]) => refusal),
     workTypes: metrics.workTypes.map((type) => ({
       ...type,
       unfinished: type.unfinished - (parkedOf.get(type.name) ?? 0),
@@ -123,11 +133,20 @@ export function summarise(model: Model, { status, snapshot }: RunEnd, metrics: M
     resources: metrics.resources,
   };
   const { expect } = model.scenario;
-  return expect ? { ...summary, expect: checkExpectations(expect, summary) } : summary;
+  return expect ? { ...figures, expect: checkExpectations(expect, figures) } : figures;
+}
+
+/** `stranded` is the size of `strandedWork`. */
+export function summarise(model: Model, end: RunEnd, metrics: Metrics, stranded: number): Summary {
+  const figures = figuresOf(model, end.status, LedgerSnapshot.boardOf(end.snapshot), metrics, stranded);
+  const { status, virtualElapsedMs, events, dispatches, cost, work, places, ...rest } = figures;
+  const assumptions = stationAssumptions(model, metrics);
+  const blocked = unparkedBlocked(model, end);
+  return { status, virtualElapsedMs, events, dispatches, cost, assumptions, work, places, blocked, ...rest };
 }
 
 /** Whether the Factory has a problem. A scenario that says what it expects decides that alone. */
-export function hasProblem({ status, work, unroutable, refused, expect = [] }: Summary): boolean {
+export function hasProblem({ status, work, unroutable, refused, expect = [] }: Figures): boolean {
   if (expect.length > 0) return expect.some(({ met }) => !met);
   return status === "stuck" || status === "limit" || work.stranded + unroutable.length + refused.length > 0;
 }

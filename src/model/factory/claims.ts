@@ -1,4 +1,5 @@
 import type { FactoryResource } from "./definition";
+import type { Schedule } from "./schedule";
 
 export interface Pool {
   readonly index: number;
@@ -16,6 +17,11 @@ export interface Claims {
   readonly listedClaims: readonly Claim[];
   /** One per pool. */
   readonly claims: readonly Claim[];
+}
+
+/** Those for more than a pool holds. A controller's timer runs without a dispatch, and so claims nothing. */
+export function impossibleClaimsOf({ claims, schedule }: Claims & { schedule: Schedule | undefined }): Claim[] {
+  return schedule?.kind === "controller" ? [] : claims.filter(({ pool, units }) => units > pool.capacity);
 }
 
 function sumByPool(claims: readonly Claim[]): Claim[] {

@@ -1,8 +1,10 @@
 import factorySchema from "../../../schema/factory.schema.json";
 import { getOwn, type Issue, isObject, nearestName, type Path, quote } from "../../common";
-import { type Declarations, declarationsOf } from "./declarations";
+import { impossibleClaimsOf } from "./claims";
+import { declarationsOf } from "./declarations";
 import { type FactoryDefinition, type FactoryRoute, type FactoryWorkstation, routeLists } from "./definition";
 import { isObserved } from "./guards/registry";
+import { compileNet } from "./net";
 
 /** Keys that the schema does not name. The walk follows the schema, so it never enters inert fields. */
 export function* unknownKeys(value: unknown, schema: unknown = factorySchema, path: Path = []): Generator<Issue> {
@@ -41,20 +43,6 @@ function* typeCountCollisions(station: FactoryWorkstation, path: Path): Generato
   }
 }
 
-function* impossibleClaims(
-  { name, resources = [] }: FactoryWorkstation,
-  declared: Declarations,
-  path: Path,
-): Generator<Issue> {
-  for (const pool of new Set(resources.map((claim) => declared.pools.get(claim.name)))) {
-    const claims = resources.filter((claim) => declared.pools.get(claim.name) === pool);
-    const units = claims.reduce((sum, { capacity }) => sum + capacity, 0);
-    if (!pool || units <= pool.capacity) continue;
-    const message = `${quote(name)} claims ${units} of ${quote(pool.name)}, which holds ${pool.capacity}, so it can never start.`;
-    yield { code: "impossible_claim", path: [...path, "resources"], message };
-  }
-}
-
 /** What is suspect in a valid Factory. */
 export function* suspectRules(factory: FactoryDefinition): Generator<Issue> {
   const declared = declarationsOf(factory);
@@ -65,8 +53,13 @@ export function* suspectRules(factory: FactoryDefinition): Generator<Issue> {
       yield { code: "undeclared_worker_resource", path: ["workers", worker, "resources", index, "name"], message };
     }
   }
-  for (const [index, station] of (factory.workstations ?? []).entries()) {
-    yield* typeCountCollisions(station, ["workstations", index]);
-    yield* impossibleClaims(station, declared, ["workstations", index]);
+  for (const station of compileNet(factory).stations) {
+    const { index, name, definition } = station;
+    yield* typeCountCollisions(definition, ["workstations", index]);
+    for (const { pool, units } of impossibleClaimsOf(station)) {
+      const isOwn = definition.resources?.some((claim) => declared.pools.get(claim.name)?.name === pool.name);
+      const message = `${quote(name)} claims ${units} of ${quote(pool.name)}, which holds ${pool.capacity}, so it can never start.`;
+      yield { code: "impossible_claim", path: ["workstations", index, isOwn ? "resources" : "worker"], message };
+    }
   }
 }

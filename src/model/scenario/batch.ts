@@ -1,34 +1,9 @@
 import { at, type Path, quote, repeatedIndexes, suggestion } from "../../common";
-import type { Place, Places, WorkType } from "../factory/places";
+import type { Place, Places } from "../factory/places";
+import type { BatchItem, Directory } from "./batch-item";
 import type { Report } from "./issues";
 import { type PlannedRelation, planRelations } from "./relations";
 import type { FactoryEmulatorInitialSubmission, HostedBatch, HostedWorkItem, Submission } from "./submission";
-
-export interface KnownWork {
-  readonly slot: number;
-  readonly name: string;
-  readonly workType: WorkType;
-}
-
-/** The board, as far as a new batch may refer to it. */
-export interface Directory {
-  named(name: string): readonly KnownWork[];
-  withId(workId: string): KnownWork | undefined;
-  isIdTaken(workId: string): boolean;
-}
-
-export interface BatchItem {
-  readonly name: string;
-  /** Undefined only in a batch that was reported. */
-  readonly place: Place | undefined;
-  readonly payload: unknown;
-  readonly content: readonly unknown[] | undefined;
-  readonly tags: Readonly<Record<string, string>> | undefined;
-  readonly workId: string | undefined;
-  readonly traceId: string | undefined;
-  /** Upstream's `parent`, which is only a label. */
-  readonly parentLabel: string | undefined;
-}
 
 /** A request of any form, with its names resolved: what the kernel admits. */
 export interface BatchPlan {
@@ -41,11 +16,6 @@ export interface BatchPlan {
 
 export function isHostedBatch(submission: object): submission is HostedBatch {
   return "type" in submission || "requestId" in submission;
-}
-
-/** The id that the hosted runtime gives an item without one. */
-export function hostedWorkId(requestId: string, name: string): string {
-  return `batch-${requestId}-${name}`;
 }
 
 type ItemReport = (code: Parameters<Report>[0], index: number, key: string, message: string) => void;

@@ -1,6 +1,7 @@
 import { isObject } from "../../common";
 import type { Places } from "../factory/places";
-import { type Directory, planBatch } from "./batch";
+import { planBatch } from "./batch";
+import type { Directory } from "./batch-item";
 import { outcomesOf } from "./check-rules";
 import { drawProblems, isAlwaysZero } from "./draws";
 import { type Report, reportUnder } from "./issues";

@@ -1,6 +1,7 @@
 import { addTo, known } from "../../common";
 import type { Places } from "../factory/places";
-import { type BatchPlan, type Directory, hostedWorkId, type KnownWork, planBatch } from "./batch";
+import { type BatchPlan, planBatch } from "./batch";
+import { type Directory, hostedWorkId, type KnownWork } from "./batch-item";
 import { type Report, reportUnder } from "./issues";
 import type { AnyScenario } from "./scenario";
 import type { Submission } from "./submission";

@@ -1,5 +1,5 @@
 import { at, type Edge, quote, repeatedIndexes, strongComponents, suggestion } from "../../common";
-import { type BatchPlan, type Directory, hostedWorkId, type KnownWork } from "./batch";
+import { type BatchItem, type Directory, hostedWorkId, type KnownWork } from "./batch-item";
 import type { Report } from "./issues";
 import type { FactoryEmulatorSubmissionRelation, HostedRelation } from "./submission";
 
@@ -13,7 +13,11 @@ export interface PlannedRelation {
 }
 
 type Relation = Omit<HostedRelation, "type"> & Pick<FactoryEmulatorSubmissionRelation, "type">;
-type Batch = Omit<BatchPlan, "relations">;
+type Batch = {
+  readonly isHosted: boolean;
+  readonly requestId: string | undefined;
+  readonly items: readonly BatchItem[];
+};
 type Refuse = (key: string | undefined, message: string) => undefined;
 
 const INVALID = "invalid_initial_submission_relationship";

@@ -1,4 +1,4 @@
-import { addTo, known } from "../../common";
+import { addTo, known, oncePer } from "../../common";
 import type { GuardedWork } from "../factory/guards/guard";
 import type { Rule, StationRule } from "./script";
 import { selectorTerms, workTerms } from "./selector";
@@ -65,11 +65,5 @@ function earlier(a: StationRule | undefined, b: StationRule | undefined): Statio
   return a && (!b || a.rule.index <= b.rule.index) ? a : b;
 }
 
-const INDEXES = new WeakMap<readonly StationRule[], RuleIndex>();
-
 /** The index of a station's rules, made once. */
-export function ruleIndexOf(rules: readonly StationRule[]): RuleIndex {
-  const index = INDEXES.get(rules) ?? new RuleIndex(rules);
-  INDEXES.set(rules, index);
-  return index;
-}
+export const ruleIndexOf = oncePer((rules: readonly StationRule[]) => new RuleIndex(rules));

@@ -1,9 +1,10 @@
 import { addTo, at, strongComponents } from "../../../common";
 import type { Place, Station, WorkType } from "../../../model";
+import type { Reach } from "../../summary/reach";
 import { allRoutes } from "../../summary/stations";
 import type { Breaker } from "../breakers";
 import { type Exit, markerSources } from "../exits";
-import type { Flow, Reach } from "../flow";
+import type { Flow } from "../flow";
 
 /** One step of a Work, or from a Work to one that is made of it. */
 export interface Hop {

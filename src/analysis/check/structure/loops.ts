@@ -1,10 +1,11 @@
 import { addTo, at, known } from "../../../common";
 import type { Place, Station } from "../../../model";
 import { listNames } from "../../summary/list-names";
+import type { Reach } from "../../summary/reach";
 import { type Breaker, breakersOf } from "../breakers";
 import { deed } from "../exits";
 import type { Fault } from "../finding";
-import type { Flow, Reach } from "../flow";
+import type { Flow } from "../flow";
 import { endlessCycles, type Hop } from "./cycles";
 
 const SUGGESTED_VISITS = 5;

@@ -1,8 +1,9 @@
 import { at } from "../../../common";
 import type { Place, Station } from "../../../model";
 import { listNames } from "../../summary/list-names";
+import type { Reach } from "../../summary/reach";
 import type { Fault } from "../finding";
-import type { Flow, Reach } from "../flow";
+import type { Flow } from "../flow";
 import { isPoller } from "../kits";
 
 function isSource(station: Station): boolean {

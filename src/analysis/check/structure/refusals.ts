@@ -1,5 +1,5 @@
 import { addTo, at, type Issue } from "../../../common";
-import type { Model } from "../../../model";
+import { impossibleClaimsOf, type Model } from "../../../model";
 import type { Fault } from "../finding";
 
 /** The warnings on a Factory that a check reports as findings. */
@@ -48,15 +48,13 @@ export function hostedRefusals({ net, scenario }: Model, warnings: readonly Issu
 }
 
 export function impossibleClaims({ net }: Model): Fault[] {
-  return net.stations.flatMap(({ name, claims, schedule }) =>
-    claims
-      .filter(({ pool, units }) => units > pool.capacity && schedule?.kind !== "controller")
-      .map(({ pool, units }) => ({
-        code: "impossible-claim",
-        at: name,
-        cause: pool.name,
-        message: `${name} claims ${units} of ${pool.name}, which holds ${pool.capacity}, so it can never start.`,
-        mend: `Raise the capacity of ${pool.name} to ${units} or more, or lower the claim.`,
-      })),
+  return net.stations.flatMap(({ name, ...station }) =>
+    impossibleClaimsOf(station).map(({ pool, units }) => ({
+      code: "impossible-claim",
+      at: name,
+      cause: pool.name,
+      message: `${name} claims ${units} of ${pool.name}, which holds ${pool.capacity}, so it can never start.`,
+      mend: `Raise the capacity of ${pool.name} to ${units} or more, or lower the claim.`,
+    })),
   );
 }

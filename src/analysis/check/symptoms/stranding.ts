@@ -1,8 +1,8 @@
 import { addTo, at, known } from "../../../common";
-import type { BlockedWork } from "../../../kernel";
+import { type Blockage, LedgerSnapshot } from "../../../kernel";
 import type { Place } from "../../../model";
 import { listNames } from "../../summary/list-names";
-import { strandedWork } from "../../summary/summary";
+import { strandedOn } from "../../summary/stranded";
 import type { Fault } from "../finding";
 import type { Flow } from "../flow";
 import type { TracedRun } from "../search/run";
@@ -16,14 +16,15 @@ import { type Wait, Waits, wantedBy } from "./waits";
 /** Work in one place mostly waits for one cause, and tracing it costs a look at all its kin. */
 const MOST_TRACED_IN_A_PLACE = 50;
 
-function strandedIn(run: TracedRun): Map<string, BlockedWork> {
-  if (run.status === "finished") return new Map();
-  const ids = strandedWork(run.model, run);
-  return new Map(ids.size > 0 ? run.snapshot.blocked().flatMap((w) => (ids.has(w.workId) ? [[w.workId, w]] : [])) : []);
+function strandedIn(run: TracedRun): Map<string, Blockage> {
+  const board = LedgerSnapshot.boardOf(run.snapshot);
+  const ids = strandedOn(run.model, run.status, board);
+  const blockages = ids.size > 0 ? board.blockages().filter(({ token }) => ids.has(token.work.workId)) : [];
+  return new Map(blockages.map((blockage) => [blockage.token.work.workId, blockage]));
 }
 
 /** What the structure says of a place, so that the run only adds its scenario. */
-function structuralFault(place: Place, { reason }: BlockedWork, flow: Flow): Fault | undefined {
+function structuralFault(place: Place, { reason }: Blockage, flow: Flow): Fault | undefined {
   if (reason === "no-consumer") return noConsumer(place, flow);
   if (reason !== "capacity") return undefined;
   const takers = new Set(flow.consumersOf(place).map(({ name }) => name));

@@ -1,5 +1,6 @@
 import { addTo, known } from "../../../common";
-import type { BlockedWork } from "../../../kernel";
+import type { Dependency } from "../../../events";
+import type { Blockage } from "../../../kernel";
 import type { Place, Station } from "../../../model";
 import { type Flow, observedBy } from "../flow";
 import type { TracedRun } from "../search/run";
@@ -47,7 +48,7 @@ export class Waits {
 
   constructor(
     private readonly run: TracedRun,
-    private readonly stranded: ReadonlyMap<string, BlockedWork>,
+    private readonly stranded: ReadonlyMap<string, Blockage>,
     private readonly flow: Flow,
   ) {
     this.unroutable = new Set(run.snapshot.unroutable().map(({ workId }) => workId));
@@ -58,7 +59,10 @@ export class Waits {
 
   of(item: Item): Wait {
     if (this.rests(item.place) || this.mayBeFed(item.place)) return EXCUSED;
-    return this.stranded.get(item.id)?.reason === "dependency" ? this.onDependency(item) : this.onPartner(item);
+    const { reason, obstacles } = known(this.stranded.get(item.id));
+    if (reason === "dependency") return this.onDependencies(obstacles[0]?.unmet ?? []);
+    const ahead = obstacles.find((obstacle) => obstacle.ahead)?.ahead;
+    return ahead ? this.judge(known(this.run.trace.items.get(ahead.work.workId))) : this.onPartner(item);
   }
 
   /** Its lineage, the descendants of that, and its namesakes. */
@@ -90,11 +94,9 @@ export class Waits {
     return { kind: "lost", other, requiredState };
   }
 
-  private onDependency({ id }: Item): Wait {
-    const { snapshot, trace } = this.run;
-    const waits = (snapshot.work(id)?.dependsOn ?? [])
-      .filter(({ workId, requiredState }) => snapshot.work(workId)?.state !== requiredState)
-      .map(({ workId, requiredState }) => this.judge(known(trace.items.get(workId)), requiredState));
+  private onDependencies(unmet: readonly Dependency[]): Wait {
+    const { items } = this.run.trace;
+    const waits = unmet.map(({ workId, requiredState }) => this.judge(known(items.get(workId)), requiredState));
     return waits.find(({ kind }) => kind === "lost") ?? waits.find(({ kind }) => kind === "behind") ?? EXCUSED;
   }
 
