@@ -1,5 +1,6 @@
 import { defineConfig, type Options } from "tsup";
 import { bundledLicences } from "./scripts/bundled-licences.mjs";
+import { throughDoors } from "./scripts/through-doors.mjs";
 import { withEsModules } from "./scripts/with-es-modules.mjs";
 
 /** A new entry also needs its line under `exports` in package.json; `npm run verify` then checks it. */
@@ -25,7 +26,7 @@ const library: Options = {
   entry: LIBRARY_ENTRIES,
   // `npm run typecheck` does the checking; doing it here too would double the build's time.
   dts: { compilerOptions: { noCheck: true } },
-  esbuildPlugins: [bundledLicences("dist/THIRD-PARTY-LICENSES.txt")],
+  esbuildPlugins: [throughDoors, bundledLicences("dist/THIRD-PARTY-LICENSES.txt")],
 };
 
 /** Loading rxjs file by file takes longer than most runs, so the command carries its dependencies. */
@@ -40,7 +41,7 @@ const command: Options = {
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
-  esbuildPlugins: [bundledLicences("dist/cli/THIRD-PARTY-LICENSES.txt")],
+  esbuildPlugins: [throughDoors, bundledLicences("dist/cli/THIRD-PARTY-LICENSES.txt")],
   esbuildOptions: withEsModules,
 };
 
