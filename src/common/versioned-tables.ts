@@ -18,7 +18,7 @@ export type RowWrites = unknown[];
 /** One for each index, since readers tell tables apart by identity. */
 const EMPTY_TABLES: Table[] = [];
 // Our own instance, so that an application's Immer settings change nothing here. Nobody outside sees a table.
-const immer = new Immer({ autoFreeze: false });
+const immer = /* @__PURE__ */ new Immer({ autoFreeze: false });
 
 function emptyTable(index: number): Table {
   EMPTY_TABLES[index] ??= [];

@@ -1,7 +1,6 @@
 import type { FactoryDefinition, ScenarioV2 } from "../model";
 import { checkTogether } from "./check-together";
 import { readFactory } from "./factory-file";
-import { readMockFile } from "./mock-file";
 import { withMockRules } from "./mock-rules";
 import { Findings, type Problem } from "./problem";
 import { readSettings } from "./settings";
@@ -35,7 +34,10 @@ export async function loadInputs(options: InputOptions): Promise<LoadedInputs> {
   const source = await readFactory(options.factory, findings);
   const settings = await readSettings(options, source?.factory, findings);
   const workFiles = options.work?.length ? await readWorkFiles(options.work, findings) : undefined;
-  const mocks = options.mockWorkers === undefined ? undefined : await readMockFile(options.mockWorkers, findings);
+  const mocks =
+    options.mockWorkers === undefined
+      ? undefined
+      : await (await import("./mock-file")).readMockFile(options.mockWorkers, findings);
   const { batches, workSource } = await chooseWork(source, settings, workFiles, findings);
   const checked = checkTogether(source?.factory, settings, batches, findings);
   const scenario = mocks && source ? withMockRules(mocks, source.factory, checked, settings.locate, findings) : checked;
