@@ -39,10 +39,13 @@ export default async function eventsSection() {
     rows.push(row(`\`pipeline\`, ${sizeText(size)}`, await race(contenders, rounds)));
   }
 
-  const { totals, take } = createConsumer();
-  await stream(softwareShop()).run(take);
-  const shop = { ...softwareShop(), dispatches: totals.dispatches };
-  const contenders = enterEach({ ours: stream, release }, (enter) => enter(shop, SHOP.repeats));
+  // The release draws other values from the same seed, so here each is held to its own count of dispatches.
+  const contenders = {};
+  for (const [name, enter] of Object.entries({ ours: stream, release })) {
+    const { totals, take } = createConsumer();
+    await enter(softwareShop()).run(take);
+    contenders[name] = enter({ ...softwareShop(), dispatches: totals.dispatches }, SHOP.repeats);
+  }
   rows.push(row("`software-shop`", await race(contenders, SHOP.rounds)));
   printTable("The cost of an event", ["Workload", "`emulate()`", "The release", "Ratio", "The floor", "Ratio"], rows);
 }
