@@ -1,9 +1,9 @@
 import type { OperatorFunction } from "rxjs";
-import { known, type RowWrites, rowAt, rowsOf, type Table, VersionedTables } from "../src/common";
+import { at, known, type RowWrites, rowAt, rowsOf, type Table, VersionedTables } from "../src/common";
 import type { Outline } from "../src/events";
 import type { EventCarrier } from "./folds/event-carrier";
 import { type Projection, project } from "./folds/project";
-import { enteredWork, type ProjectedDispatch, type ProjectedWork, workstationOf } from "./folds/projected";
+import { type ProjectedDispatch, type ProjectedWork, ProjectedWorks } from "./folds/projected";
 
 /** What became of one Work. `before` is undefined for new Work, and `after` for Work that left the board. */
 export interface BoardChange {
@@ -67,32 +67,24 @@ class VersionedBoard implements Board {
 function boardProjection(outline: Outline): Projection<Board> {
   // Ids are only ever added, so one index serves every board.
   const indexes = new Map<string, number>();
-  const bySlot: (ProjectedWork | undefined)[] = [];
   const changes: BoardChange[] = [];
   const writes: RowWrites = [];
   let tables = new VersionedTables([], undefined);
-
-  function replace(slot: number, after: ProjectedWork | undefined): void {
-    const before = bySlot[slot];
+  const works = new ProjectedWorks(outline, (before, after) => {
     const { workId } = known(after ?? before);
     if (!indexes.has(workId)) indexes.set(workId, indexes.size);
-    bySlot[slot] = freeze(after);
     writes.push(WORKS, indexes.get(workId), after);
     changes.push(freeze({ before, after }));
-  }
-
+  });
   return {
-    entered(change, nowMs) {
-      const { slot } = change.token.work;
-      replace(slot, enteredWork(outline, change, bySlot[slot], nowMs));
-    },
-    left: ({ token }) => replace(token.work.slot, undefined),
+    entered: (change, nowMs) => works.entered(change, nowMs),
+    left: (change) => works.left(change),
     started({ dispatch }) {
       const { number, dispatchId, workIds, startedMs: startedElapsedMs } = dispatch;
       if (number === undefined) return;
-      const workstation = workstationOf(outline, dispatch);
+      const workstation = at(outline.stations, dispatch.station).name;
       writes.push(DISPATCHES, number, freeze({ dispatchId, workstation, workIds: freeze(workIds), startedElapsedMs }));
-      for (const { work } of dispatch.inputs) replace(work.slot, { ...known(bySlot[work.slot]), dispatchId });
+      works.hold(dispatch);
     },
     ended({ dispatch: { number } }) {
       if (number !== undefined) writes.push(DISPATCHES, number, undefined);

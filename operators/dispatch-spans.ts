@@ -1,9 +1,9 @@
 import { concat, concatAll, defer, type OperatorFunction } from "rxjs";
-import { known } from "../src/common";
-import type { DispatchOutcome, FactoryEvent, Outline, ReadDispatch } from "../src/events";
+import { at, known } from "../src/common";
+import type { DispatchOutcome, FactoryEvent, ReadDispatch } from "../src/events";
 import type { EventCarrier } from "./folds/event-carrier";
-import { type Projection, project } from "./folds/project";
-import { enteredWork, type ProjectedWork, workstationOf } from "./folds/projected";
+import { project } from "./folds/project";
+import { type ProjectedWork, ProjectedWorks } from "./folds/projected";
 
 /** One dispatch, from its start to its end. */
 export interface DispatchSpan {
@@ -24,49 +24,11 @@ export interface DispatchSpan {
   readonly response: FactoryEvent<"DISPATCH_RESPONSE"> | undefined;
 }
 
-/** Reads as the spans that have ended since the last read. */
-function spanProjection(outline: Outline): Projection<DispatchSpan[]> & { unanswered(): DispatchSpan[] } {
-  const bySlot = new Map<number, ProjectedWork>();
-  /** With their Work as it waited. */
-  const running = new Map<ReadDispatch, ProjectedWork[]>();
-  const spans: DispatchSpan[] = [];
-  let lastMs = 0;
+type SpanStart = Pick<DispatchSpan, "dispatchId" | "workstation" | "workIds" | "works" | "startedElapsedMs">;
 
-  function spanOf(dispatch: ReadDispatch, response: DispatchSpan["response"], nowMs: number): DispatchSpan {
-    return Object.freeze({
-      virtualElapsedMs: nowMs,
-      dispatchId: dispatch.dispatchId,
-      workstation: workstationOf(outline, dispatch),
-      workIds: Object.freeze(dispatch.workIds),
-      works: Object.freeze(known(running.get(dispatch))),
-      startedElapsedMs: dispatch.startedMs,
-      durationMs: response?.payload.durationMillis ?? nowMs - dispatch.startedMs,
-      outcome: response?.payload.outcome,
-      response,
-    });
-  }
-
-  return {
-    entered(change, nowMs) {
-      const { slot } = change.token.work;
-      bySlot.set(slot, Object.freeze(enteredWork(outline, change, bySlot.get(slot), nowMs)));
-    },
-    left: ({ token }) => bySlot.delete(token.work.slot),
-    started: ({ dispatch }) =>
-      running.set(
-        dispatch,
-        dispatch.inputs.map(({ work }) => known(bySlot.get(work.slot))),
-      ),
-    ended({ dispatch, response }, nowMs) {
-      spans.push(spanOf(dispatch, response, nowMs));
-      running.delete(dispatch);
-    },
-    read(nowMs) {
-      lastMs = nowMs;
-      return spans.splice(0);
-    },
-    unanswered: () => [...running.keys()].map((dispatch) => spanOf(dispatch, undefined, lastMs)),
-  };
+function spanOf(start: SpanStart, response: DispatchSpan["response"], nowMs: number): DispatchSpan {
+  const durationMs = response?.payload.durationMillis ?? nowMs - start.startedElapsedMs;
+  return Object.freeze({ virtualElapsedMs: nowMs, ...start, durationMs, outcome: response?.payload.outcome, response });
 }
 
 /**
@@ -82,14 +44,34 @@ function spanProjection(outline: Outline): Projection<DispatchSpan[]> & { unansw
 export function dispatchSpans(): OperatorFunction<EventCarrier, DispatchSpan> {
   return (source) =>
     defer(() => {
-      let projection: ReturnType<typeof spanProjection> | undefined;
+      const running = new Map<ReadDispatch, SpanStart>();
+      const spans: DispatchSpan[] = [];
+      let lastMs = 0;
       const ended = project((outline) => {
-        projection = spanProjection(outline);
-        return projection;
+        const works = new ProjectedWorks(outline);
+        return {
+          entered: (change, nowMs) => works.entered(change, nowMs),
+          left: (change) => works.left(change),
+          started({ dispatch }) {
+            running.set(dispatch, {
+              dispatchId: dispatch.dispatchId,
+              workstation: at(outline.stations, dispatch.station).name,
+              workIds: Object.freeze(dispatch.workIds),
+              works: Object.freeze(works.hold(dispatch)),
+              startedElapsedMs: dispatch.startedMs,
+            });
+          },
+          ended({ dispatch, response }, nowMs) {
+            spans.push(spanOf(known(running.get(dispatch)), response, nowMs));
+            running.delete(dispatch);
+          },
+          read(nowMs) {
+            lastMs = nowMs;
+            return spans.splice(0);
+          },
+        };
       });
-      return concat(
-        source.pipe(ended, concatAll()),
-        defer(() => known(projection).unanswered()),
-      );
+      const unanswered$ = defer(() => [...running.values()].map((start) => spanOf(start, undefined, lastMs)));
+      return concat(source.pipe(ended, concatAll()), unanswered$);
     });
 }

@@ -25,17 +25,14 @@ export function poolUse(): OperatorFunction<EventCarrier, PoolUse> {
   return project((outline) => {
     const tally = new PoolTally(outline);
     let pools: PoolUse["pools"] = Object.freeze({});
-    return {
-      opened: () => tally.opened(),
-      started: (change, nowMs) => tally.started(change, nowMs),
-      ended: (change, nowMs) => tally.ended(change, nowMs),
-      read(virtualElapsedMs) {
+    return Object.assign(tally, {
+      read(virtualElapsedMs: number) {
         const entries = [...tally.pools].map(
           ([name, { capacity, used }]) => [name, share(getOwn(pools, name), { capacity, used: used.value })] as const,
         );
         pools = share(pools, Object.fromEntries(entries));
         return Object.freeze({ virtualElapsedMs, pools });
       },
-    };
+    });
   });
 }

@@ -24,16 +24,12 @@ export function queueDepth(): OperatorFunction<EventCarrier, QueueDepth> {
   return project((outline) => {
     const tally = new PlaceTally(outline);
     let counts: QueueDepth["counts"] = Object.freeze({});
-    return {
-      opened: () => tally.opened(),
-      entered: (change) => tally.entered(change),
-      started: (change) => tally.started(change),
-      left: (change) => tally.left(change),
-      read(virtualElapsedMs) {
+    return Object.assign(tally, {
+      read(virtualElapsedMs: number) {
         if (tally.hasChanged)
           counts = share(counts, Object.fromEntries(tally.places().map(({ place, count }) => [place, count])));
         return Object.freeze({ virtualElapsedMs, counts });
       },
-    };
+    });
   });
 }

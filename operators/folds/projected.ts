@@ -1,4 +1,4 @@
-import { at } from "../../src/common";
+import { at, known } from "../../src/common";
 import type { Change, Outline, ReadDispatch } from "../../src/events";
 import { isFinishedType, type WorkStateType } from "../../src/model";
 
@@ -27,27 +27,47 @@ export interface ProjectedDispatch {
   readonly startedElapsedMs: number;
 }
 
-/** What `entered` makes of a Work that stood as `before`. */
-export function enteredWork(
-  { places }: Outline,
-  { token }: Change<"entered">,
-  before: ProjectedWork | undefined,
-  nowMs: number,
-): ProjectedWork {
-  const { workType, state, type } = at(places, token.place);
-  return {
-    workId: token.work.workId,
-    name: token.work.name,
-    workType: workType.name,
-    state,
-    stateType: type,
-    dispatchId: undefined,
-    createdElapsedMs: before?.createdElapsedMs ?? nowMs,
-    queuedElapsedMs: nowMs,
-    finishedElapsedMs: isFinishedType(type) ? (before?.finishedElapsedMs ?? nowMs) : undefined,
-  };
-}
+/** Keeps each Work as it now stands. `before` is undefined for new Work, and `after` for Work that leaves the board. */
+export class ProjectedWorks {
+  readonly #bySlot = new Map<number, ProjectedWork>();
 
-export function workstationOf({ stations }: Outline, { station }: ReadDispatch): string {
-  return at(stations, station).name;
+  constructor(
+    private readonly outline: Outline,
+    private readonly onChange?: (before: ProjectedWork | undefined, after: ProjectedWork | undefined) => void,
+  ) {}
+
+  entered({ token: { work, place } }: Change<"entered">, nowMs: number): void {
+    const { workType, state, type } = at(this.outline.places, place);
+    const before = this.#bySlot.get(work.slot);
+    this.#replace(work.slot, before, {
+      workId: work.workId,
+      name: work.name,
+      workType: workType.name,
+      state,
+      stateType: type,
+      dispatchId: undefined,
+      createdElapsedMs: before?.createdElapsedMs ?? nowMs,
+      queuedElapsedMs: nowMs,
+      finishedElapsedMs: isFinishedType(type) ? (before?.finishedElapsedMs ?? nowMs) : undefined,
+    });
+  }
+
+  left({ token: { work } }: Change<"left">): void {
+    this.onChange?.(this.#bySlot.get(work.slot), undefined);
+    this.#bySlot.delete(work.slot);
+  }
+
+  /** Gives a dispatch's inputs as they waited. */
+  hold({ number, inputs, dispatchId }: ReadDispatch): ProjectedWork[] {
+    return inputs.map(({ work: { slot } }) => {
+      const before = known(this.#bySlot.get(slot));
+      if (number !== undefined) this.#replace(slot, before, { ...before, dispatchId });
+      return before;
+    });
+  }
+
+  #replace(slot: number, before: ProjectedWork | undefined, after: ProjectedWork): void {
+    this.#bySlot.set(slot, Object.freeze(after));
+    this.onChange?.(before, after);
+  }
 }

@@ -137,3 +137,9 @@ export function removedWorkIds({ metadata }: FactoryEventPayloads["DISPATCH_RESP
     return [];
   }
 }
+
+/** The Work that an event puts into places. */
+export function worksIn(event: FactoryEvent): readonly FactoryEventWork[] {
+  if (event.type === "WORK_REQUEST") return event.payload.works ?? [];
+  return event.type === "DISPATCH_RESPONSE" ? (event.payload.outputWork ?? []) : [];
+}

@@ -13,6 +13,7 @@ export {
   type FactoryEventType,
   type FactoryEventWork,
   removedWorkIds,
+  worksIn,
 } from "./event";
 export { EventClock } from "./event-clock";
 export { hostedTimeText } from "./event-work";

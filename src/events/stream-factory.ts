@@ -35,8 +35,8 @@ function routesAndClaimsOf({
   const bare = (station: FactoryWorkstation): FactoryWorkstation => {
     const { id, name, type, behavior, worker, resources, classificationRoutes } = station;
     const lists = Object.fromEntries(ROUTE_LISTS.map((list) => [list, station[list]?.map(unguarded)]));
-    const kept = { id, name, type, behavior, worker: worker && String(worker), resources, classificationRoutes };
-    return { ...kept, ...lists } as FactoryWorkstation;
+    const kept = { id, name, type, behavior, resources, classificationRoutes };
+    return { ...kept, ...lists, ...(typeof worker === "string" && { worker }) } as FactoryWorkstation;
   };
   const claimants = workers.map(({ name, resources = [] }) => ({ name, resources }));
   return { name, workTypes, resources, workers: claimants, workstations: workstations.map(bare) };

@@ -102,7 +102,7 @@ export function readInputs(options: EmulateOptions): { model: Model; from: RunSt
   throw new FactoryEmulatorConfigurationError(issues);
 }
 
-export function streamOf(
+function streamOf(
   model: Model,
   from: RunState | undefined,
   options: Omit<EmulateOptions, "factory">,

@@ -1,5 +1,4 @@
-import type { FactoryEvent, FactoryEventWork } from "../events";
-import { TIME_WORK_TYPE } from "../model";
+import { ChangeReader, type FactoryEvent } from "../events";
 
 export interface ReceiptWork {
   readonly name: string;
@@ -22,24 +21,21 @@ export function receiptOf({ context, payload }: FactoryEvent<"WORK_REQUEST">): R
   };
 }
 
-export function worksIn(event: FactoryEvent): readonly FactoryEventWork[] {
-  if (event.type === "WORK_REQUEST") return event.payload.works;
-  return (event.type === "DISPATCH_RESPONSE" && event.payload.outputWork) || [];
-}
-
-/** What the routes tell of Work and a snapshot does not hold, folded from the events. */
+/** What the routes tell of Work and a snapshot does not hold. A restored run has only its events to tell that. */
 export class WorkIndex {
   readonly receipts = new Map<string, Receipt>();
   readonly createdAt = new Map<string, string>();
   readonly content = new Map<string, readonly unknown[]>();
+  readonly #reader = new ChangeReader();
 
   add(event: FactoryEvent): void {
-    const works = worksIn(event);
-    if (works[0]?.workTypeName === TIME_WORK_TYPE) return;
-    if (event.type === "WORK_REQUEST") this.receipts.set(event.context.requestId ?? "", receiptOf(event));
-    for (const { workId, content } of works) {
+    const entered = this.#reader.read(event).filter((change) => change.type === "entered");
+    if (event.type === "WORK_REQUEST" && entered.length > 0)
+      this.receipts.set(event.context.requestId ?? "", receiptOf(event));
+    for (const { token } of entered) {
+      const { workId } = token.work;
       if (!this.createdAt.has(workId)) this.createdAt.set(workId, event.context.eventTime);
-      if (content) this.content.set(workId, content);
+      if (token.content) this.content.set(workId, token.content);
       else this.content.delete(workId);
     }
   }

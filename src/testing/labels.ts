@@ -1,13 +1,7 @@
 import { defer, lastValueFrom, map, mergeMap, type Observable, type OperatorFunction, toArray } from "rxjs";
 import { type EventCarrier, eventsOf } from "../../operators";
 import { spanText } from "../common";
-import {
-  EventClock,
-  type FactoryEvent,
-  type FactoryEventType,
-  type FactoryEventWork,
-  inTodaysSpelling,
-} from "../events";
+import { EventClock, type FactoryEvent, type FactoryEventType, inTodaysSpelling, worksIn } from "../events";
 import type { Step } from "../run";
 
 export interface LabelOptions {
@@ -21,11 +15,6 @@ interface TimedLabel {
 }
 
 const MOVES: readonly FactoryEventType[] = ["DISPATCH_RESPONSE", "WORK_STATE_CHANGE"];
-
-function worksIn(event: FactoryEvent): readonly FactoryEventWork[] {
-  if (event.type === "WORK_REQUEST") return event.payload.works ?? [];
-  return event.type === "DISPATCH_RESPONSE" ? (event.payload.outputWork ?? []) : [];
-}
 
 function headOf({ type, payload }: FactoryEvent, status: string | undefined): string {
   switch (type) {

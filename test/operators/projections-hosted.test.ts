@@ -107,3 +107,18 @@ test.each([null, "text", { workTypes: 3 }, { workstations: [{ name: "serve", inp
     expect(placesAfter([opening(echo), ...running.slice(1)])).toEqual(["a job:undefined"]);
   },
 );
+
+test("a Factory that the emulator would refuse to run is still followed", () => {
+  const [serve] = factory.workstations;
+  const unrunnable = {
+    ...factory,
+    guards: [{ type: "NEW" }],
+    workers: [{ name: "agent", timeout: 3 }],
+    workstations: [
+      { ...serve, worker: {}, cron: { schedule: "never" }, guards: 7, inputs: [{ ...place("job:new"), guards: [{}] }] },
+    ],
+  };
+  const inputs = [opening(unrunnable), ...running.slice(1)];
+  expect(last(poolUse(), inputs).pools).toEqual({ servers: { capacity: 4, used: 2 } });
+  expect(placesAfter([...inputs, ended(2, "a")])).toEqual(["a job:complete"]);
+});

@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { from } from "rxjs";
 import { expect, test } from "vitest";
-import { board, dispatchSpans, metrics, poolUse, queueDepth } from "../../operators";
+import { board, dispatchSpans, MetricsFold, metrics, poolUse, queueDepth } from "../../operators";
 import { parseRecording, replayRecording } from "../../src";
+import { openRun } from "../../src/kernel";
+import { batchesOf, readInputs } from "../../src/run";
 import { bytesOf, factoryOf, stepsOf } from "../support/build";
 import { randomRun, seeded } from "../support/random-run";
 import { valuesOf } from "./hosted-events";
@@ -57,6 +59,20 @@ test("spans add up to the metrics, and a recording replays as the run's own batc
     expect(valuesOf(($) => $, replayRecording(recording)).map(batch)).toEqual(steps.map(batch));
   });
   fc.assert(property, seeded(40));
+});
+
+test("the kernel's own changes fold to the metrics that its events do", async () => {
+  const property = fc.asyncProperty(randomRun, async ({ factory, scenario }) => {
+    const { model } = readInputs({ factory, scenario });
+    const fold = new MetricsFold(model.net);
+    const batches = [];
+    await batchesOf(openRun(model)).forEach((batch) => {
+      fold.add(batch.changes, batch.commit.counters.nowMs, batch.eventCount);
+      batches.push(batch);
+    });
+    expect(fold.read()).toEqual(project(metrics(), batches).at(-1));
+  });
+  await fc.assert(property, seeded(40));
 });
 
 test("what did not change keeps its identity, and all is frozen", () => {

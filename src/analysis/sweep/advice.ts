@@ -1,7 +1,7 @@
 import { at } from "../../common";
+import type { ContentionTally } from "./contention-tally";
 import type { Axis, Design } from "./design";
 import { type Estimate, PairedTally } from "./estimate";
-import type { PoolTally } from "./pool-tally";
 import { finishedWork, isAveraged, type RunSample } from "./task";
 
 /** More capacity helps if it improves some measure by more than this share. */
@@ -96,7 +96,7 @@ export class AdviceTally {
   }
 
   /** `largest` is the use of the pools at the last point. */
-  read(largest: PoolTally): SweepAdvice {
+  read(largest: ContentionTally): SweepAdvice {
     const { pool, capacities } = this.axis;
     const gains = this.gains.map((gain) => gain.read());
     const index = firstEnough(gains, "mean");

@@ -1,8 +1,8 @@
 import { at } from "../../common";
 import type { Net } from "../../model";
 import type { Ending } from "../summary/summary";
+import { ContentionTally, type SweepBottleneck, type SweepResource } from "./contention-tally";
 import { type Estimate, exactly, MeanTally, wilson } from "./estimate";
-import { PoolTally, type SweepBottleneck, type SweepResource } from "./pool-tally";
 import { type Capacities, finishedWork, isAveraged, type RunSample } from "./task";
 
 export interface SweepWorkType {
@@ -71,7 +71,7 @@ class WorkTypeTally {
 
 /** Folds the runs of one point, and keeps none of them. */
 export class PointTally {
-  readonly pools: PoolTally;
+  readonly pools: ContentionTally;
   private readonly endings: Record<Ending, number> = { finished: 0, horizon: 0, stuck: 0, limit: 0 };
   private readonly failedShare = new MeanTally();
   private readonly virtualElapsedMs = new MeanTally();
@@ -89,7 +89,7 @@ export class PointTally {
     private readonly capacities: Capacities,
     net: Net,
   ) {
-    this.pools = new PoolTally(net);
+    this.pools = new ContentionTally(net);
     this.workTypes = [...net.workTypes.keys()].map((name) => new WorkTypeTally(name));
   }
 

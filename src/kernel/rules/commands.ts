@@ -3,11 +3,13 @@ import {
   EMPTY_TALLY,
   type FactoryEmulatorScenarioIssue,
   type Model,
+  type Place,
   readSubmission,
   reportInto,
   type Submission,
   type SubmissionReading,
 } from "../../model";
+import type { TrackedWork } from "../board";
 import type { CommandResult } from "../command";
 import type { World } from "../world";
 import { admitRequest } from "./admit";
@@ -77,7 +79,22 @@ function submit(world: World, reading: SubmissionReading<Submission>): RequestRe
   return { workIds: tokens.map(({ work }) => work.workId) };
 }
 
-function move({ directory, board, changes, counters }: World, workId: string, state: string): RequestResult {
+/** Work that is moved out of a failed state starts afresh. */
+export function moveByHand({ board, counters }: World, tracked: TrackedWork, to: Place): void {
+  board.put(tracked, {
+    ...tracked.token,
+    ...(board.placeOf(tracked.token).type === "FAILED" && { visits: EMPTY_TALLY, failures: EMPTY_TALLY }),
+    place: to.index,
+    entry: counters.entries++,
+    queuedMs: counters.nowMs,
+    viaEntry: undefined,
+    viaStation: undefined,
+    viaRoute: undefined,
+  });
+}
+
+function move(world: World, workId: string, state: string): RequestResult {
+  const { directory, board, changes } = world;
   const tracked = directory.workWithId(workId);
   if (!tracked)
     return { refused: refusal("workId", `No Work on the board has the id ${quote(workId)}.`, "unknown_work").issues };
@@ -93,17 +110,7 @@ function move({ directory, board, changes, counters }: World, workId: string, st
       refused: refusal("workId", "A dispatch holds this Work. Move it once that has ended.", "work_running").issues,
     };
   if (to !== from) {
-    const history = from.type === "FAILED" ? { visits: EMPTY_TALLY, failures: EMPTY_TALLY } : undefined;
-    board.put(tracked, {
-      ...before,
-      ...history,
-      place: to.index,
-      entry: counters.entries++,
-      queuedMs: counters.nowMs,
-      viaEntry: undefined,
-      viaStation: undefined,
-      viaRoute: undefined,
-    });
+    moveByHand(world, tracked, to);
     changes.add({
       type: "moved",
       from: before,

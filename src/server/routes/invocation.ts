@@ -1,9 +1,9 @@
-import type { FactoryEvent } from "../../events";
+import { type FactoryEvent, worksIn } from "../../events";
 import type { BoardWork } from "../../kernel";
 import { isFinishedType, placeId } from "../../model";
 import type { Generation } from "../generation";
 import type { Inputs } from "../inputs";
-import { type Receipt, worksIn } from "../work-index";
+import type { Receipt } from "../work-index";
 
 export interface InvocationResult {
   readonly status: "COMPLETED" | "FAILED" | "TIMED_OUT" | "CANCELED";

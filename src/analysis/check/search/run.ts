@@ -1,9 +1,8 @@
 import { VirtualTimeScheduler } from "rxjs";
-import { known } from "../../../common";
-import { FactoryEmulatorExecutionPausedError, type Limits } from "../../../kernel";
+import { FactoryEmulatorExecutionPausedError, type Limits, openRun } from "../../../kernel";
 import type { Model, ScenarioV2 } from "../../../model";
-import { type Step, streamOf } from "../../../run";
-import type { Ending, RunEnd } from "../../summary/summary";
+import { batchesOf, stepsOf } from "../../../run";
+import type { RunEnd } from "../../summary/summary";
 import { Trace } from "./trace";
 
 export interface TracedRun extends RunEnd {
@@ -17,23 +16,14 @@ export function tracedRun(base: Model, scenario: ScenarioV2, limits: Limits): Tr
   const model = base.under(scenario);
   const scheduler = new VirtualTimeScheduler();
   const trace = new Trace(base.net);
-  const steps: { last?: Step; error?: unknown } = {};
-  streamOf(model, undefined, {
-    scheduler,
-    limits,
-    sink: (events) => {
-      for (const event of events) trace.add(event);
-    },
-  }).subscribe({
-    next: (step) => {
-      steps.last = step;
-    },
-    error: (error: unknown) => {
-      steps.error = error;
-    },
+  const run = openRun(model, { limits });
+  const errors: unknown[] = [];
+  batchesOf(run, scheduler).subscribe({
+    next: ({ changes, commit }) => trace.add(changes, commit.counters.nowMs),
+    error: (error: unknown) => errors.push(error),
   });
   scheduler.flush();
-  if (steps.error !== undefined && !(steps.error instanceof FactoryEmulatorExecutionPausedError)) throw steps.error;
-  const { status, snapshot } = known(steps.last);
-  return { status: status as Ending, snapshot, scenario, model, trace };
+  for (const error of errors) if (!(error instanceof FactoryEmulatorExecutionPausedError)) throw error;
+  const status = errors.length > 0 ? "limit" : run.ending;
+  return { status, snapshot: stepsOf(run)(status).snapshot, scenario, model, trace };
 }

@@ -1,9 +1,9 @@
-import { known } from "../../../common";
-import { type FactoryEvent, type FactoryEventWork, removedWorkIds } from "../../../events";
-import { type Net, type Place, placeAt, type Station, TIME_WORK_TYPE } from "../../../model";
+import { at, known } from "../../../common";
+import { type Change, type DispatchStart, eventCountOf, type Token } from "../../../events";
+import type { Net, Place, Station } from "../../../model";
 import { deed, type Ending, exitName } from "../exits";
 
-/** A Work, as the events have shown it. */
+/** A Work, as the run has shown it. */
 export interface Item {
   readonly id: string;
   readonly name: string;
@@ -43,43 +43,36 @@ export interface Turn {
   readonly durationMs: number;
 }
 
-const RESULTS = new Map<string, Ending["result"]>([
-  ["ACCEPTED", "accepted"],
-  ["CONTINUE", "continued"],
-  ["REJECTED", "rejected"],
-]);
-
-/** What happened to each Work in a run, folded from its events. */
+/** What happened to each Work in a run, folded from its changes. */
 export class Trace {
   readonly items = new Map<string, Item>();
   readonly turns: Turn[] = [];
   events = 0;
-  private readonly stations: ReadonlyMap<string, Station>;
-  private readonly starts = new Map<string | undefined, number>();
+  private readonly starts = new Map<DispatchStart, number>();
 
-  constructor(private readonly net: Net) {
-    this.stations = new Map(net.stations.map((station) => [station.name, station]));
+  constructor(private readonly net: Net) {}
+
+  add(changes: readonly Change[], nowMs: number): void {
+    for (const change of changes) {
+      if (change.type === "started") this.starts.set(change.dispatch, this.events + 1);
+      this.events += eventCountOf(change, this.net);
+      if (change.type === "requested") this.admit(change);
+      else if (change.type === "ended") this.end(change, nowMs);
+      else if (change.type === "moved") this.fail(change);
+    }
   }
 
-  add(event: FactoryEvent): void {
-    this.events++;
-    const { workIds = [], dispatchId } = event.context;
-    if (event.type === "WORK_REQUEST") {
-      for (const work of event.payload.works)
-        if (work.workTypeName !== TIME_WORK_TYPE) this.put(this.itemOf(work, undefined));
-    } else if (event.type === "RELATIONSHIP_CHANGE_REQUEST" && event.payload.relation.type === "PARENT_CHILD") {
-      const [child, parent] = workIds.map((id) => this.items.get(id));
-      if (child && parent) child.lineage.parent = parent.lineage;
-    } else if (event.type === "DISPATCH_REQUEST") this.starts.set(dispatchId, this.events);
-    else if (event.type === "DISPATCH_RESPONSE") this.respond(event);
-    else if (event.type === "WORK_STATE_CHANGE") this.fail(event);
+  private admit({ tokens, relations }: Change<"requested">): void {
+    for (const token of tokens) this.put(this.itemOf(token, undefined));
+    for (const { type, source, target } of relations) {
+      const [child, parent] = [source, target].map(({ work }) => this.items.get(work.workId));
+      if (type === "PARENT_CHILD" && child && parent) child.lineage.parent = parent.lineage;
+    }
   }
 
-  private itemOf(
-    { workId: id, name, workTypeName, state }: FactoryEventWork,
-    lead: Item | undefined,
-  ): Turn["outputs"][number] {
-    const place = placeAt(this.net, { workType: workTypeName, state: known(state).name });
+  private itemOf(token: Token, lead: Item | undefined): Turn["outputs"][number] {
+    const { workId: id, name } = token.work;
+    const place = at(this.net.places, token.place);
     let item = this.items.get(id);
     if (!item) {
       const lineage = lead?.lineage ?? { origin: place, parent: undefined };
@@ -108,24 +101,20 @@ export class Trace {
     }
   }
 
-  private respond({ context, payload }: FactoryEvent<"DISPATCH_RESPONSE">): void {
-    const station = known(this.stations.get(payload.transitionId));
-    const startedAt = this.starts.get(context.dispatchId) ?? this.events;
-    this.starts.delete(context.dispatchId);
-    const inputs = (context.workIds ?? []).flatMap((id) => this.items.get(id) ?? []);
+  private end({ dispatch, verdict, outputs: tokens, removed }: Change<"ended">, nowMs: number): void {
+    const station = at(this.net.stations, dispatch.station);
+    const startedAt = known(this.starts.get(dispatch));
+    this.starts.delete(dispatch);
+    const inputs = dispatch.inputs.flatMap(({ work }) => this.items.get(work.workId) ?? []);
     // What a schedule makes of nothing is one lineage, which starts with its first output.
     let [lead] = inputs;
-    const outputs = (payload.outputWork ?? []).map((work) => {
-      const output = this.itemOf(work, lead);
+    const outputs = tokens.map((token) => {
+      const output = this.itemOf(token, lead);
       lead ??= output.item;
       return output;
     });
-    for (const id of removedWorkIds(payload)) known(this.items.get(id)).isOnBoard = false;
-    const ending: Ending = {
-      result: RESULTS.get(payload.outcome) ?? "failed",
-      label: payload.selectedClassificationLabel,
-      failure: payload.providerFailure?.family,
-    };
+    for (const { work } of removed) known(this.items.get(work.workId)).isOnBoard = false;
+    const ending: Ending = { result: verdict.result, label: verdict.label, failure: verdict.failure?.family };
     this.record({
       station,
       exit: exitName(ending),
@@ -135,17 +124,16 @@ export class Trace {
       outputs,
       startedAt,
       endedAt: this.events,
-      durationMs: payload.durationMillis ?? 0,
+      durationMs: nowMs - dispatch.startedMs,
     });
   }
 
-  private fail({ payload }: FactoryEvent<"WORK_STATE_CHANGE">): void {
-    const item = known(this.items.get(payload.workId));
-    const place = placeAt(this.net, { workType: payload.workTypeName, state: payload.toState });
+  private fail({ to, cause }: Change<"moved">): void {
+    const { item, place } = this.itemOf(to, undefined);
     this.record({
       station: undefined,
       exit: "failed",
-      deed: payload.triggerWorkId ? `${item.name} fails with its dependency` : "the circuit breaker trips",
+      deed: cause.triggerWorkId ? `${item.name} fails with its dependency` : "the circuit breaker trips",
       isSuccess: false,
       inputs: [item],
       outputs: [{ item, place }],

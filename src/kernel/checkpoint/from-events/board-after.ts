@@ -1,8 +1,9 @@
 import { hostedOrder } from "../../../../schedulers";
 import { type FactoryEvent, inTodaysSpelling } from "../../../events";
-import { EMPTY_TALLY, type Model, tallyEntries } from "../../../model";
+import { type Model, tallyEntries } from "../../../model";
 import { Commit } from "../../ledger/commit";
 import type { RunState } from "../../ledger/rows";
+import { moveByHand } from "../../rules/commands";
 import { startSources } from "../../rules/sources";
 import { noteScheduledWork, stopTimers } from "../../rules/timers";
 import { World } from "../../world";
@@ -20,18 +21,10 @@ export interface BoardOptions {
 }
 
 function move(world: World, { payload }: FactoryEvent<"WORK_STATE_CHANGE">): void {
-  const { board, counters } = world;
   const tracked = waitingWork(world, payload.workId);
-  const place = placeNamed(world, payload.workTypeName, payload.toState).index;
-  const byHand = payload.source !== "cascading-failure" && {
-    ...(board.placeOf(tracked.token).type === "FAILED" && { visits: EMPTY_TALLY, failures: EMPTY_TALLY }),
-    entry: counters.entries++,
-    queuedMs: counters.nowMs,
-    viaEntry: undefined,
-    viaStation: undefined,
-    viaRoute: undefined,
-  };
-  board.put(tracked, { ...tracked.token, ...byHand, place });
+  const place = placeNamed(world, payload.workTypeName, payload.toState);
+  if (payload.source !== "cascading-failure") moveByHand(world, tracked, place);
+  else world.board.put(tracked, { ...tracked.token, place: place.index });
 }
 
 /** Lets families and timers catch up, as the end of a batch does. No Work is offered to a station. */

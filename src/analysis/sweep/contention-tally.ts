@@ -18,7 +18,7 @@ export interface SweepBottleneck {
   readonly workstation: string;
 }
 
-interface PoolUse {
+interface PoolRuns {
   readonly pool: Pool;
   readonly stationIndexes: readonly number[];
   readonly largestClaim: number;
@@ -39,8 +39,8 @@ function greatest<Item>(items: readonly Item[], size: (item: Item) => number): I
 }
 
 /** How the pools were used at one point, and where the time went. */
-export class PoolTally {
-  private readonly uses: readonly PoolUse[];
+export class ContentionTally {
+  private readonly uses: readonly PoolRuns[];
   private readonly stations: readonly { name: string; waitMs: number; busyMs: number }[];
 
   constructor({ pools, stations }: Net) {
@@ -93,7 +93,7 @@ export class PoolTally {
     return station ? { resource: busiest?.pool.name ?? null, workstation: station.name } : null;
   }
 
-  private queuedFor(): PoolUse[] {
+  private queuedFor(): PoolRuns[] {
     const totalMs = this.stations.reduce((sum, { waitMs, busyMs }) => sum + waitMs + busyMs, 0);
     return this.uses.filter(({ queuedMs }) => queuedMs > LEAST_WAITING_SHARE * totalMs);
   }
