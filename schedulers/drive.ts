@@ -1,4 +1,4 @@
-import { Observable, type OperatorFunction, type SchedulerLike, Subject, type Subscription } from "rxjs";
+import { Observable, type Observer, type OperatorFunction, type SchedulerLike, type Subscription } from "rxjs";
 import { InstantScheduler } from "./instant-scheduler";
 
 /** Real timers overflow past this, and fire at once. */
@@ -34,7 +34,10 @@ export function drive<Order, Result>(
   process: OperatorFunction<Order, Result>,
 ): Observable<Result> {
   return new Observable((subscriber) => {
-    const orders = new Subject<Order>();
+    let orders: Observer<Order> | undefined;
+    const orders$ = new Observable<Order>((observer) => {
+      orders = observer;
+    });
     const originMs = scheduler.now() - agenda.startMs;
     let isInFlight = false;
     let isTaking = true;
@@ -50,7 +53,7 @@ export function drive<Order, Result>(
           break;
         reachedMs = Math.max(reachedMs, nextMs);
         isInFlight = true;
-        orders.next(agenda.take());
+        orders?.next(agenda.take());
       }
       isTaking = false;
       plan();
@@ -61,7 +64,7 @@ export function drive<Order, Result>(
       wakeUp?.unsubscribe();
       const thisPlan = ++plans;
       const dueMs = agenda.nextMs();
-      if (agenda.isDone()) orders.complete();
+      if (agenda.isDone()) orders?.complete();
       else if (dueMs !== Infinity) {
         const delayMs = Math.max(0, originMs + dueMs - scheduler.now());
         // Scheduled afresh each time: an action that reschedules itself chains subscriptions without end.
@@ -77,7 +80,7 @@ export function drive<Order, Result>(
     const error = (cause: unknown): void => subscriber.error(cause);
     subscriber.add(() => wakeUp?.unsubscribe());
     subscriber.add(
-      orders.pipe(process).subscribe({
+      orders$.pipe(process).subscribe({
         next(result) {
           subscriber.next(result);
           isInFlight = false;

@@ -1,20 +1,10 @@
 import { type RunReport, type SummaryOptions, summariseRun } from "../analysis";
 import type { FactoryEvent } from "../events";
-import { EventClock } from "../events";
 import { FactoryEmulatorDurationError } from "../model";
 import { interruptibly, UsageError } from "./exit";
 import type { RunOutput } from "./run-outputs";
 import { counted, durationText } from "./terminal/format";
 import { Pacer, type ProgressStream } from "./terminal/pacer";
-
-type Batch = readonly FactoryEvent[];
-
-function progressText(first: FactoryEvent | undefined, latest: FactoryEvent | undefined): string {
-  const clock = new EventClock();
-  for (const event of [first, latest]) if (event) clock.advance(event);
-  const events = counted((latest?.context.sequence ?? 0) + 1, "event");
-  return `Running: ${durationText(clock.elapsedMs)} of virtual time, ${events}. Ctrl-C stops it.`;
-}
 
 export function durationUsageError({ message }: FactoryEmulatorDurationError): UsageError {
   return new UsageError(`${message} Shorten the scenario's durations, or end the run sooner with --until.`);
@@ -26,19 +16,20 @@ export async function watchedRun(
   outputs: readonly RunOutput[],
   progress: ProgressStream | undefined,
 ): Promise<RunReport> {
-  let first: FactoryEvent | undefined;
-  let latest: FactoryEvent | undefined;
-  const pacer = new Pacer(() => progressText(first, latest), progress);
+  const reached = { elapsedMs: 0, events: 0 };
+  const describe = (): string =>
+    `Running: ${durationText(reached.elapsedMs)} of virtual time, ${counted(reached.events, "event")}. Ctrl-C stops it.`;
+  const pacer = new Pacer(describe, progress);
 
-  function pace(events: Batch): Promise<void> | undefined {
-    first ??= events[0];
-    latest = events.at(-1);
-    return pacer.pace();
+  function onProgress(elapsedMs: number, events: number): void {
+    reached.elapsedMs = elapsedMs;
+    reached.events = events;
+    // The run's scheduler gives way to signals by itself.
+    void pacer.pace();
   }
 
-  async function writeAndPace(events: Batch): Promise<void> {
+  async function write(events: readonly FactoryEvent[]): Promise<void> {
     for (const output of outputs) await output.write(events);
-    return pace(events);
   }
 
   function cleanUp(): void {
@@ -48,7 +39,7 @@ export async function watchedRun(
 
   try {
     return await interruptibly(async () => {
-      const report = await summariseRun({ ...options, sink: outputs.length > 0 ? writeAndPace : pace });
+      const report = await summariseRun({ ...options, onProgress, sink: outputs.length > 0 ? write : undefined });
       for (const output of outputs) await output.finish(report);
       return report;
     }, cleanUp);

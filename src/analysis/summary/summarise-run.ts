@@ -1,12 +1,15 @@
 import { type Metrics, MetricsFold } from "../../../operators";
-import { FactoryEmulatorExecutionPausedError, openRun, type Snapshot } from "../../kernel";
+import { FactoryEmulatorExecutionPausedError, LedgerSnapshot, type Limits, openRun, type Snapshot } from "../../kernel";
 import type { Model } from "../../model";
 import { batchesOf, type EmulateOptions, readInputs, type Step, stepsOf } from "../../run";
 import { type FailureCause, FailureCauses } from "./failure-causes";
 import { checkLoad } from "./load";
-import { type Ending, type Summary, strandedWork, summarise } from "./summary";
+import { type Ending, type Figures, figuresOf, type Summary, strandedWork, summarise } from "./summary";
 
-export type SummaryOptions = Pick<EmulateOptions, "factory" | "scenario" | "limits" | "sink">;
+export type SummaryOptions = Pick<EmulateOptions, "factory" | "scenario" | "limits" | "sink"> & {
+  /** Called after each batch. */
+  onProgress?(virtualElapsedMs: number, events: number): void;
+};
 
 /** A run's summary, and what a report needs beyond it. */
 export interface RunReport {
@@ -27,7 +30,7 @@ interface Followed extends Pick<RunReport, "failures" | "limit"> {
 }
 
 /** A function of its own, so that the kernel and the fold are let go before the board is explained. */
-async function follow(model: Model, { limits, sink }: Pick<SummaryOptions, "limits" | "sink">): Promise<Followed> {
+async function follow(model: Model, { limits, sink, onProgress }: Omit<SummaryOptions, "factory">): Promise<Followed> {
   const fold = new MetricsFold(model.net);
   const failures = new FailureCauses(model.net);
   const run = openRun(model, { limits, sink });
@@ -36,6 +39,7 @@ async function follow(model: Model, { limits, sink }: Pick<SummaryOptions, "limi
     await batchesOf(run).forEach(({ changes, commit, eventCount }) => {
       fold.add(changes, commit.counters.nowMs, eventCount);
       failures.add(changes);
+      onProgress?.(commit.counters.nowMs, commit.counters.events);
     });
   } catch (error) {
     if (!(error instanceof FactoryEmulatorExecutionPausedError)) throw error;
@@ -50,13 +54,7 @@ async function follow(model: Model, { limits, sink }: Pick<SummaryOptions, "limi
  * @throws FactoryEmulatorConfigurationError for bad input, and whatever the sink throws.
  */
 export async function summariseRun(options: SummaryOptions): Promise<RunReport> {
-  return summariseModel(readInputs(options).model, options);
-}
-
-export async function summariseModel(
-  model: Model,
-  options: Pick<SummaryOptions, "limits" | "sink">,
-): Promise<RunReport> {
+  const { model } = readInputs(options);
   checkLoad(model.script, options.limits);
   const { last, metrics, failures, limit } = await follow(model, options);
   const { status, snapshot } = last;
@@ -69,4 +67,21 @@ export async function summariseModel(
     failures,
     limit,
   };
+}
+
+/** A run's figures alone. It makes no event and keeps no ledger, which is most of what a summary costs. */
+export async function figuresOfRun(model: Model, limits: Limits | undefined): Promise<Figures> {
+  const fold = new MetricsFold(model.net);
+  const run = openRun(model, { limits, keepsRows: false });
+  try {
+    await batchesOf(run).forEach(({ changes, commit, eventCount }) => {
+      fold.add(changes, commit.counters.nowMs, eventCount);
+    });
+    return figuresOf(model, run.ending, run, fold.read());
+  } catch (error) {
+    if (!(error instanceof FactoryEmulatorExecutionPausedError)) throw error;
+    // A limit leaves a run half way through a batch, and only a ledger has the board before that.
+    const { last, metrics } = await follow(model, { limits });
+    return figuresOf(model, "limit", LedgerSnapshot.boardOf(last.snapshot), metrics);
+  }
 }

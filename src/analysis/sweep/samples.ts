@@ -5,7 +5,7 @@ import type { Design } from "./design";
 import type { RunSample, SweepRunner, SweepTask, SweepTaskResult } from "./task";
 
 /** Enough to outweigh a task's messages, and few enough for progress to be smooth and for the jobs to end together. */
-const EVENTS_PER_TASK = 10_000;
+const EVENTS_PER_TASK = 50_000;
 const MOST_RUNS_PER_TASK = 32;
 
 /** Tasks given out and not yet folded. Enough that one slow task does not idle the other jobs. */

@@ -1,8 +1,14 @@
 import { firstValueFrom, timer } from "rxjs";
 import type { Limits } from "../../kernel";
-import { compile, type FactoryDefinition, FactoryEmulatorDurationError, type ScenarioV2 } from "../../model";
-import { type RunReport, summariseModel } from "../summary/summarise-run";
-import { hasProblem, type Summary } from "../summary/summary";
+import {
+  compile,
+  type FactoryDefinition,
+  FactoryEmulatorDurationError,
+  type Model,
+  type ScenarioV2,
+} from "../../model";
+import { figuresOfRun } from "../summary/summarise-run";
+import { type Figures, hasProblem, type Summary } from "../summary/summary";
 
 export type Capacities = Readonly<Record<string, number>>;
 
@@ -38,7 +44,7 @@ export interface SweepRunner {
   run(task: SweepTask): Promise<SweepTaskResult>;
 }
 
-function sampleOf(seed: string, { summary }: RunReport): RunSample {
+function sampleOf(seed: string, summary: Figures): RunSample {
   const { status, virtualElapsedMs, events, cost, work, workTypes, workstations, resources } = summary;
   return {
     seed,
@@ -57,14 +63,23 @@ function sampleOf(seed: string, { summary }: RunReport): RunSample {
   };
 }
 
+let lastCompiled: { inputs: string; model: Model } | undefined;
+
+/** The tasks of a sweep come as copies, so it is their text that shows them to have one Model. */
+function modelOf({ factory, scenario }: SweepTask): Model {
+  const inputs = JSON.stringify([factory, scenario]);
+  if (lastCompiled?.inputs !== inputs) lastCompiled = { inputs, model: compile(factory, scenario) };
+  return lastCompiled.model;
+}
+
 /** Does a task's runs in this thread. A runner of your own calls it in its workers. */
 export async function runSweepTask(task: SweepTask): Promise<SweepTaskResult> {
-  const { scenario, limits, runs } = task;
-  const model = compile(task.factory, scenario);
+  const { limits, runs } = task;
+  const model = modelOf(task);
   const samples: RunSample[] = [];
   try {
     for (const { seed, capacities } of runs) {
-      samples.push(sampleOf(seed, await summariseModel(model.varied({ seed, capacities }), { limits })));
+      samples.push(sampleOf(seed, await figuresOfRun(model.varied({ seed, capacities }), limits)));
     }
   } catch (error) {
     if (error instanceof FactoryEmulatorDurationError) return { invalidDurationMs: error.durationMs };

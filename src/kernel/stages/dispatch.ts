@@ -77,10 +77,10 @@ function runPass(world: World, priorityOf: (station: Station) => number): void {
  * the pass began, and a move's outputs wait for the next one.
  */
 export function dispatch(policy: Policy): MonoTypeOperatorFunction<Turn> {
-  const priorities = new Map<Station, number>();
+  const priorities: number[] = [];
   function priorityOf(station: Station): number {
-    if (!priorities.has(station)) priorities.set(station, priorityUnder(policy, station));
-    return known(priorities.get(station));
+    priorities[station.index] ??= priorityUnder(policy, station);
+    return priorities[station.index] as number;
   }
   return map((turn) => {
     if (turn.stepFor === "dispatch") runPass(turn.world, priorityOf);
