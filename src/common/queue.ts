@@ -1,6 +1,6 @@
 import TinyQueue from "tinyqueue";
 
-export interface Queued {
+interface Queued {
   isLive: boolean;
 }
 

@@ -15,7 +15,7 @@ export interface Relation {
   readonly requiredState: string | undefined;
 }
 
-export type MoveCause = Pick<FactoryEventPayloads["WORK_STATE_CHANGE"], "source" | "triggerWorkId" | "reason">;
+type MoveCause = Pick<FactoryEventPayloads["WORK_STATE_CHANGE"], "source" | "triggerWorkId" | "reason">;
 
 type Pool = { readonly name: string; readonly capacity: number };
 

@@ -17,7 +17,7 @@ import type { DispatchStart, Token } from "./work";
 type Payload<Type extends FactoryEventType> = FactoryEventPayloads[Type];
 
 /** Where in a run a batch stands. `sequence` is its first event's. */
-export interface BatchPosition {
+interface BatchPosition {
   readonly nowMs: number;
   readonly tick: number;
   readonly sequence: number;

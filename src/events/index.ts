@@ -1,13 +1,11 @@
 export { Cascade, type CascadeMove, type WorkChange } from "./cascade";
 export { ChangeReader, type ReadChange, type ReadDispatch, verdictIn } from "./change-reader";
-export type { Change, MoveCause, Outline, Relation, Usage } from "./changes";
-export { carriesFactory, factoryIn, isHousekeeping, readEchoedFactory } from "./echoed-factory";
+export type { Change, Outline, Usage } from "./changes";
+export { carriesFactory, factoryIn, isHousekeeping } from "./echoed-factory";
 export {
   type DispatchOutcome,
-  EVENT_SCHEMA_VERSION,
   type FactoryEvent,
   type FactoryEventContext,
-  type FactoryEventPayloads,
   type FactoryEventRelation,
   type FactoryEventSink,
   type FactoryEventType,
@@ -17,7 +15,7 @@ export {
 } from "./event";
 export { EventClock } from "./event-clock";
 export { hostedTimeText } from "./event-work";
-export { type BatchPosition, EventWriter, eventCountOf, OUTCOMES } from "./event-writer";
+export { EventWriter, eventCountOf, OUTCOMES } from "./event-writer";
 export { inTodaysSpelling } from "./older-spellings";
 export { MAX_RECORDING_LENGTH, type ParseRecordingOptions, parseRecording, recordingOf } from "./parse-recording";
 export { type FactoryRecording, RECORDING_SCHEMA_VERSION, type RecordingHeader } from "./recording";

@@ -7,7 +7,7 @@ import { authoredPath } from "./spellings";
 import { type ParsedText, positionsIn, SyntaxFault } from "./syntax";
 import type { TextFields } from "./text-fields";
 
-export type Format = "json" | "yaml";
+type Format = "json" | "yaml";
 
 const FORMATS = new Map<string, Format>([
   [".json", "json"],

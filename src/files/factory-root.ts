@@ -8,7 +8,7 @@ import { reading } from "./read-text";
 const ROOT_FILES = ["factory.json", "factory.yaml", "factory.yml"];
 const SCRIPT_FILE = /\.[cm]?js$/i;
 
-export interface FactoryRoot {
+interface FactoryRoot {
   readonly file: string;
   /** Absent for a pipe, which has nothing beside it. */
   readonly folder?: Folder;

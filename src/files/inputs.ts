@@ -6,8 +6,6 @@ import { Findings, type Problem } from "./problem";
 import { readSettings } from "./settings";
 import { chooseWork, readWorkFiles, type WorkSource } from "./starting-work";
 
-export { describeProblem, InputError, type Problem } from "./problem";
-
 export interface InputOptions {
   /** A Factory's file or folder. */
   factory: string;

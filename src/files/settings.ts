@@ -3,7 +3,7 @@ import { asV2, type FactoryDefinition, parameterNamed, SCENARIO_V2 } from "../mo
 import type { Findings, Origin, Traced } from "./problem";
 import { readScenario } from "./scenario-file";
 
-export interface SettingOptions {
+interface SettingOptions {
   scenario?: string;
   until?: string;
   seed?: string;

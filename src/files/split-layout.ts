@@ -8,7 +8,7 @@ import { type Findings, part, type Traced, traceIssues } from "./problem";
 const NORMALISERS = { workers: normaliseWorker, workstations: normaliseStation };
 type ListName = keyof typeof NORMALISERS;
 
-export interface WholeFactory extends Traced<JsonObject> {
+interface WholeFactory extends Traced<JsonObject> {
   /** Whether a path lies in an entry whose `AGENTS.md` was refused, so that what it lacks is no news. */
   isUnread(path: Path): boolean;
 }

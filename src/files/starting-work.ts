@@ -9,7 +9,7 @@ import { SCENARIO_TEXT } from "./text-fields";
 
 export type WorkSource = "given" | "seeds" | "made-up" | "none";
 
-export interface StartingWork {
+interface StartingWork {
   /** In order of admission. */
   readonly batches: readonly Traced[];
   readonly workSource: WorkSource;

@@ -7,7 +7,7 @@ type Kind = (typeof KINDS)[number];
 const LAST_DIGITS = Array.from({ length: 1_000 }, (_, value) => `${value}`.padStart(3, "0"));
 
 /** The ids of one kind: a prefix and a number. */
-export class IdSeries {
+class IdSeries {
   #thousands = 0;
   #stem = "";
 

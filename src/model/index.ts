@@ -102,7 +102,6 @@ export {
 export { scenarioSchema } from "./scenario/schema";
 export {
   type ArrivalStream,
-  compileScript,
   DEFAULT_DURATION_MS,
   DEFAULT_SEED,
   pickOutcome,

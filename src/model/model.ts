@@ -164,7 +164,7 @@ export class Model {
   }
 }
 
-export interface ModelReading {
+interface ModelReading {
   readonly model?: Model;
   readonly factoryIssues: readonly FactoryEmulatorConfigurationDiagnostic[];
   readonly scenarioIssues: readonly FactoryEmulatorConfigurationDiagnostic[];

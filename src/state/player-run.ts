@@ -8,7 +8,7 @@ import { FactoryEmulatorCommandError, FactoryEmulatorSubmissionError } from "../
 import { openingOf } from "./opening";
 import type { PlayerInputs, PlayerStatus } from "./types";
 
-export interface Pace {
+interface Pace {
   readonly speed: number | undefined;
   readonly maxGapMs: number | undefined;
   readonly clock: SchedulerLike;

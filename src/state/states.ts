@@ -10,7 +10,7 @@ function isPlain(value: unknown): value is Record<string, unknown> {
   );
 }
 
-export function isShallowEqual(before: unknown, after: unknown): boolean {
+function isShallowEqual(before: unknown, after: unknown): boolean {
   if (Object.is(before, after)) return true;
   if (!isPlain(before) || !isPlain(after) || Array.isArray(before) !== Array.isArray(after)) return false;
   const keys = Object.keys(before);

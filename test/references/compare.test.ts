@@ -5,7 +5,7 @@ import { at } from "../../src/common/collections";
 import {
   compareFactoryEmulatorRuntimeReference as compare,
   loadFactoryEmulatorRuntimeReferences as load,
-} from "../../src/references";
+} from "../../src/upstream";
 import { SURFACES } from "../../src/upstream/references/reference";
 
 const withTicks = (ticks: typeof basic.ticks) => ({

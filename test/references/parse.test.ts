@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import valid from "../../fixtures/references/basic-execution.json";
 import { pathText } from "../../src/common/issue";
-import { safeParseFactoryEmulatorRuntimeReference as safeParse } from "../../src/references";
+import { safeParseFactoryEmulatorRuntimeReference as safeParse } from "../../src/upstream";
 
 function issuesOf(input: unknown): string[] {
   const result = safeParse(input);

@@ -4,7 +4,7 @@ import {
   MemoryFactoryEventSink,
   type MemoryFactoryEventSinkOptions,
   RecordingFactoryEventSink,
-} from "../../src/sinks";
+} from "../../src/upstream";
 import { sampleEvent } from "../events/sample-events";
 
 function memory(options: MemoryFactoryEventSinkOptions) {

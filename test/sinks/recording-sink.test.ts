@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { FactoryEvent } from "../../src/events/event";
 import type { RecordingHeader } from "../../src/events/recording";
-import { RecordingFactoryEventSink } from "../../src/sinks";
+import { RecordingFactoryEventSink } from "../../src/upstream";
 import { sampleEvent } from "../events/sample-events";
 
 const BARE = { schemaVersion: "factory-recording/v1", id: "monday", title: "Monday" } as const;

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
 import factory from "../../examples/customer-support.factory.json";
-import { MemoryFactoryEventSink, writeFactoryEventsIfCompatible } from "../../src/sinks";
+import { MemoryFactoryEventSink, writeFactoryEventsIfCompatible } from "../../src/upstream";
 import { sampleEvent } from "../events/sample-events";
 
 const events = [sampleEvent(0), sampleEvent(1)];

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { ExitCode } from "../exit";
 
-export interface CommandModule {
+interface CommandModule {
   /** Adds the description, arguments, options and examples. */
   define(command: Command): void;
   /** Runs once the command line is parsed. Throw `InputError` or `UsageError` for bad input. */

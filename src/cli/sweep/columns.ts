@@ -3,7 +3,7 @@ import { at, countText } from "../../common";
 import { durationText, percentText } from "../terminal/format";
 import type { Column } from "../terminal/table";
 
-export interface PointTable {
+interface PointTable {
   readonly title: string;
   readonly columns: readonly Column<SweepPoint>[];
 }

@@ -23,7 +23,7 @@ export interface Drawing {
   readonly edges: readonly PlacedEdge[];
 }
 
-export type Direction = "LR" | "TB";
+type Direction = "LR" | "TB";
 
 /** Past these, laying a diagram out would freeze the page: dagre adds a node wherever an edge passes a rank. */
 const MAX_NODES = 200;

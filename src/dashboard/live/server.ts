@@ -26,7 +26,7 @@ import { Refusal, requestJson, type ServerStatus } from "./client";
 import { type Feed, followGeneration } from "./feed";
 
 /** What the last command came to. */
-export interface Reply {
+interface Reply {
   readonly text: string;
   readonly isRefusal: boolean;
 }

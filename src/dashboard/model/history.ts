@@ -33,7 +33,7 @@ export interface WorkChange extends BoardChange {
   readonly move: FactoryEvent<"WORK_STATE_CHANGE">["payload"] | undefined;
 }
 
-export interface WorkLog {
+interface WorkLog {
   /** As it first appeared. */
   readonly work: ProjectedWork;
   readonly changes: WorkChange[];

@@ -16,7 +16,7 @@ export interface WorkRow {
   readonly blocked: BlockedWork | undefined;
 }
 
-export interface WorkQuery {
+interface WorkQuery {
   readonly text: string;
   readonly phase: Phase | undefined;
   readonly node: Selection["node"];

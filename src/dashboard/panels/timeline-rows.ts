@@ -22,9 +22,9 @@ export interface TimeWindow {
   readonly widthPx: number;
 }
 
-export const MAX_ROWS = 60;
+const MAX_ROWS = 60;
 /** More dispatches at once than this are drawn over each other. */
-export const MAX_LANES = 16;
+const MAX_LANES = 16;
 const [MIN_LANE_PX, MAX_LANE_PX, ROOMY_ROW_PX, ROW_PADDING_PX] = [4, 14, 48, 5];
 const MIN_BAR_PX = 2;
 

@@ -27,7 +27,7 @@ export interface Axis {
   readonly max?: number;
 }
 
-export interface ChartProps {
+interface ChartProps {
   /** What a screen reader hears. */
   readonly label: string;
   /** Ascending. */

@@ -14,7 +14,7 @@ export interface Line {
   readonly points: readonly SweepPoint[];
 }
 
-export interface Plot {
+interface Plot {
   readonly title: string;
   readonly yAxis: Axis;
   readonly series: readonly ChartSeries[];

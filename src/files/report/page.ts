@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { builtFile } from "../built-file";
 
-export interface PageOptions {
+interface PageOptions {
   /** Which prebuilt script and styles to inline. */
   readonly bundle: "dashboard" | "sweep";
   readonly title: string;

@@ -1,6 +1,6 @@
 import { quote } from "../../common";
 
-export interface FieldKind {
+interface FieldKind {
   readonly name: string;
   readonly first: number;
   readonly last: number;
@@ -24,7 +24,7 @@ export const WEEKDAY: FieldKind = {
   words: ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"],
 };
 
-export interface Field {
+interface Field {
   /** In rising order. */
   readonly values: readonly number[];
   /** Whether it has a `*` without a longer step. Listing every value does not make it open. */

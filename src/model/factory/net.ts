@@ -64,7 +64,7 @@ export interface Net extends Places {
 }
 
 /** What a scenario may change of a Factory. */
-export interface NetOptions {
+interface NetOptions {
   readonly args?: GivenArguments;
   readonly capacities?: Readonly<Record<string, number>>;
   readonly workerResources?: boolean;

@@ -14,7 +14,7 @@ import { normaliseFactory } from "./normalise";
 import { validateFactory } from "./validate";
 import { suspectRules, unknownKeys } from "./warnings";
 
-export interface FactoryReading {
+interface FactoryReading {
   /** Canonical, with sorted keys. Present whenever its shape is right, even if it has issues. */
   readonly shaped?: FactoryDefinition;
   readonly issues: FactoryEmulatorCompatibilityIssue[];

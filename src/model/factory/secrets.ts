@@ -36,7 +36,7 @@ export function mapParts(json: unknown, map: (value: unknown, key: string) => un
 }
 
 /** What the hosted runtime records in place of a secret. */
-export function isHostedMarker(value: unknown): boolean {
+function isHostedMarker(value: unknown): boolean {
   return isObject(value) && value.redacted === true && value.provenance === "DECLARED_SECRET";
 }
 

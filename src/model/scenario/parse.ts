@@ -14,7 +14,7 @@ import { normaliseScenario } from "./spelling";
 import { readStartAt } from "./start-at";
 import { scenarioStructureIssues } from "./structure";
 
-export interface ScenarioReading {
+interface ScenarioReading {
   /** Canonical and detached. Present only if there are no issues. */
   readonly scenario?: AnyScenario;
   readonly initialBatches?: readonly BatchPlan[];

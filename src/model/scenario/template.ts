@@ -5,7 +5,7 @@ import type { BatchTemplate, Count } from "./scenario";
 const MOST_WORK = 250_000;
 const MOST_RELATIONS = 1_000_000;
 
-export interface TemplateContext {
+interface TemplateContext {
   readonly lead: string;
   readonly drawSeed: DrawSeed;
   /** The next `{n}`. */

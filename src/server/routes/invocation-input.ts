@@ -18,7 +18,7 @@ const MOST_VALUES = 200;
 /** The fields of a parameter that only an invocation reads. */
 type Parameter = FactoryParameter & { bindings?: unknown };
 
-export interface InvocationInput {
+interface InvocationInput {
   /** The Work's `payload` or `content`. */
   readonly fields: JsonObject;
   readonly warnings: readonly string[];

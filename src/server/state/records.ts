@@ -32,7 +32,7 @@ export interface Entry extends Standing {
   readonly events: readonly FactoryEvent[];
 }
 
-export interface StoredRun extends Beginning {
+interface StoredRun extends Beginning {
   readonly generation: string;
   readonly checkpoint: Checkpoint;
   readonly standing: Standing;
