@@ -31,6 +31,8 @@ const WRAP_COLUMNS = 110;
 
 /** Breaks prose at spaces. Every line starts with `indent`, but the first with `bullet` if one is given. */
 export function wrap(text: string, indent = "", bullet = indent): string[] {
-  const lines = wrapAnsi(safeText(text), WRAP_COLUMNS - indent.length).split("\n");
-  return lines.map((line, index) => (index === 0 ? bullet : indent) + line);
+  const linesAfter = (start: string, prose: string): string[] =>
+    wrapAnsi(prose, WRAP_COLUMNS - start.length).split("\n");
+  const [first, ...rest] = linesAfter(bullet, safeText(text));
+  return [bullet + first, ...(rest.length > 0 ? linesAfter(indent, rest.join(" ")) : []).map((line) => indent + line)];
 }
