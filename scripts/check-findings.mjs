@@ -16,7 +16,7 @@ if (!corpus) {
 
 /** Each was judged against its Factory. Any other Factory must get no finding. */
 const EXPECTED = {
-  basic: ["warning hosted-refusal processor undeclared-pool"],
+  basic: ["error hosted-refusal processor undeclared-pool"],
   "batch-ideation-pipeline": ["warning unbounded-loop story:init execute-story"],
   "code-review": ["warning unbounded-loop code-change:init review"],
   "executor-failure-no-arcs": ["warning no-consumer task:processing"],

@@ -15,6 +15,10 @@ function add<Key>(counts: Map<Key, number>, key: Key, amount: number): void {
   counts.set(key, (counts.get(key) ?? 0) + amount);
 }
 
+export function watchesChildren({ stations }: Net): boolean {
+  return stations.some(({ constraints }) => constraints.some(({ reads }) => reads === "children"));
+}
+
 /** Asks the guards themselves whether they could hold, were a parent's movable children to go wherever it suits. */
 export class ChildProspects {
   private readonly broods = new Map<number, Brood>();
@@ -27,8 +31,7 @@ export class ChildProspects {
   ) {
     this.families = new Map(facts.families);
     this.markers = new Map(facts.markers);
-    const isWatched = net.stations.some(({ constraints }) => constraints.some(({ reads }) => reads === "children"));
-    for (const { work, place: index } of isWatched ? works : []) {
+    for (const { work, place: index } of watchesChildren(net) ? works : []) {
       if (!work.parent) continue;
       const place = at(net.places, index);
       const brood = this.broods.get(work.parent.slot) ?? { staying: new Map(), moving: new Map(), hopeful: 0 };

@@ -3,6 +3,7 @@ import type { Token } from "../../events";
 import type { RestingBoard, RunState } from "../../kernel";
 import { type Model, ruleIndexOf } from "../../model";
 import type { RunStatus } from "../../run";
+import { watchesChildren } from "./child-prospects";
 import { FutureWork } from "./future-work";
 import { PartnerProspects } from "./partner-prospects";
 import { type IntakeTest, Prospects } from "./prospects";
@@ -32,10 +33,13 @@ function ruleTest({ net, script }: Model, board: RestingBoard): IntakeTest {
 /** Most Work at the end of a long run is finished, and bears on no other. */
 function withoutSettled({ net }: Model, state: RunState): RunState {
   const mayMove = net.places.map(({ isFinished, index }) => !isFinished || intakesOf(net, index).length > 0);
+  const isWatched = watchesChildren(net);
   const targets = new Set<number>();
   for (const { work, place } of state.works)
     if (mayMove[place]) for (const { id } of work.dependsOn ?? []) targets.add(id);
-  const works = state.works.filter(({ work, place }) => mayMove[place] || work.parent || targets.has(work.slot));
+  const works = state.works.filter(
+    ({ work, place }) => mayMove[place] || (isWatched && work.parent) || targets.has(work.slot),
+  );
   return { ...state, works };
 }
 
