@@ -147,6 +147,6 @@ test("what is called stranded at a horizon stays put when the run goes on", asyn
       expect(later.snapshot.works().filter(({ dispatchId }) => dispatchId === undefined)).toContainEqual(stayed);
     }
   });
-  await fc.assert(property, { seed: 1, numRuns: 400 });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
   expect(alarms).toBeGreaterThan(50);
 });

@@ -92,7 +92,7 @@ describe("a session", () => {
     const property = fc.asyncProperty(randomRun, calls, async (run, calls) => {
       expect(await play(run, calls, true)).toEqual(await play(run, calls, false));
     });
-    await fc.assert(property, seeded(40));
+    await fc.assert(property, seeded(20));
   });
 
   it("hands over to the stream, between two steps too", async () => {

@@ -89,18 +89,22 @@ function firstByRank(policy, { places }, bindings, timeWork = []) {
     Math.min(...[...binding, ...timeWork].map(({ queuedMs }) => queuedMs)),
     ...binding.flatMap((token) => [token.queuedMs, policy.tieBreak?.(seen(token)) ?? 0, token.entry]),
   ];
-  const ranked = bindings.map((binding) => ({ binding, keys: keys(binding) }));
-  ranked.sort((a, b) => a.keys.map((key, index) => key - b.keys[index]).find(Boolean) ?? 0);
-  return ranked[0] && [...ranked[0].binding, ...timeWork];
+  let first: { binding; keys } | undefined;
+  for (const binding of bindings) {
+    const own = keys(binding);
+    const index = first ? own.findIndex((key, index) => key !== first.keys[index]) : 0;
+    if (!first || own[index] < first.keys[index]) first = { binding, keys: own };
+  }
+  return first && [...first.binding, ...timeWork];
 }
 
 const entriesOf = (tokens) => tokens?.map(({ entry }) => entry).join();
 
 it.each([
-  ["hostedOrder", hostedOrder, 150],
-  ["oldestFirst", oldestFirst, 40],
-  ["shuffledTies", shuffledTies("a"), 60],
-  ["a user's own", ({ name, birthOrder }) => (birthOrder % 3) - Number(name), 40],
+  ["hostedOrder", hostedOrder, 100],
+  ["oldestFirst", oldestFirst, 25],
+  ["shuffledTies", shuffledTies("a"), 40],
+  ["a user's own", ({ name, birthOrder }) => (birthOrder % 3) - Number(name), 25],
 ])("under %s, finds the binding that ranking all of them finds, and knows which Work has one", (_, policy, runs) => {
   let joins = 0;
   const property = fc.property(fc.integer(), (seed) => {

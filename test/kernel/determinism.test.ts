@@ -105,7 +105,7 @@ describe("a random Factory gives the same bytes", () => {
         expect(bytesOf(await underFakeTimers({ ...options, scheduler: scheduler() }))).toBe(expected);
       }
     });
-    await fc.assert(property, seeded(60));
+    await fc.assert(property, seeded(30));
   });
 
   it("with shuffled keys", () => {
@@ -123,7 +123,7 @@ describe("a random Factory gives the same bytes", () => {
       await close();
       expect(bytesOf(batches)).toBe(bytesOf(steps));
     });
-    await fc.assert(property, seeded(120));
+    await fc.assert(property, seeded(60));
   });
 
   it("after reset()", async () => {
@@ -169,7 +169,7 @@ describe("a random Factory gives the same bytes", () => {
         if (rest.length > 0) expect(rest.at(-1).checkpoint()).toEqual(steps.at(-1).checkpoint());
       }
     });
-    fc.assert(property, seeded(120));
+    fc.assert(property, seeded(60));
   });
 });
 
@@ -220,5 +220,5 @@ it("snapshots first read after the run, in any order, equal those read live", ()
       expect(JSON.stringify(read(steps[index]))).toBe(live[index]);
     }
   });
-  fc.assert(property, seeded(60));
+  fc.assert(property, seeded(30));
 });

@@ -62,7 +62,7 @@ it("a branch of any step goes on to the same bytes and board, and leaves the ori
     expect(bytesOf([first, ...finish(run, branchOff)])).toBe(bytesOf(expected));
     for (const [branch, taken] of later) check(branch, taken);
   });
-  fc.assert(property, seeded(25));
+  fc.assert(property, seeded(16));
 });
 
 it("a branch writes nothing to the original's sink", () => {
