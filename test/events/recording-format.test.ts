@@ -106,9 +106,9 @@ describe("a header's format", () => {
       factory: { name: "bakery", workTypes: [{ name: "loaf" }] },
     };
     expect(paths(headerIssues(wrong))).toEqual([
+      "title",
       "schemaVersion",
       "id",
-      "title",
       "summary",
       "factory.workTypes[0].states",
     ]);
