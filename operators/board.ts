@@ -1,7 +1,17 @@
 import type { OperatorFunction } from "rxjs";
-import { at, known, type RowWrites, rowAt, rowsOf, type Table, VersionedTables } from "../src/common";
+import {
+  at,
+  getOrAdd,
+  known,
+  oncePer,
+  type RowWrites,
+  rowAt,
+  rowsOf,
+  type Table,
+  VersionedTables,
+} from "../src/common";
 import type { Outline } from "../src/events";
-import type { EventCarrier } from "./folds/event-carrier";
+import type { EventCarrier } from "./folds/project";
 import { type Projection, project } from "./folds/project";
 import { type ProjectedDispatch, type ProjectedWork, ProjectedWorks } from "./folds/projected";
 
@@ -28,12 +38,7 @@ const { freeze } = Object;
 const WORKS = 0;
 const DISPATCHES = 1;
 /** So that a table that did not change gives the same list. */
-const LISTS = new WeakMap<Table, readonly unknown[]>();
-
-function listOf<Row>(table: Table): readonly Row[] {
-  if (!LISTS.has(table)) LISTS.set(table, freeze(rowsOf(table)));
-  return LISTS.get(table) as readonly Row[];
-}
+const listOf = oncePer((table: Table) => freeze(rowsOf<never>(table)));
 
 class VersionedBoard implements Board {
   readonly #tables: VersionedTables;
@@ -72,8 +77,8 @@ function boardProjection(outline: Outline): Projection<Board> {
   let tables = new VersionedTables([], undefined);
   const works = new ProjectedWorks(outline, (before, after) => {
     const { workId } = known(after ?? before);
-    if (!indexes.has(workId)) indexes.set(workId, indexes.size);
-    writes.push(WORKS, indexes.get(workId), after);
+    const index = getOrAdd(indexes, workId, () => indexes.size);
+    writes.push(WORKS, index, freeze(after));
     changes.push(freeze({ before, after }));
   });
   return {

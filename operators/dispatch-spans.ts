@@ -1,7 +1,7 @@
-import { concat, concatAll, defer, type OperatorFunction } from "rxjs";
+import { concat, concatAll, defer, filter, type OperatorFunction } from "rxjs";
 import { at, known } from "../src/common";
-import type { DispatchOutcome, FactoryEvent, ReadDispatch } from "../src/events";
-import type { EventCarrier } from "./folds/event-carrier";
+import type { DispatchOutcome, FactoryEvent, Outline, ReadDispatch } from "../src/events";
+import type { EventCarrier } from "./folds/project";
 import { project } from "./folds/project";
 import { type ProjectedWork, ProjectedWorks } from "./folds/projected";
 
@@ -24,11 +24,21 @@ export interface DispatchSpan {
   readonly response: FactoryEvent<"DISPATCH_RESPONSE"> | undefined;
 }
 
-type SpanStart = Pick<DispatchSpan, "dispatchId" | "workstation" | "workIds" | "works" | "startedElapsedMs">;
+type SpanMaker = (response: DispatchSpan["response"], nowMs: number) => DispatchSpan;
 
-function spanOf(start: SpanStart, response: DispatchSpan["response"], nowMs: number): DispatchSpan {
-  const durationMs = response?.payload.durationMillis ?? nowMs - start.startedElapsedMs;
-  return Object.freeze({ virtualElapsedMs: nowMs, ...start, durationMs, outcome: response?.payload.outcome, response });
+function spanMaker({ stations }: Outline, dispatch: ReadDispatch, works: ProjectedWork[]): SpanMaker {
+  return (response, nowMs) =>
+    Object.freeze({
+      virtualElapsedMs: nowMs,
+      dispatchId: dispatch.dispatchId,
+      workstation: at(stations, dispatch.station).name,
+      workIds: Object.freeze(dispatch.workIds),
+      works: Object.freeze(works),
+      startedElapsedMs: dispatch.startedMs,
+      durationMs: response?.payload.durationMillis ?? nowMs - dispatch.startedMs,
+      outcome: response?.payload.outcome,
+      response,
+    });
 }
 
 /**
@@ -44,7 +54,7 @@ function spanOf(start: SpanStart, response: DispatchSpan["response"], nowMs: num
 export function dispatchSpans(): OperatorFunction<EventCarrier, DispatchSpan> {
   return (source) =>
     defer(() => {
-      const running = new Map<ReadDispatch, SpanStart>();
+      const running = new Map<ReadDispatch, SpanMaker>();
       const spans: DispatchSpan[] = [];
       let lastMs = 0;
       const ended = project((outline) => {
@@ -52,26 +62,18 @@ export function dispatchSpans(): OperatorFunction<EventCarrier, DispatchSpan> {
         return {
           entered: (change, nowMs) => works.entered(change, nowMs),
           left: (change) => works.left(change),
-          started({ dispatch }) {
-            running.set(dispatch, {
-              dispatchId: dispatch.dispatchId,
-              workstation: at(outline.stations, dispatch.station).name,
-              workIds: Object.freeze(dispatch.workIds),
-              works: Object.freeze(works.hold(dispatch)),
-              startedElapsedMs: dispatch.startedMs,
-            });
-          },
+          started: ({ dispatch }) => running.set(dispatch, spanMaker(outline, dispatch, works.hold(dispatch))),
           ended({ dispatch, response }, nowMs) {
-            spans.push(spanOf(known(running.get(dispatch)), response, nowMs));
+            spans.push(known(running.get(dispatch))(response, nowMs));
             running.delete(dispatch);
           },
           read(nowMs) {
             lastMs = nowMs;
-            return spans.splice(0);
+            return spans.length > 0 && spans.splice(0);
           },
         };
       });
-      const unanswered$ = defer(() => [...running.values()].map((start) => spanOf(start, undefined, lastMs)));
-      return concat(source.pipe(ended, concatAll()), unanswered$);
+      const unanswered$ = defer(() => [...running.values()].map((spanOf) => spanOf(undefined, lastMs)));
+      return concat(source.pipe(ended, filter(Boolean), concatAll()), unanswered$);
     });
 }

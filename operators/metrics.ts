@@ -1,6 +1,6 @@
 import type { OperatorFunction } from "rxjs";
-import type { EventCarrier } from "./folds/event-carrier";
 import { type Metrics, MetricsFold } from "./folds/metrics-fold";
+import type { EventCarrier } from "./folds/project";
 import { project } from "./folds/project";
 
 /**

@@ -1,7 +1,7 @@
 import type { OperatorFunction } from "rxjs";
 import { getOwn } from "../src/common";
-import type { EventCarrier } from "./folds/event-carrier";
 import { PoolTally } from "./folds/pool-tally";
+import type { EventCarrier } from "./folds/project";
 import { project } from "./folds/project";
 import { share } from "./folds/share";
 

@@ -1,6 +1,6 @@
 import type { OperatorFunction } from "rxjs";
-import type { EventCarrier } from "./folds/event-carrier";
 import { PlaceTally } from "./folds/place-tally";
+import type { EventCarrier } from "./folds/project";
 import { project } from "./folds/project";
 import { share } from "./folds/share";
 

@@ -1,7 +1,7 @@
 import type { OperatorFunction } from "rxjs";
 import { at } from "../src/common";
 import { isFinishedType } from "../src/model";
-import type { EventCarrier } from "./folds/event-carrier";
+import type { EventCarrier } from "./folds/project";
 import { project } from "./folds/project";
 
 const HOUR_MS = 3_600_000;

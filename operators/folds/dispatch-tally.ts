@@ -1,4 +1,4 @@
-import { at } from "../../src/common";
+import { at, getOrAdd } from "../../src/common";
 import { type Change, type DispatchOutcome, NO_PLACE, OUTCOMES, type Outline } from "../../src/events";
 import { Level } from "./level";
 import { share } from "./share";
@@ -73,22 +73,13 @@ export class DispatchTally {
   }
 
   private stationAt(index: number): StationTally {
-    this.byIndex[index] ??= this.stationNamed(at(this.outline.stations, index).name);
+    this.byIndex[index] ??= getOrAdd(this.stations, at(this.outline.stations, index).name, () => ({
+      dispatches: 0,
+      outcomes: { ACCEPTED: 0, CONTINUE: 0, REJECTED: 0, FAILED: 0 },
+      outcomesRead: undefined,
+      waitsMs: new SpreadTally(),
+      running: new Level(),
+    }));
     return this.byIndex[index];
-  }
-
-  private stationNamed(name: string): StationTally {
-    let station = this.stations.get(name);
-    if (!station) {
-      station = {
-        dispatches: 0,
-        outcomes: { ACCEPTED: 0, CONTINUE: 0, REJECTED: 0, FAILED: 0 },
-        outcomesRead: undefined,
-        waitsMs: new SpreadTally(),
-        running: new Level(),
-      };
-      this.stations.set(name, station);
-    }
-    return station;
   }
 }

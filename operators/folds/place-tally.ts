@@ -1,4 +1,4 @@
-import { at } from "../../src/common";
+import { at, getOrAdd } from "../../src/common";
 import { type Change, NO_PLACE, type Outline, type Token } from "../../src/events";
 import { placeId } from "../../src/model";
 
@@ -43,7 +43,10 @@ export class PlaceTally {
 
   places(): PlaceCount[] {
     this.hasChanged = false;
-    return [...this.types.values()].flatMap((states) => [...states.values()].map((counter) => ({ ...counter })));
+    const rows: PlaceCount[] = [];
+    for (const states of this.types.values())
+      for (const { place, count } of states.values()) rows.push({ place, count });
+    return rows;
   }
 
   private count({ work: { slot } }: Token, counter: Counter | undefined): void {
@@ -59,10 +62,8 @@ export class PlaceTally {
     if (this.byIndex[index]) return this.byIndex[index];
     const { workType, state } = at(this.outline.places, index);
     if (state === undefined) return undefined;
-    const states = this.types.get(workType.name) ?? new Map<string, Counter>();
-    const counter = states.get(state) ?? { place: placeId(workType.name, state), count: 0 };
-    this.types.set(workType.name, states.set(state, counter));
-    this.byIndex[index] = counter;
-    return counter;
+    const states = getOrAdd(this.types, workType.name, () => new Map<string, Counter>());
+    this.byIndex[index] = getOrAdd(states, state, () => ({ place: placeId(workType.name, state), count: 0 }));
+    return this.byIndex[index];
   }
 }

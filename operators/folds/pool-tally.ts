@@ -1,4 +1,4 @@
-import { at } from "../../src/common";
+import { at, getOrAdd } from "../../src/common";
 import type { Change, DispatchStart, Outline } from "../../src/events";
 import { Level } from "./level";
 
@@ -59,11 +59,6 @@ export class PoolTally {
   }
 
   private poolNamed(name: string): PoolLevel {
-    let pool = this.pools.get(name);
-    if (!pool) {
-      pool = { capacity: 0, used: new Level() };
-      this.pools.set(name, pool);
-    }
-    return pool;
+    return getOrAdd(this.pools, name, () => ({ capacity: 0, used: new Level() }));
   }
 }

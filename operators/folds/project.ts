@@ -1,6 +1,18 @@
 import { defer, map, type OperatorFunction } from "rxjs";
+import type { FactoryEvent } from "../../src/events";
 import { type Change, ChangeReader, type Outline, type ReadChange } from "../../src/events";
-import { type EventCarrier, eventsOf } from "./event-carrier";
+import type { FactoryDefinition } from "../../src/model";
+
+/** What a projection takes: one event, a batch, a Step or a recording. `factory` serves events that do not carry it. */
+export type EventCarrier =
+  | FactoryEvent
+  | readonly FactoryEvent[]
+  | { readonly events: readonly FactoryEvent[]; readonly factory?: FactoryDefinition | undefined };
+
+export function eventsOf(carrier: EventCarrier): readonly FactoryEvent[] {
+  if ("length" in carrier) return carrier;
+  return "events" in carrier ? carrier.events : [carrier];
+}
 
 /** Has a method for each type of change that it cares for. */
 export type Fold<Of extends Change = ReadChange> = {

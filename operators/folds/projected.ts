@@ -62,12 +62,12 @@ export class ProjectedWorks {
     return inputs.map(({ work: { slot } }) => {
       const before = known(this.#bySlot.get(slot));
       if (number !== undefined) this.#replace(slot, before, { ...before, dispatchId });
-      return before;
+      return Object.freeze(before);
     });
   }
 
   #replace(slot: number, before: ProjectedWork | undefined, after: ProjectedWork): void {
-    this.#bySlot.set(slot, Object.freeze(after));
+    this.#bySlot.set(slot, after);
     this.onChange?.(before, after);
   }
 }

@@ -1,4 +1,4 @@
-import { at } from "../../src/common";
+import { at, getOrAdd } from "../../src/common";
 import type { Change, Outline, Token } from "../../src/events";
 import { isFinishedType } from "../../src/model";
 import { type Spread, SpreadTally } from "./spread";
@@ -85,11 +85,6 @@ export class WorkTally {
   }
 
   private typeNamed(name: string): TypeTally {
-    let type = this.types.get(name);
-    if (!type) {
-      type = { finished: 0, unfinished: 0, leadTimesMs: new SpreadTally() };
-      this.types.set(name, type);
-    }
-    return type;
+    return getOrAdd(this.types, name, () => ({ finished: 0, unfinished: 0, leadTimesMs: new SpreadTally() }));
   }
 }

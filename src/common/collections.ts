@@ -22,6 +22,11 @@ export function oncePer<Owner extends object, Value>(make: (owner: Owner) => Val
   };
 }
 
+export function getOrAdd<Key, Value>(map: Map<Key, Value>, key: Key, make: (key: Key) => Value): Value {
+  if (!map.has(key)) map.set(key, make(key));
+  return map.get(key) as Value;
+}
+
 export function addTo<Key, Item>(groups: Map<Key, Item[]>, key: Key, item: Item): void {
   const group = groups.get(key);
   if (group) group.push(item);

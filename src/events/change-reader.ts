@@ -10,6 +10,7 @@ import { StreamFactory } from "./stream-factory";
 import { type DispatchStart, newToken, newWork, type Token } from "./work";
 
 type Response = FactoryEvent<"DISPATCH_RESPONSE">;
+type Shown = Omit<FactoryEventWork, "content"> & Partial<Pick<Token, "content">>;
 type State = { readonly name: string; readonly type: WorkStateType | undefined };
 
 /** Its `inputs` are the Work that the stream has shown. One whose request was not seen has no `number`. */
@@ -106,18 +107,13 @@ export class ChangeReader {
     if (dispatchId === undefined || this.#running.has(dispatchId) || isHousekeeping(payload.transitionId)) return;
     const station = this.#factory.claimingStationIndex(payload);
     const inputIds = payload.inputs.map(({ workId }) => workId);
-    const dispatch = this.#start(dispatchId, this.#counts.dispatches++, station, inputIds, this.elapsedMs);
+    const dispatch = this.#start(dispatchId, station, inputIds);
     this.#running.set(dispatchId, dispatch);
     for (const { work } of dispatch.inputs) this.#silentCascade?.note({ id: work.workId });
   }
 
-  #start(
-    dispatchId: string | undefined,
-    number: number | undefined,
-    station: number,
-    inputIds: readonly string[],
-    startedMs: number,
-  ): ReadDispatch {
+  /** `sinceMs` is for one whose request was not seen. */
+  #start(dispatchId: string | undefined, station: number, inputIds: readonly string[], sinceMs?: number): ReadDispatch {
     const workIds: string[] = [];
     const inputs: Token[] = [];
     for (const workId of inputIds) {
@@ -125,7 +121,8 @@ export class ChangeReader {
       if (token) inputs.push(token);
       if (token || !this.#timeWorkIds.has(workId)) workIds.push(workId);
     }
-    const dispatch = { number, station, inputs, startedMs, dispatchId, workIds };
+    const number = sinceMs === undefined ? this.#counts.dispatches++ : undefined;
+    const dispatch = { number, station, inputs, startedMs: sinceMs ?? this.elapsedMs, dispatchId, workIds };
     this.#changes.push({ type: "started", dispatch });
     return dispatch;
   }
@@ -138,13 +135,7 @@ export class ChangeReader {
     else if (isHousekeeping(payload.transitionId)) return;
     else {
       const startedMs = Math.max(0, this.elapsedMs - (payload.durationMillis ?? 0));
-      dispatch = this.#start(
-        dispatchId,
-        undefined,
-        this.#factory.stationIndex(payload.transitionId),
-        workIds,
-        startedMs,
-      );
+      dispatch = this.#start(dispatchId, this.#factory.stationIndex(payload.transitionId), workIds, startedMs);
     }
     const family = payload.providerFailure?.family;
     // Time Work that is put back may be taken again.
@@ -153,9 +144,8 @@ export class ChangeReader {
     const works = payload.outputWork ?? (context.workIds ? [] : this.#continuing(dispatch, response));
     for (const workId of dispatch.workIds) if (!works.some((work) => work.workId === workId)) this.#leave(workId);
     const removed = removedWorkIds(payload).flatMap((workId) => this.#leave(workId) ?? []);
-    const outputs = works
-      .map((work) => this.#enter(work, work.state ?? this.#routedState(work, works, response)))
-      .filter((token) => token !== undefined);
+    const entered = works.map((work) => this.#enter(work, work.state ?? this.#routedState(work, works, response)));
+    const outputs = entered.filter((token) => token !== undefined);
     const { inputTokens: input, outputTokens: output = 0 } = payload.usage ?? {};
     const usage = { cost: payload.metrics?.cost, tokens: input === undefined ? undefined : { input, output } };
     this.#changes.push({ type: "ended", dispatch, verdict: verdictIn(response), usage, outputs, removed, response });
@@ -163,8 +153,9 @@ export class ChangeReader {
 
   #continuing({ inputs }: ReadDispatch, { payload }: Response): FactoryEventWork[] {
     const routes = this.#factory.routes(payload);
+    const typeOf = (token: Token): string => this.#placeOf(token).workType.name;
     return inputs
-      .map((token) => ({ ...token.work, workTypeName: this.#placeOf(token).workType.name }) as FactoryEventWork)
+      .map((token) => ({ workId: token.work.workId, name: token.work.name, workTypeName: typeOf(token) }))
       .filter((work) => routes.length === 0 || routes.some(({ place }) => place.workType.name === work.workTypeName));
   }
 
@@ -181,30 +172,24 @@ export class ChangeReader {
     // Newer hosted releases do write the cascade's moves, which have been made by then.
     if (this.#silentCascade && before?.type === "FAILED" && before.state === toState) return;
     const type = this.#factory.workTypes.get(workTypeName)?.places.get(toState)?.type;
-    const work = { ...from, workId, workTypeName, name: from?.work.name ?? workId } as FactoryEventWork;
+    const work = { workId, workTypeName, name: from?.work.name ?? workId, content: from?.content };
     this.#enter(work, { name: toState, type });
   }
 
-  #enter(shown: FactoryEventWork, state: State | undefined): Token | undefined {
+  #enter(shown: Shown, state: State | undefined): Token | undefined {
     const { workId, name, workTypeName, traceId = "", requestId = "" } = shown;
     if (workTypeName === TIME_WORK_TYPE) this.#timeWorkIds.add(workId);
     if (!workId || !workTypeName || workTypeName === TIME_WORK_TYPE) return undefined;
     const from = this.#board.get(workId);
-    const work =
-      from && from.work.name === name
-        ? from.work
-        : newWork(from?.work.slot ?? this.#counts.slots++, workId, name, traceId, 0);
+    const slot = from?.work.slot ?? this.#counts.slots++;
+    const work = from && from.work.name === name ? from.work : newWork(slot, workId, name, traceId, 0);
     const place = this.#factory.placeIndex(workTypeName, state?.name, state?.type);
     const token = newToken(work, this.#counts.entries++, place, requestId, this.elapsedMs);
     token.content = shown.content;
     this.#board.set(workId, token);
     this.#changes.push({ type: "entered", token, from });
-    this.#silentCascade?.note({
-      id: workId,
-      state: state?.name,
-      stateType: state?.type,
-      failedState: this.#factory.workTypes.get(workTypeName)?.failed?.state,
-    });
+    const failedState = this.#silentCascade && this.#factory.workTypes.get(workTypeName)?.failed?.state;
+    this.#silentCascade?.note({ id: workId, state: state?.name, stateType: state?.type, failedState });
     return token;
   }
 

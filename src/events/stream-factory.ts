@@ -1,4 +1,4 @@
-import { at } from "../common";
+import { at, getOrAdd } from "../common";
 import {
   compileNet,
   type FactoryDefinition,
@@ -24,13 +24,8 @@ const ROUTES_OF: Record<DispatchOutcome, Exclude<keyof Routes, "labels">> = {
 };
 
 /** Events say what started and when. Without the guards, schedules and limits that decide it, any echo compiles. */
-function routesAndClaimsOf({
-  name,
-  workTypes = [],
-  resources = [],
-  workers = [],
-  workstations = [],
-}: FactoryDefinition): FactoryDefinition {
+function routesAndClaimsOf(echoed: FactoryDefinition): FactoryDefinition {
+  const { name, workTypes = [], resources = [], workers = [], workstations = [] } = echoed;
   const unguarded = ({ workType, state }: FactoryRoute): FactoryRoute => ({ workType, state });
   const bare = (station: FactoryWorkstation): FactoryWorkstation => {
     const { id, name, type, behavior, worker, resources, classificationRoutes } = station;
@@ -95,8 +90,7 @@ export class StreamFactory implements Outline {
   /** With no claims, as for a dispatch whose request was not seen. */
   stationIndex(transitionId: string): number {
     const name = this.#declared.get(transitionId)?.name ?? transitionId;
-    if (!this.#unclaiming.has(name)) this.#unclaiming.set(name, this.stations.push({ name, claims: [] }) - 1);
-    return this.#unclaiming.get(name) as number;
+    return getOrAdd(this.#unclaiming, name, () => this.stations.push({ name, claims: [] }) - 1);
   }
 
   /** A request names its pools, but not the units. One that lists more than its station claims counts its worker's. */
