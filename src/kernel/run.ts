@@ -4,8 +4,7 @@ import { type Policy, policyWithId } from "../../schedulers";
 import { known } from "../common";
 import { DEFAULT_SEED, type Model, type Variation } from "../model";
 import type { Batch } from "./batch";
-import { type Blockage, blockagesOf, blockedView } from "./blocked";
-import type { BlockedWork } from "./board-views";
+import { type Blockage, blockagesOf } from "./blocked";
 import type { Commit } from "./ledger/commit";
 import { Ledger } from "./ledger/ledger";
 import type { RunState } from "./ledger/rows";
@@ -125,10 +124,6 @@ export class Run {
   /** Why each unfinished Work waits, between two orders. */
   blockages(): readonly Blockage[] {
     return blockagesOf(this.#world);
-  }
-
-  blocked(): BlockedWork[] {
-    return this.blockages().map((blockage) => blockedView(blockage, this.model.net));
   }
 
   /** Throws if a request of this many Work is too large. */

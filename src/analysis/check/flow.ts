@@ -1,6 +1,5 @@
 import { addTo, at } from "../../common";
-import type { Model } from "../../model";
-import { isObserved, type Net, type Place, placeAt, type Station } from "../../model";
+import { isObserved, type Model, type Net, type Place, placeAt, type Station } from "../../model";
 import { FutureWork } from "../summary/future-work";
 import { type ExpectedWork, findPlanners } from "../summary/planners";
 import { intakesOf, type Reach, reach } from "../summary/reach";

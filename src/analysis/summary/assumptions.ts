@@ -1,6 +1,5 @@
 import { at, spanText } from "../../common";
-import type { Model } from "../../model";
-import { DEFAULT_DURATION_MS, type Station } from "../../model";
+import { DEFAULT_DURATION_MS, type Model, type Station } from "../../model";
 import { listNames } from "./list-names";
 import { findPlanners, unsourcedTypes } from "./planners";
 import { canDispatch, emittedBatches } from "./stations";

@@ -1,7 +1,14 @@
 import { isObject, type JsonObject, known, oncePer } from "../../common";
 import type { RunState } from "../../kernel";
-import type { Model } from "../../model";
-import { normaliseBatch, numbered, type Place, type Places, type Station, scheduledName } from "../../model";
+import {
+  type Model,
+  normaliseBatch,
+  numbered,
+  type Place,
+  type Places,
+  type Station,
+  scheduledName,
+} from "../../model";
 import { destinations, emittedBatches } from "./stations";
 
 interface Item {

@@ -4,7 +4,8 @@ import type { Model } from "../../model";
 import { batchesOf, type EmulateOptions, readInputs, type Step, stepsOf } from "../../run";
 import { type FailureCause, FailureCauses } from "./failure-causes";
 import { checkLoad } from "./load";
-import { type Ending, type Figures, figuresOf, type Summary, strandedWork, summarise } from "./summary";
+import { strandedOn } from "./stranded";
+import { type Ending, type Figures, figuresOf, type Summary, summarise } from "./summary";
 
 export type SummaryOptions = Pick<EmulateOptions, "factory" | "scenario" | "limits" | "sink"> & {
   /** Called after each batch. */
@@ -59,14 +60,8 @@ export async function summariseRun(options: SummaryOptions): Promise<RunReport> 
   const { last, metrics, failures, limit } = await follow(model, options);
   const { status, snapshot } = last;
   const end = { status: status as Ending, snapshot };
-  const stranded = strandedWork(model, end);
-  return {
-    summary: summarise(model, end, metrics, stranded.size),
-    snapshot,
-    stranded,
-    failures,
-    limit,
-  };
+  const stranded = strandedOn(model, status, LedgerSnapshot.boardOf(snapshot));
+  return { summary: summarise(model, end, metrics, stranded.size), snapshot, stranded, failures, limit };
 }
 
 /** A run's figures alone. It makes no event and keeps no ledger, which is most of what a summary costs. */

@@ -15,8 +15,7 @@ import {
   type RunState,
   type Snapshot,
 } from "../../kernel";
-import type { Model } from "../../model";
-import { placeId } from "../../model";
+import { type Model, placeId } from "../../model";
 import type { RunStatus } from "../../run";
 import { type Assumption, stationAssumptions } from "./assumptions";
 import { checkExpectations, type Expectation } from "./expectations";
@@ -86,10 +85,6 @@ function unparkedBlocked(model: Model, { status, snapshot }: RunEnd): BlockedWor
   return snapshot.blocked().filter((work) => isOffItsPlace(work) || !isParked(model, work));
 }
 
-export function strandedWork(model: Model, { status, snapshot }: RunEnd): Set<string> {
-  return strandedOn(model, status, LedgerSnapshot.boardOf(snapshot));
-}
-
 /** An approval that waits for the host has no length, and so no share. */
 function runningCost({ script }: Model, { counters, dispatches }: RunState): number {
   let total = 0;
@@ -136,7 +131,7 @@ export function figuresOf(
   return expect ? { ...figures, expect: checkExpectations(expect, figures) } : figures;
 }
 
-/** `stranded` is the size of `strandedWork`. */
+/** `stranded` is the size of `strandedOn`. */
 export function summarise(model: Model, end: RunEnd, metrics: Metrics, stranded: number): Summary {
   const figures = figuresOf(model, end.status, LedgerSnapshot.boardOf(end.snapshot), metrics, stranded);
   const { status, virtualElapsedMs, events, dispatches, cost, work, places, ...rest } = figures;

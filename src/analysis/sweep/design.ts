@@ -1,12 +1,12 @@
 import { FactoryEmulatorConfigurationError, type Issue, isObject, type Path, quote, suggestion } from "../../common";
 import type { Limits } from "../../kernel";
-import type { Model } from "../../model";
 import {
   asV2,
   declarationsOf,
   defaultWork,
   type FactoryDefinition,
   isFixed,
+  type Model,
   normaliseScenario,
   outcomesOf,
   parseFactory,

@@ -1,6 +1,12 @@
 import { spanText } from "../../../common";
-import type { Model } from "../../../model";
-import { type Place, placeholdersIn, resolveArguments, type ScenarioV2, type Station } from "../../../model";
+import {
+  type Model,
+  type Place,
+  placeholdersIn,
+  resolveArguments,
+  type ScenarioV2,
+  type Station,
+} from "../../../model";
 import { listNames } from "../../summary/list-names";
 import type { Flow } from "../flow";
 import type { Kit } from "../kits";
