@@ -4,8 +4,8 @@ import { known } from "./collections";
 // A table is pages of rows, so that a version copies the pages that changed and the list of pages, not every row.
 const PAGE_BITS = 8;
 const PAGE_SIZE = 1 << PAGE_BITS;
-/** Unread versions are settled once they hold this many writes, so that memory stays flat in a run that nobody reads. */
-const MOST_UNSETTLED = 16_384;
+/** Unread writes are boiled down once there are this many, so that replaced rows do not pile up in an unread run. */
+const MOST_LOOSE = 16_384;
 /** A read that reaches further back also settles its halfway point, so that reading in any order stays cheap. */
 const LONG_WALK = 64;
 
@@ -64,17 +64,19 @@ function changedRows(batches: readonly RowWrites[]): Map<number, unknown>[] {
 
 function withRows(table: Table, rows: ReadonlyMap<number, unknown>): Table {
   return immer.produce(table, (pages) => {
+    const added = new Map<number, unknown[]>();
     const thinned = new Set<number>();
     for (const [index, row] of rows) {
       if (row === rowAt(table, index)) continue;
       const number = index >>> PAGE_BITS;
-      pages[number] ??= [];
-      // Immer looks inside whatever is not frozen.
-      pages[number][index % PAGE_SIZE] = Object.freeze(row);
+      if (!table[number] && !added.has(number)) added.set(number, []);
+      known(added.get(number) ?? pages[number])[index % PAGE_SIZE] = row;
       if (row === undefined) thinned.add(number);
     }
+    // Frozen, or Immer would look inside every row.
+    for (const [number, page] of added) pages[number] = Object.freeze(page) as unknown[];
     for (const number of thinned) {
-      if (current(pages[number] as unknown[]).every((row) => row === undefined)) pages[number] = undefined;
+      if (current(known(pages[number])).every((row) => row === undefined)) pages[number] = undefined;
     }
   });
 }
@@ -85,42 +87,75 @@ function withRows(table: Table, rows: ReadonlyMap<number, unknown>): Table {
  */
 export class VersionedTables {
   #previous: VersionedTables | undefined;
-  #writes: RowWrites | undefined;
+  #writes: RowWrites;
   #tables: readonly Table[] | undefined;
-  /** How many writes stand between here and the last version that has tables. */
-  #unsettled: number;
   #isSuperseded = false;
+  /** Of the writes since the last version with tables: those not yet boiled down, and those that are. */
+  #loose: number;
+  #boiled: number;
+  /** How many were left when all were last boiled down together. */
+  #distinct: number;
 
   constructor(writes: RowWrites, previous: VersionedTables | undefined) {
     this.#previous = previous;
     this.#writes = writes;
+    this.#loose = (previous ? previous.#loose : 0) + writes.length / 3 + 1;
+    this.#boiled = previous ? previous.#boiled : 0;
+    this.#distinct = previous ? previous.#distinct : 0;
     if (previous) previous.#isSuperseded = true;
-    this.#unsettled = (previous ? previous.#unsettled : 0) + writes.length / 3 + 1;
-    if (this.#unsettled > MOST_UNSETTLED) this.#settle(false);
+    if (this.#loose > MOST_LOOSE) this.#boilDown();
   }
 
   /** It keeps its identity from version to version until one of its rows changes. */
   table(index: number): Table {
-    return (this.#tables ?? this.#settle(true))[index] ?? emptyTable(index);
+    return (this.#tables ?? this.#settle(this.#isSuperseded))[index] ?? emptyTable(index);
   }
 
-  #settle(isRead: boolean): readonly Table[] {
-    const unsettled: VersionedTables[] = [];
+  /** This version and those before it, oldest first, back to one that has tables or passes `isFarEnough`. */
+  #chain(isFarEnough?: (version: VersionedTables) => boolean): {
+    chain: VersionedTables[];
+    base: VersionedTables | undefined;
+  } {
+    const chain: VersionedTables[] = [];
     let base: VersionedTables | undefined = this;
-    for (; base && !base.#tables; base = base.#previous) unsettled.push(base);
-    // The newest version is what a run's summary reads, once.
-    if (isRead && this.#isSuperseded && unsettled.length > LONG_WALK) {
-      (unsettled[unsettled.length >> 1] as VersionedTables).#settle(false);
+    for (; base && !base.#tables && !isFarEnough?.(base); base = base.#previous) chain.push(base);
+    return { chain: chain.reverse(), base };
+  }
+
+  /** Keeps only the last write of each row: among the loose ones, or among all once those have doubled. */
+  #boilDown(): void {
+    const takesAll = this.#boiled > 2 * this.#distinct;
+    const { chain, base } = this.#chain(takesAll ? undefined : (version) => version.#loose === 0);
+    const tables = base ? base.#tables : [];
+    const writes: RowWrites = [];
+    changedRows(chain.map((version) => version.#writes)).forEach((rows, table) => {
+      const before = tables && (tables[table] ?? emptyTable(table));
+      for (const [index, row] of rows) if (!before || row !== rowAt(before, index)) writes.push(table, index, row);
+    });
+    this.#previous = base;
+    this.#writes = writes;
+    this.#loose = 0;
+    this.#boiled = (tables ? 0 : this.#boiled) + writes.length / 3;
+    if (tables) this.#distinct = this.#boiled;
+  }
+
+  /** Whoever reads an old version may read its neighbours next, in any order, so a long way back is halved first. */
+  #settle(mayHalve: boolean): readonly Table[] {
+    const { chain, base } = this.#chain();
+    if (mayHalve && chain.length > LONG_WALK) {
+      known(chain[chain.length >> 1]).#settle(false);
       return this.#settle(true);
     }
     const tables = base ? [...known(base.#tables)] : [];
-    changedRows(unsettled.reverse().map((version) => version.#writes ?? [])).forEach((rows, index) => {
+    changedRows(chain.map((version) => version.#writes)).forEach((rows, index) => {
       tables[index] = withRows(tables[index] ?? emptyTable(index), rows);
     });
     this.#tables = tables;
     this.#previous = undefined;
-    this.#writes = undefined;
-    this.#unsettled = 0;
+    this.#writes = [];
+    this.#loose = 0;
+    this.#boiled = 0;
+    this.#distinct = 0;
     return tables;
   }
 }

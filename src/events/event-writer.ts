@@ -240,12 +240,27 @@ export class EventWriter {
     return context;
   }
 
+  /** Nearly every event has this context, so it is made in one go. */
   #ofDispatch({ number, inputs }: DispatchStart): FactoryEventContext {
     const { requestId, work } = known(inputs[0]);
-    const context = this.#about(requestId, inputs);
-    context.currentChainingTraceId = work.traceId;
-    context.previousChainingTraceIds = inputs.length === 1 ? NONE : freeze(inputs.slice(1).map(traceIdOf));
-    if (number !== undefined) context.dispatchId = this.model.ids.series.dispatch.of(number);
+    const sequence = this.#position.sequence + this.#events.length;
+    const traceIds = freeze(inputs.map(traceIdOf));
+    const context: Mutable<FactoryEventContext> = {
+      sequence,
+      tick: this.#position.tick,
+      eventTime: this.#time,
+      sessionId: this.model.ids.sessionId,
+      sessionSequence: sequence,
+      orchestratorKind: "PETRI",
+      source: "emulator",
+      requestId,
+      traceIds,
+      workIds: freeze(inputs.map(workIdOf)),
+      currentChainingTraceId: work.traceId,
+      previousChainingTraceIds: inputs.length === 1 ? NONE : freeze(traceIds.slice(1)),
+      dispatchId: this.model.ids.series.dispatch.of(number ?? 0),
+    };
+    if (number === undefined) delete context.dispatchId;
     return context;
   }
 }

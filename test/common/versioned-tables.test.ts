@@ -27,3 +27,23 @@ test("every version of the rows reads like a copied array, in any order", () => 
   });
   fc.assert(property, seeded(30));
 });
+
+test("versions that are boiled down unread still read as they were", () => {
+  const model = new Map();
+  const kept = [];
+  let rows = new VersionedTables([], undefined);
+  for (let version = 0; version < 3_000; version++) {
+    const writes = [];
+    for (let n = 0; n < 40; n++) {
+      const [index, row] = [(version * 31 + n * 977) % (version + 50), (version + n) % 5 === 0 ? undefined : version];
+      writes.push(0, index, row);
+      model.set(index, row);
+    }
+    rows = new VersionedTables(writes, rows);
+    if (version === 1_000) rows.table(0);
+    if (version % 97 === 0) kept.push([rows, new Map(model)]);
+  }
+  for (const [version, expected] of kept.reverse()) {
+    expect(rowsOf(version.table(0))).toEqual([...expected].sort(([a], [b]) => a - b).flatMap(([, row]) => row ?? []));
+  }
+});
