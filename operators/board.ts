@@ -11,8 +11,7 @@ import {
   VersionedTables,
 } from "../src/common";
 import type { Outline } from "../src/events";
-import type { EventCarrier } from "./folds/project";
-import { type Projection, project } from "./folds/project";
+import { type EventCarrier, type Projection, project } from "./folds/project";
 import { type ProjectedDispatch, type ProjectedWork, ProjectedWorks } from "./folds/projected";
 
 /** What became of one Work. `before` is undefined for new Work, and `after` for Work that left the board. */

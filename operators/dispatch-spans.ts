@@ -1,8 +1,7 @@
 import { concat, concatAll, defer, filter, type OperatorFunction } from "rxjs";
 import { at, known } from "../src/common";
 import type { DispatchOutcome, FactoryEvent, Outline, ReadDispatch } from "../src/events";
-import type { EventCarrier } from "./folds/project";
-import { project } from "./folds/project";
+import { type EventCarrier, project } from "./folds/project";
 import { type ProjectedWork, ProjectedWorks } from "./folds/projected";
 
 /** One dispatch, from its start to its end. */

@@ -4,12 +4,10 @@ export { dependencyEligibility, type Eligibility } from "./dependency-eligibilit
 export { type DispatchSpan, dispatchSpans } from "./dispatch-spans";
 export { failureCascade } from "./failure-cascade";
 export type { OutcomeCounts, WorkstationMetrics } from "./folds/dispatch-tally";
-export type { Metrics } from "./folds/metrics-fold";
-export { MetricsFold, roundedCost } from "./folds/metrics-fold";
+export { type Metrics, MetricsFold, roundedCost } from "./folds/metrics-fold";
 export type { PlaceCount } from "./folds/place-tally";
 export type { ResourceMetrics } from "./folds/pool-tally";
-export type { EventCarrier } from "./folds/project";
-export { eventsOf } from "./folds/project";
+export { type EventCarrier, eventsOf } from "./folds/project";
 export type { ProjectedDispatch, ProjectedWork } from "./folds/projected";
 export type { Spread } from "./folds/spread";
 export type { WorkTypeMetrics } from "./folds/work-tally";

@@ -1,7 +1,6 @@
 import type { OperatorFunction } from "rxjs";
 import { type Metrics, MetricsFold } from "./folds/metrics-fold";
-import type { EventCarrier } from "./folds/project";
-import { project } from "./folds/project";
+import { type EventCarrier, project } from "./folds/project";
 
 /**
  * The numbers that `factory-emulator run` prints, after each Step, batch or event. It reads events alone, so it works

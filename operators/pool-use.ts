@@ -1,8 +1,7 @@
 import type { OperatorFunction } from "rxjs";
 import { getOwn } from "../src/common";
 import { PoolTally } from "./folds/pool-tally";
-import type { EventCarrier } from "./folds/project";
-import { project } from "./folds/project";
+import { type EventCarrier, project } from "./folds/project";
 import { share } from "./folds/share";
 
 export interface PoolUse {

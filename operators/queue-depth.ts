@@ -1,7 +1,6 @@
 import type { OperatorFunction } from "rxjs";
 import { PlaceTally } from "./folds/place-tally";
-import type { EventCarrier } from "./folds/project";
-import { project } from "./folds/project";
+import { type EventCarrier, project } from "./folds/project";
 import { share } from "./folds/share";
 
 export interface QueueDepth {

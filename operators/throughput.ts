@@ -1,8 +1,7 @@
 import type { OperatorFunction } from "rxjs";
 import { at } from "../src/common";
 import { isFinishedType } from "../src/model";
-import type { EventCarrier } from "./folds/project";
-import { project } from "./folds/project";
+import { type EventCarrier, project } from "./folds/project";
 
 const HOUR_MS = 3_600_000;
 

@@ -1,6 +1,5 @@
 import { defer, map, type OperatorFunction } from "rxjs";
-import type { FactoryEvent } from "../../src/events";
-import { type Change, ChangeReader, type Outline, type ReadChange } from "../../src/events";
+import { type Change, ChangeReader, type FactoryEvent, type Outline, type ReadChange } from "../../src/events";
 import type { FactoryDefinition } from "../../src/model";
 
 /** What a projection takes: one event, a batch, a Step or a recording. `factory` serves events that do not carry it. */

@@ -4,8 +4,7 @@ import type { Net, Place } from "../model";
 import type { PlacedOffer } from "./binding/matcher";
 import type { ChangeLog } from "./change-log";
 import type { RowLog } from "./ledger/row-log";
-import type { Dispatch } from "./ledger/rows";
-import { COUNTS, HOLDS, WORKS } from "./ledger/rows";
+import { COUNTS, type Dispatch, HOLDS, WORKS } from "./ledger/rows";
 
 /** The kernel's mutable record of one Work on the board. */
 export class TrackedWork {

@@ -5,8 +5,7 @@ import type { Model } from "../model";
 import { type Blockage, blockedView } from "./blocked";
 import type { BlockedWork, BoardWork, RefusedSubmission, RunningDispatch, Snapshot } from "./board-views";
 import type { Commit } from "./ledger/commit";
-import type { Dispatch, Facts } from "./ledger/rows";
-import { COUNTS, factTable, HOLDS, POOLS, WORKS } from "./ledger/rows";
+import { COUNTS, type Dispatch, type Facts, factTable, HOLDS, POOLS, WORKS } from "./ledger/rows";
 import { openRun, type RestingBoard } from "./run";
 import { Views } from "./views";
 

@@ -3,8 +3,7 @@ import type { Token } from "../events";
 import { type Model, tallyEntries } from "../model";
 import type { BoardWork, RunningDispatch } from "./board-views";
 import type { Commit } from "./ledger/commit";
-import type { Dispatch } from "./ledger/rows";
-import { factTable } from "./ledger/rows";
+import { type Dispatch, factTable } from "./ledger/rows";
 
 export function visitsOf({ net }: Model, { visits }: Token): Record<string, number> {
   return Object.fromEntries(tallyEntries(visits).map(([station, count]) => [at(net.stations, station).name, count]));

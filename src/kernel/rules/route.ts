@@ -1,6 +1,5 @@
 import { known } from "../../common";
-import type { DispatchStart, Usage } from "../../events";
-import { newWork, type Token, type Work } from "../../events";
+import { type DispatchStart, newWork, type Token, type Usage, type Work } from "../../events";
 import { countOf, maxTally, type Route, type Station, type Verdict, withCount } from "../../model";
 import type { World } from "../world";
 import { cleanUp } from "./clean-up";

@@ -1,6 +1,5 @@
 import { at, known, mix, sortKeys } from "../../common";
-import type { Token } from "../../events";
-import { hostedTimeText } from "../../events";
+import { hostedTimeText, type Token } from "../../events";
 import {
   type BatchItem,
   type ControllerSchedule,

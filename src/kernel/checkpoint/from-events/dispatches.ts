@@ -1,6 +1,13 @@
 import { known, mix, quote } from "../../../common";
-import type { Token, Work } from "../../../events";
-import { type FactoryEvent, type FactoryEventWork, isHousekeeping, removedWorkIds, verdictIn } from "../../../events";
+import {
+  type FactoryEvent,
+  type FactoryEventWork,
+  isHousekeeping,
+  removedWorkIds,
+  type Token,
+  verdictIn,
+  type Work,
+} from "../../../events";
 import { readHostedBatch, type Station, TIME_WORK_TYPE, type Verdict } from "../../../model";
 import type { Dispatch } from "../../ledger/rows";
 import { expand, giveBack } from "../../rules/complete";

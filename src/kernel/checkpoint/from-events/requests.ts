@@ -1,6 +1,5 @@
 import { at, known, mix, type Path, quote } from "../../../common";
-import type { FactoryEvent, FactoryEventWork } from "../../../events";
-import { type Firing, NO_PLACE, type Token } from "../../../events";
+import { type FactoryEvent, type FactoryEventWork, type Firing, NO_PLACE, type Token } from "../../../events";
 import {
   type BatchPlan,
   type ControllerSchedule,
