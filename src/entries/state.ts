@@ -1,8 +1,15 @@
 export {
   createPlayer,
+  type History,
   type Player,
+  type PlayerControl,
   type PlayerInputs,
   type PlayerOptions,
+  type PlayerSource,
   type PlayerState,
   type PlayerStatus,
+  type Reasons,
+  type Series,
+  type Span,
+  type WorkMove,
 } from "../state";

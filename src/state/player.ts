@@ -19,7 +19,7 @@ import type { Command, CommandResult, Snapshot } from "../kernel";
 import type { Step } from "../run";
 import { PlayerRun } from "./player-run";
 import { remembered, stateOf, statesByKey } from "./states";
-import type { IsEqual, Player, PlayerInputs, PlayerOptions, PlayerState, PlayerStatus } from "./types";
+import type { IsEqual, Player, PlayerInputs, PlayerOptions, PlayerPace, PlayerState, PlayerStatus } from "./types";
 
 const DEFAULT_TICK_MS = 100;
 
@@ -39,7 +39,13 @@ class Changes extends BehaviorSubject<void> {
  * @throws FactoryEmulatorConfigurationError at once, with every problem of the inputs.
  */
 export function createPlayer(options: PlayerOptions): Player {
-  const { speed, maxGapMs, tickMs = DEFAULT_TICK_MS, clock = asyncScheduler, ...firstInputs } = options;
+  const {
+    speed,
+    maxGapMs,
+    tickMs = DEFAULT_TICK_MS,
+    clock = asyncScheduler,
+    ...firstInputs
+  } = options as PlayerInputs & PlayerPace;
   if (!(tickMs > 0 && tickMs < 2 ** 31)) throw new RangeError(`tickMs must be a time above 0, but is ${tickMs}.`);
   const changes = new Changes(undefined);
   let run = new PlayerRun(firstInputs, { speed, maxGapMs, clock }, publish);
@@ -143,14 +149,14 @@ export function createPlayer(options: PlayerOptions): Player {
     project,
     play: () => control(() => run.play()),
     pause: () => control(() => run.scheduler.pause()),
-    setSpeed: (next) =>
+    setSpeed: (next: number) =>
       control(() => {
         run.scheduler.speed = next;
       }),
     step: () => control(() => run.step()),
-    submit: (submission) => send({ type: "submit", submission }),
-    move: (request) => send({ ...request, type: "move" }),
-    decide: (decision) => send({ ...decision, type: "decide" }),
+    submit: (submission: Parameters<Player["submit"]>[0]) => send({ type: "submit", submission }),
+    move: (request: Parameters<Player["move"]>[0]) => send({ ...request, type: "move" }),
+    decide: (decision: Parameters<Player["decide"]>[0]) => send({ ...decision, type: "decide" }),
     reset: () => replace({}),
     replace,
     dispose() {
@@ -160,5 +166,5 @@ export function createPlayer(options: PlayerOptions): Player {
       runs.complete();
       publish();
     },
-  };
+  } as Partial<Record<keyof Player, unknown>> as Player;
 }

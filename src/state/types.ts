@@ -1,8 +1,18 @@
 import type { DefaultedStateObservable } from "@rx-state/core";
 import type { Observable, OperatorFunction, SchedulerLike } from "rxjs";
-import type { BoardWork, CommandResult, Decision, MoveRequest, RunningDispatch, Snapshot } from "../kernel";
-import type { Submission } from "../model";
+import type { FactoryRecording } from "../events";
+import type {
+  BlockedWork,
+  BoardWork,
+  CommandResult,
+  Decision,
+  MoveRequest,
+  RunningDispatch,
+  Snapshot,
+} from "../kernel";
+import type { FactoryDefinition, Submission } from "../model";
 import type { EmulateOptions, RunStatus, Step } from "../run";
+import type { History } from "./history-types";
 
 /** What makes a run, as `emulate` takes it. */
 export type PlayerInputs = Pick<
@@ -10,8 +20,8 @@ export type PlayerInputs = Pick<
   "factory" | "scenario" | "sink" | "retry" | "limits" | "policy" | "from"
 >;
 
-export interface PlayerOptions extends PlayerInputs {
-  /** Virtual milliseconds per real one. Default 1. */
+export interface PlayerPace {
+  /** Virtual milliseconds per real one. Default 1. A server has its own. */
   speed?: number | undefined;
   /** The longest real wait for the next Step; the clock then jumps to it. Default: no limit. */
   maxGapMs?: number | undefined;
@@ -21,15 +31,58 @@ export interface PlayerOptions extends PlayerInputs {
   clock?: SchedulerLike | undefined;
 }
 
+export interface RecordingInputs {
+  /** As `parseRecording` gives it. Bare events will do, as `{ events }`. */
+  recording: Partial<FactoryRecording> & Pick<FactoryRecording, "events">;
+}
+
+export interface ServerInputs {
+  /** A `serve` or a hosted runtime, as `connect` takes it. */
+  url: string | URL;
+  token?: string | undefined;
+}
+
+export type PlayerOptions = PlayerPace & (PlayerInputs | RecordingInputs | ServerInputs);
+
 export interface PlayerStatus {
-  /** From 0. Each `reset` and `replace` starts the next. */
+  /** From 0. The next begins whenever the history is another: on a reset, here or at the server. */
   readonly generation: number;
-  /** The latest Step's status, or `starting` before the first. `error` is a sink that failed for good. */
+  /** The status of the Step at the position, or `starting` before the first. `error` is a source that failed for good. */
   readonly phase: "starting" | RunStatus | "error" | "disposed";
+  /** At a server's present, this and `speed` are the server's own. */
   readonly isPlaying: boolean;
   readonly speed: number;
   /** The cause, in the phases `error` and `limit`. */
   readonly error: unknown;
+}
+
+export type PlayerControl = "play" | "pause" | "setSpeed" | "step" | "submit" | "move" | "decide" | "reset" | "replace";
+
+/** What the player plays, and what can be asked of it now. */
+export interface PlayerSource {
+  readonly kind: "emulation" | "recording" | "server";
+  /** The phase at the end of the history, wherever the position is. */
+  readonly phase: PlayerStatus["phase"];
+  /** Whether the position is at the end of the history. In a run that goes on, it then moves with it. */
+  readonly isAtEnd: boolean;
+  /** `open` for all but a server. Only `unreachable` is tried again. */
+  readonly connection: "connecting" | "open" | "unreachable" | "needs-token" | "wrong-token" | "refused";
+  /** What is wrong with the connection, as a sentence. */
+  readonly trouble: string | undefined;
+  /** The controls that would reject now, each with its reason. */
+  readonly cannot: Readonly<Partial<Record<PlayerControl, string>>>;
+  /** Sentences on what is missing from the history. */
+  readonly notices: readonly string[];
+  /** The places where the scenario means Work to rest. */
+  readonly parked: readonly string[];
+}
+
+/** Why Work waits at the position. Both are worked out when first read, in time in proportion to the board. */
+export interface Reasons {
+  /** As `snapshot.blocked()`, by Work id. */
+  readonly byWorkId: ReadonlyMap<string, BlockedWork>;
+  /** Set if the source cannot say for some or all of the Work, and says why. */
+  readonly caveat: string | undefined;
 }
 
 /** It gives each subscriber its value at once, and then each change. `getValue()` needs no subscriber. */
@@ -37,14 +90,23 @@ export type PlayerState<Value> = DefaultedStateObservable<Value>;
 
 export type IsEqual<Value> = (before: Value, after: Value) => boolean;
 
-/** One run at a time, for a UI. Subscribers only watch: they never restart it. Members need no `this`. */
+/**
+ * An emulation, a recording or a server, for a UI. Subscribers only watch: they never restart it. Members need no
+ * `this`. A control that the source cannot obey rejects with a `FactoryEmulatorCommandError`.
+ */
 export interface Player {
+  /** The board at the position. */
   readonly snapshot$: PlayerState<Snapshot>;
   readonly status$: PlayerState<PlayerStatus>;
   /** The playback position, in whole virtual milliseconds. While playing it also ticks between Steps. */
   readonly clock$: PlayerState<number>;
   readonly dispatches$: PlayerState<readonly RunningDispatch[]>;
-  /** Each Step of whichever run is current. It replays nothing. */
+  /** The Factory in force at the position. Undefined until a source has shown one. */
+  readonly factory$: PlayerState<FactoryDefinition | undefined>;
+  readonly source$: PlayerState<PlayerSource>;
+  readonly history$: PlayerState<History>;
+  readonly reasons$: PlayerState<Reasons>;
+  /** Each Step of whichever run is current, once: when the position first comes to it. */
   readonly steps$: Observable<Step>;
   work$(workId: string): PlayerState<BoardWork | undefined>;
   /** The waiting Work in a place (`type:state`). */
@@ -57,26 +119,33 @@ export interface Player {
     pick: (snapshot: Snapshot, key: Key) => Value,
     isEqual?: IsEqual<Value>,
   ): (key: Key) => PlayerState<Value>;
-  /** The latest value of an operator over each run's Steps. Call it before the run starts, since it sees no past. */
+  /** The latest value of an operator over the Steps from the start to the position. */
   project<Value>(operator: OperatorFunction<Step, Value>): PlayerState<Value | undefined>;
 
-  play(): void;
-  pause(): void;
-  setSpeed(speed: number): void;
+  /** A recording that is at its end starts again. */
+  play(): Promise<void>;
+  pause(): Promise<void>;
+  setSpeed(speed: number): Promise<void>;
   /** Pauses, and takes every Step of the next instant at which anything happens. */
-  step(): void;
+  step(): Promise<void>;
+  /**
+   * Shows the board once everything up to `atMs` has happened. An emulation runs on as far as it must; the others stop
+   * at their end. `Infinity` is the end of the history. The states have changed on return, unless a sink or a server
+   * must be waited for.
+   */
+  seek(atMs: number): Promise<void>;
   /** Resolves once the sink has accepted the batch. A refusal rejects with a `FactoryEmulatorSubmissionError`. */
   submit(submission: Submission): Promise<CommandResult>;
   /** Like `submit`, but a refusal is a `FactoryEmulatorCommandError`. */
   move(request: MoveRequest): Promise<CommandResult>;
   decide(decision: Decision): Promise<CommandResult>;
-  /** Starts the next generation, paused. Nothing of the old one arrives afterwards. */
-  reset(): void;
+  /** Starts the next generation. Nothing of the old one arrives afterwards. */
+  reset(): Promise<void>;
   /**
    * `reset`, with these inputs in place of the present ones. A Factory or a scenario drops the present `from`.
    * Bad input throws, and the present run goes on.
    */
-  replace(inputs: Partial<PlayerInputs>): void;
+  replace(inputs: Partial<PlayerInputs>): Promise<void>;
   /** Stops the run and its timers for good. States keep their last values, and controls do nothing. */
   dispose(): void;
 }
