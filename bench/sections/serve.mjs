@@ -78,7 +78,7 @@ class Transcript {
   count() {
     const blocks = this.bytes.toString("latin1", this.#parsed, this.length).split("\n\n").slice(0, -1);
     for (const block of blocks) {
-      const { sequence } = JSON.parse(block.slice("data: ".length)).context;
+      const { sequence } = JSON.parse(block.slice("data: ".length, block.indexOf("\nid: "))).context;
       if (sequence !== this.events++) throw new Error(`Event ${sequence} came in place of ${this.events - 1}.`);
       this.#parsed += block.length + 2;
     }

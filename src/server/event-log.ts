@@ -33,6 +33,12 @@ export class EventLog {
     return this.#offset + this.#texts.length;
   }
 
+  /** How many released events a reader gets who has those up to `cursor`, or none. */
+  countAfter(cursor: number | undefined): number {
+    if (cursor !== undefined) return this.#released - cursor - 1;
+    return this.start === 0 ? this.#released : OPENING_EVENTS + this.#released - this.start;
+  }
+
   text(sequence: number): string | undefined {
     return sequence < this.#start
       ? this.opening[sequence]

@@ -38,10 +38,14 @@ export function bearersOnly(token: string): Guard {
     c.header("WWW-Authenticate", "Bearer");
     throw new HttpError(401, 'This server needs its token, as the header "Authorization: Bearer <token>".');
   };
+  const wrong = (c: RequestContext): never => {
+    c.header("WWW-Authenticate", 'Bearer error="invalid_token"');
+    throw new HttpError(401, "The token is wrong: it is not the one that this server was started with.");
+  };
   // A token may hold any visible character, of which Hono takes only some.
   const hex = (text: string): string => Buffer.from(text).toString("hex");
   const answers = { noAuthenticationHeader: { message }, invalidAuthenticationHeader: { message } };
-  const guard = bearerAuth<Env>({ token: hex(token), invalidToken: { message }, ...answers });
+  const guard = bearerAuth<Env>({ token: hex(token), invalidToken: { message: wrong }, ...answers });
   return (c, next) => {
     c.req.raw.headers.set("Authorization", c.req.header("Authorization")?.replace(/(?<= )\S+$/, hex) ?? "");
     return guard(c, next);

@@ -37,7 +37,7 @@ export interface ServeOptions {
   port?: number | undefined;
   /** Default `127.0.0.1`. One that is not loopback needs a `token`. */
   host?: string | undefined;
-  /** Virtual milliseconds per real one. Default 1; 0 starts paused. */
+  /** Virtual milliseconds per real one. 0 starts paused. Default: as `state` has it, or else 1. */
   speed?: number | undefined;
   /** Every request but that for the page must then bear it. */
   token?: string | undefined;

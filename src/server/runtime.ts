@@ -9,6 +9,7 @@ import { type Beginning, eventCountOf, FROM_THE_START, Generation } from "./gene
 import { HttpError, refusal } from "./http-error";
 import type { Inputs } from "./inputs";
 import type { ServerLimits } from "./options";
+import { type Pace, startingPace } from "./pace";
 import type { Journal } from "./state/journal";
 
 /** Under load, one write to each reader then carries many events. */
@@ -28,9 +29,7 @@ export class Runtime {
   delivered = 0;
   readonly #releases = new Subject<void>();
   #generation: Generation | undefined;
-  #speed = 1;
-  #resumingSpeed = 1;
-  #isPaused = false;
+  #chosen: Pace = { speed: 1 };
   /** Of the moves since the last write. */
   #moveIds: string[] = [];
   #lastWrite = Promise.resolve();
@@ -55,8 +54,9 @@ export class Runtime {
     return known(this.#generation);
   }
 
-  get speed(): number {
-    return this.#speed;
+  /** The speed that the clock has unless it is paused. */
+  get chosenSpeed(): number {
+    return this.#chosen.speed;
   }
 
   get isClosed(): boolean {
@@ -64,41 +64,30 @@ export class Runtime {
   }
 
   get isPaused(): boolean {
-    return this.#isPaused || this.#speed === 0;
+    return this.#chosen.pausedBy !== undefined;
   }
 
   /** Takes up the stored run, or makes a new one. It writes nothing, and the clock stands until `start`. */
-  async open(): Promise<void> {
+  async open(speed: number | undefined): Promise<void> {
     const stored = await this.journal?.open(this.inputs);
     this.#generation = stored?.generation ?? this.#begin(FROM_THE_START);
     const { history, run } = this.#generation;
     if (history.end === 0) throw run.failure;
     this.delivered = stored?.standing.delivered ?? 0;
+    this.#chosen = startingPace(speed, stored?.standing.pace);
   }
 
-  start(speed: number): Promise<void> {
-    this.#speed = speed;
-    this.#resumingSpeed = speed || 1;
+  start(): Promise<void> {
     this.#follow(this.generation);
     return this.stored();
   }
 
-  setSpeed(speed: number): void {
-    this.#speed = speed;
-    this.#resumingSpeed = speed || this.#resumingSpeed;
-    this.#isPaused = false;
+  /** Changes only what is given. */
+  setPace({ speed = this.chosenSpeed, paused }: { speed?: number | undefined; paused?: boolean | undefined }): void {
+    const pausedBy = paused === undefined ? this.#chosen.pausedBy : paused ? "request" : undefined;
+    this.#chosen = { ...this.#chosen, speed, pausedBy };
     this.#pace();
     this.store();
-  }
-
-  pause(): void {
-    this.#isPaused = true;
-    this.#pace();
-    this.store();
-  }
-
-  resume(): void {
-    this.setSpeed(this.#resumingSpeed);
   }
 
   /** Applies a command at the playback position, or throws its refusal. */
@@ -198,7 +187,7 @@ export class Runtime {
   #pace(): void {
     const { run, history } = this.generation;
     const isHeld = this.#isClosed || history.end - history.released > MOST_UNSTORED_EVENTS;
-    run.speed = this.isPaused || isHeld ? 0 : this.#speed;
+    run.speed = this.isPaused || isHeld ? 0 : this.chosenSpeed;
   }
 
   async #write(): Promise<void> {
@@ -206,7 +195,7 @@ export class Runtime {
     const atMs = generation.run.reach();
     const { end } = generation.history;
     this.#isWriteQueued = false;
-    await this.journal?.write(generation, { atMs, delivered }, this.#moveIds.splice(0));
+    await this.journal?.write(generation, { atMs, delivered, pace: this.#chosen }, this.#moveIds.splice(0));
     generation.history.release(end);
     this.#pace();
     this.#releases.next();

@@ -17,6 +17,8 @@ export interface EmulatorServer {
   /** Such as `http://127.0.0.1:7437`. */
   readonly url: string;
   readonly port: number;
+  /** Whether the clock stands, and the speed that it has otherwise. */
+  readonly pace: { readonly paused: boolean; readonly speed: number };
   /** Ends the streams, stores the run and frees the port. */
   close(): Promise<void>;
   /** Resolves once the server has closed. Rejects if it closed itself, because its state could not be written. */
@@ -48,6 +50,9 @@ function serveRuntime(listener: Listener, runtime: Runtime, options: ServeOption
   return {
     url: listener.url,
     port: listener.port,
+    get pace() {
+      return { paused: runtime.isPaused, speed: runtime.chosenSpeed };
+    },
     closed,
     close() {
       close();
@@ -63,13 +68,13 @@ function serveRuntime(listener: Listener, runtime: Runtime, options: ServeOption
  */
 export async function serve(options: ServeOptions): Promise<EmulatorServer> {
   checkOptions(options);
-  const { state, speed = 1 } = options;
+  const { state, speed } = options;
   const limits = { ...DEFAULT_SERVER_LIMITS, ...options.serverLimits };
   const store = typeof state === "string" ? new FileStore(state) : state;
   const runtime = new Runtime(readInputs(options), limits, store && new Journal(store, limits));
   const listener = new Listener();
   try {
-    await runtime.open();
+    await runtime.open(speed);
     await listener.listen(options);
   } catch (error) {
     await runtime.close();
@@ -78,6 +83,6 @@ export async function serve(options: ServeOptions): Promise<EmulatorServer> {
     throw new InputError([{ file: typeof state === "string" ? state : "state", line, path: [], code, message }]);
   }
   const served = serveRuntime(listener, runtime, options);
-  await runtime.start(speed).catch(() => served.closed);
+  await runtime.start().catch(() => served.closed);
   return served;
 }

@@ -1,9 +1,10 @@
 import type { ServerResponse } from "node:http";
-import { type EventLog, OPENING_EVENTS } from "./event-log";
+import { OPENING_EVENTS } from "./event-log";
 import type { Generation } from "./generation";
 import type { Runtime } from "./runtime";
 
 const CHUNK_LENGTH = 1 << 16;
+const HEARTBEAT_MS = 15_000;
 
 interface Client {
   readonly response: ServerResponse;
@@ -11,6 +12,8 @@ interface Client {
   next: number;
   /** Whether it has no cursor, and so may go from the opening events to the oldest that is held. */
   isOpening: boolean;
+  /** Keeps proxies from closing a silent stream. */
+  readonly heartbeat: NodeJS.Timeout;
 }
 
 interface Chunk {
@@ -19,10 +22,10 @@ interface Chunk {
   readonly bytes: Buffer;
 }
 
-function chunkOf(history: EventLog, from: number, end: number): Chunk {
+function chunkOf({ id, history }: Generation, from: number, end: number): Chunk {
   let text = "";
   let to = from;
-  while (to < end && text.length < CHUNK_LENGTH) text += `data: ${history.text(to++)}\n\n`;
+  while (to < end && text.length < CHUNK_LENGTH) text += `data: ${history.text(to)}\nid: ${id}/${to++}\n\n`;
   return { from, to, bytes: Buffer.from(text) };
 }
 
@@ -56,13 +59,15 @@ export class Streams {
 
   /** Streams to a response whose head is written: the events after `cursor`, or all of them. */
   add(response: ServerResponse, cursor: number | undefined): void {
-    const client = { response, next: (cursor ?? -1) + 1, isOpening: cursor === undefined };
+    const heartbeat = setInterval(() => response.writableNeedDrain || response.write(":\n\n"), HEARTBEAT_MS);
+    const client = { response, next: (cursor ?? -1) + 1, isOpening: cursor === undefined, heartbeat };
     this.#clients.add(client);
     response.on("drain", () => {
       // The socket may always have room, and one long history must not keep the others waiting.
       setImmediate(() => this.#clients.has(client) && this.#feed(client));
     });
     response.on("close", () => {
+      clearInterval(heartbeat);
       if (this.#clients.delete(client)) this.#cutOff.delete(client.next - 1);
     });
     this.#feed(client);
@@ -98,15 +103,17 @@ export class Streams {
 
   #write(client: Client, end: number): void {
     if (this.#lastChunk?.from !== client.next || this.#lastChunk.to > end) {
-      this.#lastChunk = chunkOf(this.#generation.history, client.next, end);
+      this.#lastChunk = chunkOf(this.#generation, client.next, end);
     }
     client.response.write(this.#lastChunk.bytes);
+    client.heartbeat.refresh();
     client.next = this.#lastChunk.to;
     this.#sent = Math.max(this.#sent, client.next);
   }
 
   #end(client: Client): void {
     this.#clients.delete(client);
+    clearInterval(client.heartbeat);
     // A stalled client would never take the end of its stream.
     if (client.response.writableNeedDrain) client.response.destroy();
     else client.response.end();

@@ -1,9 +1,10 @@
 import { createHmac } from "node:crypto";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { pageHint } from "../../src/cli/commands/serve";
 import { workspace } from "../cli/command";
 import { receiver } from "./receiver";
-import { batch, client, drawnScenario, emulated, factory, startCommand, until } from "./support";
+import { batch, client, drawnScenario, emulated, factory, start, startCommand, until } from "./support";
 
 const FILES = { "factory.json": factory, "scenario.json": drawnScenario };
 
@@ -35,6 +36,16 @@ describe("factory-emulator serve", () => {
     expect(headers["x-emulator-signature"]).toBe(`sha256=${createHmac("sha256", "hush").update(body).digest("hex")}`);
     child.kill("SIGINT");
     expect(url + (await exit).stderr).not.toMatch(/sesame|hush/);
+  });
+
+  it("gives a terminal a link that holds any token, and tells a wrong token from none", async () => {
+    const link = new URL(pageHint("http://127.0.0.1:1", "a&b%41+#", true).split(" ").at(-1));
+    const token = new URLSearchParams(link.hash.slice(1)).get("token");
+    const { url } = await start({ token: "a&b%41+#" });
+    const answer = async (headers) => (await client(url, headers).get("/status")).body;
+    expect(await answer({ Authorization: `Bearer ${token}` })).toHaveProperty("factoryState");
+    expect((await answer({ Authorization: "Bearer a" })).message).toMatch(/^The token is wrong/);
+    expect((await answer({})).message).toMatch(/needs its token/);
   });
 
   it("names the flag at fault, and exits with 2", async () => {

@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { lastValueFrom, take } from "rxjs";
 import { describe, expect, it } from "vitest";
 import { emulate } from "../../src";
+import { workspace } from "../cli/command";
 import { approvalFactory, drawnScenario, emulated, factory, pendingReviews, SESSION, start, until } from "./support";
 
 const everySecond = { until: "forever", arrivals: [{ every: "1s", work: { workType: "task", state: "held" } }] };
@@ -25,6 +27,36 @@ describe("the clock", () => {
     expect(await status()).toEqual(stopped);
     await post(`${SESSION}/resume`);
     expect(await status()).toMatchObject({ speed: 100_000, paused: false });
+  });
+
+  it("keeps the chosen speed through a pause, and plays at one that was chosen meanwhile", async () => {
+    const { post } = await start({ speed: 5 });
+    const pace = async (body) => (await post("/emulator/speed", body)).body;
+    expect(await pace({ paused: true })).toMatchObject({ paused: true, speed: 0, chosenSpeed: 5 });
+    expect(await pace({ chosenSpeed: 3600 })).toMatchObject({ paused: true, speed: 0, chosenSpeed: 3600 });
+    expect(await pace({ paused: false })).toMatchObject({ paused: false, speed: 3600, chosenSpeed: 3600 });
+    expect(await pace({ chosenSpeed: 60 })).toMatchObject({ paused: false, speed: 60 });
+    expect(await pace({ speed: 7, paused: true })).toMatchObject({ paused: true, chosenSpeed: 7 });
+    for (const body of [{}, { chosenSpeed: 0 }, { chosenSpeed: null }, { paused: 1 }, { speed: 1, chosenSpeed: 2 }]) {
+      expect((await pace(body)).code).toBe("BAD_REQUEST");
+    }
+  });
+
+  it.each([
+    [5, { chosenSpeed: 60 }, 5, { paused: false, chosenSpeed: 60 }],
+    [5, { chosenSpeed: 60 }, undefined, { paused: false, chosenSpeed: 60 }],
+    [5, { chosenSpeed: 60 }, 9, { paused: false, chosenSpeed: 9 }],
+    [5, { chosenSpeed: 60 }, 0, { paused: true, chosenSpeed: 60 }],
+    [5, { paused: true }, 5, { paused: true, chosenSpeed: 5 }],
+    [5, { speed: 0 }, 9, { paused: true, chosenSpeed: 9 }],
+    [0, { chosenSpeed: 60 }, undefined, { paused: true, chosenSpeed: 60 }],
+    [0, { chosenSpeed: 60 }, 9, { paused: false, chosenSpeed: 9 }],
+  ])("started at %s, told %j and restarted at %s, has %j", async (speed, request, later, expected) => {
+    const state = join(workspace({}).cwd, "run.jsonl");
+    const first = await start({ state, speed });
+    await first.post("/emulator/speed", request);
+    await first.server.close();
+    expect(await (await start({ state, speed: later })).status()).toMatchObject(expected);
   });
 
   it("answers other requests during a long advance, which a reset cuts short", async () => {

@@ -1,10 +1,12 @@
 import { once } from "node:events";
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { batch, drawnScenario, emulated, factory, SESSION, start, until } from "./support";
 
 const GENERATION = "x-factory-session-stream-generation-id";
+const RETAINED = "x-factory-session-retained-event-count";
 const sequences = (texts) => texts.map((text) => JSON.parse(text).context.sequence);
+const dataOf = (block) => block.split("\n")[0].slice("data: ".length);
 const names = (count, prefix = "w") => Array.from({ length: count }, (_, index) => `${prefix}${index}`);
 
 describe("the event stream", () => {
@@ -64,13 +66,42 @@ describe("the event stream", () => {
       "x-factory-session-factory-session-id": expect.stringMatching(/^emulator-session-/),
       [GENERATION]: (await status()).generation,
     });
-    const expected = emulated({ factory }, [], 0).map((text) => `data: ${text}\n\n`);
+    const expected = emulated({ factory }, [], 0).map(
+      (text, sequence) => `data: ${text}\nid: ${response.headers[GENERATION]}/${sequence}\n\n`,
+    );
     let body = "";
     response.on("data", (chunk) => {
       body += chunk;
     });
     await until(() => expect(body).toBe(expected.join("")));
     expect(await send("HEAD", "/events")).toMatchObject({ status: 200, body: "" });
+  });
+
+  it("says at once how many events it has for a cursor, even if none", async () => {
+    const { open } = await start();
+    const counts = [];
+    for (const cursor of ["", "?after_sequence=0", "?after_sequence=2"]) {
+      counts.push((await open(`${SESSION}/events${cursor}`)).headers[RETAINED]);
+    }
+    expect(counts).toEqual(["3", "2", "0"]);
+  });
+
+  it("sends a comment after 15 silent seconds", async () => {
+    const { open } = await start();
+    vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const response = await open("/events?after_sequence=2");
+    vi.advanceTimersByTime(15_000);
+    expect(`${(await once(response, "data"))[0]}`).toBe(":\n\n");
+  });
+
+  it("takes Last-Event-ID over the query's cursor, and only of its own generation", async () => {
+    const { open, post, status } = await start();
+    const resume = (lastEventId) => open("/events?after_sequence=0", { "Last-Event-ID": lastEventId });
+    const id = `${(await status()).generation}/1`;
+    expect((await resume(id)).headers[RETAINED]).toBe("1");
+    await post("/emulator/reset");
+    for (const stale of [id, "1"]) expect((await resume(stale)).statusCode).toBe(400);
   });
 
   it("has no gap and no repeat for a client that reconnects at random points", async () => {
@@ -178,6 +209,7 @@ describe("the limit on history", () => {
 
     expect((await get("/events?after_sequence=12")).body.message).toMatch(/left the history/);
     expect((await open("/events?after_sequence=13")).headers["x-emulator-first-sequence"]).toBe("14");
+    expect((await open()).headers[RETAINED]).toBe("13");
     const late = listen();
     await until(() => expect(late.texts).toEqual([...live.texts.slice(0, 3), ...live.texts.slice(14)]));
   });
@@ -198,12 +230,12 @@ describe("a stalled client", () => {
     const live = (await served.open()).setEncoding("utf8");
     let events = 0;
     live.on("data", (text) => {
-      events += text.split("\n").length / 2 - 0.5;
+      events += (text.split("\n").length - 1) / 3;
     });
     // Far more than the system's socket buffers hold.
     for (const [index, name] of names(24).entries()) {
       await served.put(name, { name, state: "held", payload });
-      await until(() => expect(events).toBe(index + 4));
+      await until(() => expect(events).toBeCloseTo(index + 4));
     }
     return { ...served, stalled };
   }
@@ -215,14 +247,7 @@ describe("a stalled client", () => {
       text += chunk;
       if (chunk.endsWith("\n\n") && text.length > 24 << 20) break;
     }
-    expect(
-      sequences(
-        text
-          .trim()
-          .split("\n\n")
-          .map((block) => block.slice(6)),
-      ),
-    ).toEqual([...Array(27).keys()]);
+    expect(sequences(text.trim().split("\n\n").map(dataOf))).toEqual([...Array(27).keys()]);
     await server.close();
   });
 
@@ -234,7 +259,7 @@ describe("a stalled client", () => {
     });
     await until(() => expect(stalled.closed).toBe(true));
     const wholeBlocks = text.split("\n\n").slice(0, -1);
-    const got = sequences(wholeBlocks.map((block) => block.slice(6)));
+    const got = sequences(wholeBlocks.map(dataOf));
     expect(got.length).toBeGreaterThanOrEqual(3);
     expect(got).toEqual([...got.keys()]);
     expect(got.length).toBeLessThan(20);

@@ -87,7 +87,10 @@ describe("a bad request changes nothing", () => {
         const { post, get } = client(url, headers);
         for (const path of WRITING_ROUTES) expect((await post(path, work)).status, path).toBe(401);
         for (const path of ["/events", "/events?token=sesame", "/factory/~current", "/nothing"]) {
-          expect(await get(path)).toMatchObject({ status: 401, headers: { "www-authenticate": "Bearer" } });
+          expect(await get(path)).toMatchObject({
+            status: 401,
+            headers: { "www-authenticate": expect.stringMatching(/^Bearer/) },
+          });
         }
       }
     }));

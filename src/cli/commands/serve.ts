@@ -56,7 +56,11 @@ export function define(command: Command): void {
     )
     .option("--port <n>", "the port; 0 takes a free one", (text) => wholeNumber(text, 0), HOSTED_PORT)
     .option("--host <address>", `the address to listen on, ${DEFAULT_HOST} by default; others need a token`, once)
-    .option("--speed <x>", "virtual seconds for each real one; 0 starts paused", decimal, 1)
+    .option(
+      "--speed <x>",
+      "virtual seconds for each real one; 0 starts paused (default: as --state has it, or 1)",
+      decimal,
+    )
     .option("--token <text>", `the bearer token that requests must carry; or set ${TOKEN_VARIABLE}`, once)
     .option("--state <file>", "keep the run in this file, and go on from it", once)
     .option("--webhook <url>", `post each event there, signed with the secret in ${SECRET_VARIABLE}`, once)
@@ -78,6 +82,12 @@ export function define(command: Command): void {
         ],
       ]),
     );
+}
+
+/** The token is shown only to a person at a terminal, as anything else may be a log. */
+export function pageHint(url: string, token: string | undefined, isTerminal: boolean): string {
+  if (token === undefined) return "";
+  return ` The dashboard: ${url}/#token=${isTerminal ? encodeURIComponent(token) : "<your token, URL-encoded>"}`;
 }
 
 async function start(options: ServeOptions): Promise<EmulatorServer> {
@@ -124,10 +134,9 @@ export async function execute(command: Command): Promise<ExitCode> {
     await server.close();
     throw error;
   });
-  const page = token === undefined ? "" : " For the dashboard, add /#token=<your token> to the URL.";
-  printNotice(
-    `Serving ${safeText(factory.name)}, ${speed === 0 ? "paused" : `at speed ${speed}`}.${page} Ctrl-C stops it.`,
-  );
+  const pace = server.pace.paused ? "paused" : `at speed ${server.pace.speed}`;
+  const page = pageHint(server.url, token, process.stderr.isTTY);
+  printNotice(`Serving ${safeText(factory.name)}, ${pace}. Ctrl-C stops it.${page}`);
   await server.closed;
   return EXIT.ok;
 }

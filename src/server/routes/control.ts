@@ -10,14 +10,15 @@ import type { App, Services } from "./services";
 const MOST_BLOCKED = 1_000;
 const MOST_NESTED_IN_A_CHECKPOINT = 128;
 
-function statusOf({ generation, speed, isPaused }: Runtime): object {
+function statusOf({ generation, chosenSpeed, isPaused }: Runtime): object {
   const { run } = generation;
   const { status, snapshot } = run.step;
   const blocked = run.blocked(!isPaused && status === "running");
   return {
     generation: generation.id,
     virtualElapsedMs: run.positionMs,
-    speed,
+    speed: isPaused ? 0 : chosenSpeed,
+    chosenSpeed,
     paused: isPaused,
     status,
     error: run.failure?.message,
@@ -42,9 +43,17 @@ export function controlRoutes(app: App, { runtime, webhook }: Services): void {
   });
 
   app.post("/emulator/speed", async (c) => {
-    const { speed } = await readBody(c, maxBodyBytes, ["speed"]);
-    if (!isSpeed(speed)) throw new HttpError(400, `speed: ${SPEED_RULE}`);
-    runtime.setSpeed(speed);
+    const { speed, chosenSpeed, paused } = await readBody(c, maxBodyBytes, ["speed", "chosenSpeed", "paused"]);
+    need(paused === undefined || typeof paused === "boolean", "paused", "true or false");
+    if (speed === undefined && (chosenSpeed ?? paused) !== undefined) {
+      const isChoice = chosenSpeed === undefined || (isSpeed(chosenSpeed) && chosenSpeed > 0);
+      need(isChoice, "chosenSpeed", "a number above 0, up to 1,000,000,000");
+      runtime.setPace({ speed: chosenSpeed, paused });
+    } else {
+      if (!isSpeed(speed)) throw new HttpError(400, `speed: ${SPEED_RULE}`);
+      need(chosenSpeed === undefined, "chosenSpeed", "left out if speed is given");
+      runtime.setPace({ speed: speed || undefined, paused: speed === 0 || (paused ?? false) });
+    }
     return c.json(statusOf(runtime));
   });
 

@@ -2,6 +2,7 @@ import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import { quote } from "../../common";
 import { HttpError } from "../http-error";
 import { need, query, type RequestContext } from "../request";
+import type { Runtime } from "../runtime";
 import { type App, bothPaths, isSessionRoute, type Services, sessionIdOf } from "./services";
 
 const STALE = "CURSOR_STALE";
@@ -10,16 +11,29 @@ function stale(why: string): HttpError {
   return new HttpError(400, `${why} Connect without a cursor, and start afresh.`, STALE);
 }
 
-/** The sequence number of the last event that the client has, if it names one. */
-function readCursor(c: RequestContext, { runtime, streams }: Services): number | undefined {
-  const { id, history } = runtime.generation;
+/** The last event that the client has, if it names one. The header wins, as a browser sends its first URL again. */
+function namedCursor(c: RequestContext, runtime: Runtime): { sequence: number; generation?: string } | undefined {
+  const lastEventId = c.req.header("Last-Event-ID");
+  if (lastEventId) {
+    const [, generation, digits] = /^([\w-]+)\/(\d+)$/.exec(lastEventId) ?? [];
+    if (digits === undefined) throw stale("The Last-Event-ID is not one of this server's.");
+    return { sequence: Number(digits), generation };
+  }
   const eventId = query(c, "after_event_id");
   const digits = query(c, "after_sequence");
-  const generation = query(c, "generation");
   need(digits === undefined || /^\d+$/.test(digits), "after_sequence", "a whole number");
   if (eventId === undefined && digits === undefined) return undefined;
   const sequence = eventId === undefined ? Number(digits) : runtime.generation.model.ids.numberIn("event", eventId);
   if (sequence === undefined) throw stale(`No event has the id ${quote(eventId)}.`);
+  return { sequence, generation: query(c, "generation") };
+}
+
+/** The cursor's sequence number. Throws unless a stream can go on from there. */
+function readCursor(c: RequestContext, { runtime, streams }: Services): number | undefined {
+  const { id, history } = runtime.generation;
+  const cursor = namedCursor(c, runtime);
+  if (!cursor) return undefined;
+  const { sequence, generation } = cursor;
   if (generation === undefined ? streams.isFromEarlierGeneration(sequence) : generation !== id) {
     throw stale("The cursor is from before a reset.");
   }
@@ -63,6 +77,7 @@ export function eventRoutes(app: App, services: Services): void {
     if (isProbe(c)) return c.json(probeAnswer(sessionId, probe(c, services)));
 
     const cursor = readCursor(c, services);
+    c.header("X-Factory-Session-Retained-Event-Count", `${runtime.generation.history.countAfter(cursor)}`);
     const head = { "Content-Type": "text/event-stream", "Cache-Control": "no-cache" };
     if (c.req.method === "HEAD") return c.body(null, 200, head);
     const closed = holdOpen(c);

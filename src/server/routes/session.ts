@@ -48,7 +48,7 @@ export function sessionRoutes(app: App, { runtime }: Services): void {
       await readBody(c, runtime.limits.maxBodyBytes);
       if (runtime.generation.run.hasEnded) throw new HttpError(409, `The run has ended, so it cannot ${operation}.`);
       const wasPaused = runtime.isPaused;
-      runtime[operation]();
+      runtime.setPace({ paused: operation === "pause" });
       return c.json({
         sessionId: sessionIdOf(runtime),
         operation: operation.toUpperCase(),

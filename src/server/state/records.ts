@@ -3,6 +3,7 @@ import { isObject, quote, violationsOf } from "../../common";
 import type { FactoryEvent } from "../../events";
 import { applyPatches, type Checkpoint, type Patch, type StateV1, sealed } from "../../kernel";
 import type { Beginning } from "../generation";
+import type { Pace } from "../pace";
 import { historyFlaw, issueText, parseOrUndefined } from "../saved-run";
 import { damage, notState, StateRefusal } from "./store";
 
@@ -23,6 +24,7 @@ export interface Standing {
   readonly atMs: number;
   /** The webhook is done with the events before this sequence number. */
   readonly delivered: number;
+  readonly pace?: Pace;
 }
 
 /** Each later record: what has happened since the one before. */
