@@ -35,8 +35,10 @@ async function check(path) {
       assert.ok(isInput && dispatchId === undefined, `${workstation} took ${name}, which did not wait in its inputs`);
     }
   }
+  // The releases whose requests list no claims did not keep to their pools.
+  const isKept = recording.events.every(({ type, payload }) => type !== "DISPATCH_REQUEST" || payload.resources);
   for (const { pools } of await valuesOf(recording, poolUse())) {
-    for (const { used, capacity } of Object.values(pools)) assert.ok(used >= 0 && used <= capacity);
+    for (const { used, capacity } of Object.values(pools)) assert.ok(used >= 0 && (used <= capacity || !isKept));
   }
   const finalWork = expectedOf(basename(path))?.finalWork.filter(
     ({ name }) => name !== DROPPED_BY_HOSTED.get(basename(path)),

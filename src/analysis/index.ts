@@ -9,6 +9,7 @@ export type { FittedWorkstation } from "./fit/rules";
 export { ENOUGH_SAMPLES, type FitWarning } from "./fit/warnings";
 export type { Assumption } from "./summary/assumptions";
 export type { Expectation } from "./summary/expectations";
+export { failuresIn } from "./summary/failure-causes";
 export { listNames } from "./summary/list-names";
 export { type ExpectedWork, findPlanners, unsourcedTypes } from "./summary/planners";
 export { canDispatch } from "./summary/stations";

@@ -14,7 +14,7 @@ import {
 } from "../files";
 import { workAssumptions } from "./inputs";
 import { isStandardOutput } from "./output-paths";
-import { limitLines, refusalLines } from "./report/notices";
+import { explanationOf } from "./report/explanation";
 import { safeText } from "./terminal/safe-text";
 import { jsonToStandardOutput, printNotice } from "./terminal/streams";
 
@@ -64,10 +64,10 @@ export function reportOutput(path: string, inputs: LoadedInputs): RunOutput {
   const { factory, scenario } = inputs;
   const file = new ReportFile(isStandardOutput(path) ? process.stdout : path);
   async function finish(run: RunReport): Promise<void> {
-    const notices = [limitLines(run), refusalLines(run)].map((lines) => lines.join(" ")).filter(Boolean);
     const totals = wholeSummary(run, inputs);
     const origin = "an emulated run, in virtual time";
-    const omissions = await file.close({ title: factory.name, origin, factory, scenario, totals, notices });
+    const header = { title: factory.name, origin, factory, scenario, totals, notices: [] };
+    const omissions = await file.close({ ...header, ...explanationOf(run) });
     for (const omission of omissions) printNotice(`warning: ${omission}`);
   }
   return { write: async (events) => file.add(events), finish, abort: () => file.abort() };

@@ -93,12 +93,16 @@ export class StreamFactory implements Outline {
     return getOrAdd(this.#unclaiming, name, () => this.stations.push({ name, claims: [] }) - 1);
   }
 
-  /** A request names its pools, but not the units. One that lists more than its station claims counts its worker's. */
-  claimingStationIndex({ transitionId, resources = [] }: FactoryEventPayloads["DISPATCH_REQUEST"]): number {
+  /**
+   * A request names its pools, but not the units. One that lists more than its station claims counts its worker's. The
+   * oldest list none, and claim what their station does.
+   */
+  claimingStationIndex({ transitionId, resources: listed }: FactoryEventPayloads["DISPATCH_REQUEST"]): number {
     const index = this.#claiming.get(transitionId);
     if (index !== undefined) return index;
     const own = this.#declared.get(transitionId);
-    const station = own && resources.length !== own.listedClaims.length ? this.#withWorkers[own.index] : own;
+    const resources = listed ?? own?.claims.map(({ pool }) => pool) ?? [];
+    const station = own && listed && listed.length !== own.listedClaims.length ? this.#withWorkers[own.index] : own;
     const claims = [...new Map(resources.map((pool) => [pool.name, pool])).values()].map((pool) => ({
       pool,
       units: station?.claims.find((claim) => claim.pool.name === pool.name)?.units ?? 1,

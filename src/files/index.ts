@@ -8,6 +8,7 @@ export { MAX_YAML_LENGTH, MIB } from "./limits";
 export { Output, OutputError, type OutputTarget, writeFileWhole } from "./output";
 export { describeProblem, Findings, fileProblem, InputError, type Problem } from "./problem";
 export { type LoadRecordingOptions, loadRecording } from "./recording-file";
+export type { Passage, Section } from "./report/explanation";
 export { livePageHtml, type Page, pageHtml } from "./report/page";
 export { ReportFile, type ReportHeader } from "./report/report-file";
 export { loadScenario } from "./scenario-file";

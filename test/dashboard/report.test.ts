@@ -238,7 +238,16 @@ describeInChromium("a report", () => {
     const scenario = { arrivals: [{ every: "10m", count: 30, work: { workType: "story" } }] };
     const file = new ReportFile(path, { ...REPORT_LIMITS, events: 53 });
     const { summary: totals } = await summariseRun({ factory, scenario, sink: (batch) => file.add(batch) });
-    await file.close({ title: "cut", origin: "a test", factory, scenario, totals, notices: [] });
+    await file.close({
+      title: "cut",
+      origin: "a test",
+      factory,
+      scenario,
+      totals,
+      notices: [],
+      explanation: [],
+      stranded: [],
+    });
 
     const { page, tiles, names } = await open(path);
     expect(await page.getByRole("note").innerText()).toContain("leaves out the last 101 of 154 events");

@@ -1,5 +1,5 @@
 import { at } from "../../common";
-import type { Change, Outline } from "../../events";
+import { type Change, ChangeReader, type FactoryRecording, type Outline } from "../../events";
 
 /** The dispatches of one workstation that failed with one error. */
 export interface FailureCause {
@@ -19,8 +19,9 @@ export class FailureCauses {
 
   add(changes: readonly Change[]): void {
     for (const change of changes) {
-      if (change.type !== "ended" || !change.verdict.error) continue;
-      const { error } = change.verdict;
+      if (change.type !== "ended") continue;
+      const error = change.verdict.error || change.response?.payload.failureDetail?.message;
+      if (!error) continue;
       const { name: workstation } = at(this.outline.stations, change.dispatch.station);
       const key = `${change.dispatch.station} ${error}`;
       const count = this.#causes.get(key)?.count ?? 0;
@@ -32,4 +33,12 @@ export class FailureCauses {
   read(): FailureCause[] {
     return [...this.#causes.values()].sort((a, b) => b.count - a.count);
   }
+}
+
+export function failuresIn({ factory, events }: FactoryRecording): FailureCause[] {
+  const reader = new ChangeReader();
+  const causes = new FailureCauses(reader.outline);
+  reader.assume(factory);
+  for (const event of events) causes.add(reader.read(event));
+  return causes.read();
 }

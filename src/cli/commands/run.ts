@@ -5,7 +5,7 @@ import { EXIT, type ExitCode, UsageError } from "../exit";
 import { examples } from "../help";
 import { addInputs, inputOptions, once, readInputs } from "../inputs";
 import { checkOutputPaths, isStandardOutput } from "../output-paths";
-import { limitLines, refusalLines } from "../report/notices";
+import { noticeLines } from "../report/notices";
 import { reportText } from "../report/report";
 import { eventsOutput, type RunOutput, recordingOutput, reportOutput, wholeSummary } from "../run-outputs";
 import { isClosedPipe, print, printJson, printNotice } from "../terminal/streams";
@@ -76,7 +76,7 @@ export async function execute(command: Command): Promise<ExitCode> {
   const summary = wholeSummary(run, inputs);
   const stream = isStreaming ? process.stderr : process.stdout;
   if (json) {
-    for (const line of [...limitLines(run), ...refusalLines(run)]) printNotice(line);
+    for (const line of noticeLines(run)) printNotice(line);
     await printJson(summary, stream);
   } else await print(reportText(factory.name, { ...run, summary }), stream);
   return hasProblem(summary) ? EXIT.problem : EXIT.ok;

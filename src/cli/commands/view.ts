@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Command } from "commander";
 import { lastValueFrom, of, tap } from "rxjs";
 import { metrics, replayRecording } from "../../../operators";
-import { type Summary, summariseRun } from "../../analysis";
+import { failuresIn, type RunReport, summariseRun } from "../../analysis";
 import { type FactoryEvent, type FactoryRecording, redactRecording } from "../../events";
 import { loadRecording, type Problem, ReportFile, type ReportHeader } from "../../files";
 import { actingSecrets } from "../../model";
@@ -12,6 +12,7 @@ import { printWarnings } from "../factory-argument";
 import { examples } from "../help";
 import { once } from "../inputs";
 import { checkOutputPaths, isStandardOutput } from "../output-paths";
+import { explanationOf } from "../report/explanation";
 import { counted } from "../terminal/format";
 import { safeText } from "../terminal/safe-text";
 import { printNotice } from "../terminal/streams";
@@ -27,28 +28,29 @@ export function define(command: Command): void {
     .addHelpText("after", examples([["Look at a hosted run", "view last-night.replay.json --report last-night.html"]]));
 }
 
-/** The summary that `run` gave, if the recording holds inputs that give its very events again. */
-async function summaryOfRerun({ factory, emulator, events }: FactoryRecording): Promise<Summary | undefined> {
+/** The report that `run` gave, if the recording holds inputs that give its very events again. */
+async function rerunOf({ factory, emulator, events }: FactoryRecording): Promise<RunReport | undefined> {
   if (!factory || !emulator || actingSecrets(factory).length > 0) return undefined;
   let next = 0;
   function sink(batch: readonly FactoryEvent[]): void {
     if (!batch.every((event) => isDeepStrictEqual(event, events[next++]))) throw new Error("Another run.");
   }
   const rerun = await summariseRun({ factory, scenario: emulator.scenario, sink }).catch(() => undefined);
-  return next === events.length ? rerun?.summary : undefined;
+  return next === events.length ? rerun : undefined;
 }
 
 async function headerOf(path: string, recording: FactoryRecording, warnings: Problem[]): Promise<ReportHeader> {
   const { factory, title, emulator } = recording;
   const { scenario, ...ending } = emulator ?? {};
-  const summary = await summaryOfRerun(recording);
+  const rerun = await rerunOf(recording);
   return {
     title: factory?.name || title,
     origin: `from ${basename(path)}`,
     factory,
-    scenario: summary && scenario,
-    totals: summary ?? { ...(await lastValueFrom(of(recording).pipe(metrics()))), ...ending },
+    scenario: rerun && scenario,
+    totals: rerun?.summary ?? { ...(await lastValueFrom(of(recording).pipe(metrics()))), ...ending },
     notices: warnings.slice(0, MOST_NOTICES).map(({ message }) => message),
+    ...explanationOf(rerun ?? { summary: ending, failures: failuresIn(recording) }),
   };
 }
 

@@ -3,7 +3,8 @@ import { countText } from "../../common";
 import { counted, durationText, wrap } from "../terminal/format";
 import { safeText } from "../terminal/safe-text";
 import { table } from "../terminal/table";
-import { failureLines, limitLines, refusalLines } from "./notices";
+import { failureSection, limitSection, refusalSection } from "./notices";
+import { sectionLines } from "./passages";
 import { poolTable, workstationTable, workTypeTable } from "./tables";
 import { waitingSections } from "./waiting";
 
@@ -35,7 +36,7 @@ function headline(
   ];
 }
 
-function expectedText(expected: Expectation["expected"]): string {
+export function expectedText(expected: Expectation["expected"]): string {
   if (typeof expected !== "object") return String(expected);
   const { min, max } = expected;
   if (max === undefined) return `at least ${min ?? 0}`;
@@ -64,13 +65,13 @@ export function reportText(factoryName: string, report: RunReport): string {
   const { summary } = report;
   const sections = [
     headline(factoryName, summary),
-    limitLines(report),
+    sectionLines(limitSection(report.limit)),
     workstationTable(summary),
     poolTable(summary),
     workTypeTable(summary),
-    failureLines(report),
-    ...waitingSections(report),
-    refusalLines(report),
+    sectionLines(failureSection(report.failures)),
+    ...waitingSections(report).map(sectionLines),
+    sectionLines(refusalSection(summary.refused)),
     assumptionLines(summary),
     expectationTable(summary),
   ];

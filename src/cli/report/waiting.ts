@@ -1,8 +1,10 @@
 import { listNames, type RunReport } from "../../analysis";
-import { addTo, at, countText } from "../../common";
+import { addTo, at, countText, getOwn } from "../../common";
+import type { Passage, Section } from "../../files";
 import type { BlockedReason, BlockedWork } from "../../kernel";
 import { placeId } from "../../model";
-import { counted, wrap } from "../terminal/format";
+import { counted } from "../terminal/format";
+import { passage, shortened } from "./passages";
 
 const MOST_GROUPS = 12;
 const MOST_WORK_IN_A_GROUP = 5;
@@ -21,8 +23,16 @@ const REASONS: Record<BlockedReason, string> = {
   unroutable: "dropped from the board",
 };
 
+/** A recording from a later release may hold reasons that are new to us. */
+type Blocked = Omit<BlockedWork, "reason"> & { readonly reason: string };
+
+/** A run's end. One that is known from a recording alone has no board to ask, and nobody has judged what is stranded. */
+export interface Waits extends Partial<Pick<RunReport, "snapshot" | "stranded">> {
+  readonly summary: { status?: string; blocked?: readonly Blocked[]; unroutable?: readonly Blocked[] };
+}
+
 /** For each Work's id, the blocked Work that depends on it and that it has yet to satisfy. */
-type Dependents = ReadonlyMap<string, readonly BlockedWork[]>;
+type Dependents = ReadonlyMap<string, readonly Blocked[]>;
 
 /** How blocked Work is tied to the rest of the board. */
 interface Ties {
@@ -31,32 +41,32 @@ interface Ties {
   readonly failedNames: ReadonlyMap<string, readonly string[]>;
 }
 
-function findFailedNames({ snapshot }: RunReport): Ties["failedNames"] {
+function findFailedNames({ snapshot }: Waits): Ties["failedNames"] {
   const places = new Map<string, string[]>();
-  for (const { name, workType, state, stateType } of snapshot.works()) {
+  for (const { name, workType, state, stateType } of snapshot?.works() ?? []) {
     if (stateType === "FAILED") addTo(places, name, placeId(workType, state));
   }
   return places;
 }
 
-function findDependents({ summary, snapshot }: RunReport): Dependents {
-  const dependents = new Map<string, BlockedWork[]>();
-  for (const work of summary.blocked) {
-    for (const { workId, requiredState } of snapshot.work(work.workId)?.dependsOn ?? []) {
-      if (snapshot.work(workId)?.state !== requiredState) addTo(dependents, workId, work);
+function findDependents({ summary, snapshot }: Waits): Dependents {
+  const dependents = new Map<string, Blocked[]>();
+  for (const work of summary.blocked ?? []) {
+    for (const { workId, requiredState } of snapshot?.work(work.workId)?.dependsOn ?? []) {
+      if (snapshot?.work(workId)?.state !== requiredState) addTo(dependents, workId, work);
     }
   }
   return dependents;
 }
 
 /** All that waits on some Work, however indirectly, nearest first. */
-function heldUpBy(works: readonly BlockedWork[], dependents: Dependents): BlockedWork[] {
+function heldUpBy(works: readonly Blocked[], dependents: Dependents): Blocked[] {
   const reached = new Set(works);
   for (const { workId } of reached) for (const dependent of dependents.get(workId) ?? []) reached.add(dependent);
   return [...reached].slice(works.length);
 }
 
-function namesOf(works: readonly BlockedWork[], most: number): string {
+function namesOf(works: readonly Blocked[], most: number): string {
   return listNames(
     works.map(({ name }) => name),
     "and",
@@ -65,64 +75,57 @@ function namesOf(works: readonly BlockedWork[], most: number): string {
 }
 
 /** One entry for each different explanation, with the names that share it. */
-function explanations(works: readonly BlockedWork[]): string[] {
-  const byDetail = new Map<string, BlockedWork[]>();
+function explanations(works: readonly Blocked[]): Passage[] {
+  const byDetail = new Map<string, Blocked[]>();
   for (const work of works) addTo(byDetail, work.detail, work);
   const shown = [...byDetail].slice(0, MOST_WORK_IN_A_GROUP);
   const unshown = shown.reduce((rest, [, sharing]) => rest - sharing.length, works.length);
-  const lines = shown.flatMap(([detail, sharing]) => {
-    const why = detail.length > LONGEST_DETAIL ? `${detail.slice(0, LONGEST_DETAIL)}...` : detail;
-    return [...wrap(namesOf(sharing, MOST_WORK_IN_A_GROUP), "    "), ...wrap(why, "        ", "      ")];
-  });
-  return unshown > 0 ? [...lines, `    and ${countText(unshown)} more`] : lines;
+  const passages = shown.flatMap(([detail, sharing]) => [
+    { ...passage("names", namesOf(sharing, MOST_WORK_IN_A_GROUP)), workId: at(sharing, 0).workId },
+    passage("why", shortened(detail, LONGEST_DETAIL)),
+  ]);
+  return unshown > 0 ? [...passages, passage("note", `and ${countText(unshown)} more`)] : passages;
 }
 
-function groupLines(works: readonly BlockedWork[], { dependents, failedNames }: Ties): string[] {
+function groupPassages(works: readonly Blocked[], { dependents, failedNames }: Ties): Passage[] {
   const { workType, state, reason } = at(works, 0);
   const awaitsPartner = reason === "partner" || reason === "guard";
   const failedIn = [...new Set(awaitsPartner ? works.flatMap(({ name }) => failedNames.get(name) ?? []) : [])];
   const heldUp = heldUpBy(works, dependents);
   const waitsOn = `Waiting on ${works.length === 1 ? "it" : "them"}: ${namesOf(heldUp, MOST_DEPENDENTS_NAMED)}.`;
   return [
-    `  ${countText(works.length)} in ${placeId(workType, state)}, ${REASONS[reason]}`,
+    passage("group", `${countText(works.length)} in ${placeId(workType, state)}, ${getOwn(REASONS, reason) ?? reason}`),
     ...explanations(works),
-    ...(failedIn.length > 0
-      ? wrap(`Work of the same name has failed, in ${listNames(failedIn)}.`, "      ", "    ")
-      : []),
-    ...(heldUp.length > 0 ? wrap(waitsOn, "      ", "    ") : []),
+    ...(failedIn.length > 0 ? [passage("note", `Work of the same name has failed, in ${listNames(failedIn)}.`)] : []),
+    ...(heldUp.length > 0 ? [passage("note", waitsOn)] : []),
   ];
 }
 
 /** Causes come before the Work that only depends on them, and then large groups before small ones. */
-function section(heading: string, works: readonly BlockedWork[], ties: Ties): string[] {
-  if (works.length === 0) return [];
-  const byCause = new Map<string, BlockedWork[]>();
+function byGroup(works: readonly Blocked[], ties: Ties): Passage[] {
+  const byCause = new Map<string, Blocked[]>();
   for (const work of works) addTo(byCause, `${work.reason} ${placeId(work.workType, work.state)}`, work);
-  const isEffect = (group: BlockedWork[]): number => Number(at(group, 0).reason === "dependency");
+  const isEffect = (group: Blocked[]): number => Number(at(group, 0).reason === "dependency");
   const groups = [...byCause.values()].sort((a, b) => isEffect(a) - isEffect(b) || b.length - a.length);
   const unshown = groups.slice(MOST_GROUPS);
-  const rest = `  and ${countText(unshown.flat().length)} more in ${counted(unshown.length, "group")}; --json lists all`;
+  const rest = `and ${countText(unshown.flat().length)} more in ${counted(unshown.length, "group")}; --json lists all`;
   return [
-    heading,
-    ...groups.slice(0, MOST_GROUPS).flatMap((group) => groupLines(group, ties)),
-    ...(unshown.length > 0 ? [rest] : []),
+    ...groups.slice(0, MOST_GROUPS).flatMap((group) => groupPassages(group, ties)),
+    ...(unshown.length > 0 ? [passage("rest", rest)] : []),
   ];
 }
 
 /** Why unfinished Work waits and what waits on it, in a bounded number of lines. */
-export function waitingSections(report: RunReport): string[][] {
-  const { summary, stranded } = report;
-  if (summary.blocked.length === 0) return [];
-  const ties = { dependents: findDependents(report), failedNames: findFailedNames(report) };
-  const onBoard = summary.blocked.filter(({ reason }) => reason !== "unroutable");
-  const isStranded = ({ workId }: BlockedWork): boolean => stranded.has(workId);
+export function waitingSections(waits: Waits): Section[] {
+  const { status, blocked = [], unroutable = [] } = waits.summary;
+  if (blocked.length === 0) return [];
+  const ties = { dependents: findDependents(waits), failedNames: findFailedNames(waits) };
+  const onBoard = blocked.filter(({ reason }) => reason !== "unroutable");
+  const isStranded = ({ workId }: Blocked): boolean => waits.stranded?.has(workId) ?? status === "stuck";
+  const others = onBoard.filter((work) => !isStranded(work));
   return [
-    section("Unroutable Work", summary.unroutable, ties),
-    section("Stranded Work", onBoard.filter(isStranded), ties),
-    section(
-      "Waiting when the run ended",
-      onBoard.filter((work) => !isStranded(work)),
-      ties,
-    ),
+    { heading: "Unroutable Work", tone: "bad", passages: byGroup(unroutable, ties) },
+    { heading: "Stranded Work", tone: "bad", passages: byGroup(onBoard.filter(isStranded), ties) },
+    { heading: "Waiting when the run ended", tone: "warn", passages: byGroup(others, ties) },
   ];
 }

@@ -5,6 +5,7 @@ import { countText } from "../../common";
 import type { FactoryEvent, FactoryRecording } from "../../events";
 import { actingSecrets, type FactoryDefinition, redactFactory, redactScenario, type Scenario } from "../../model";
 import { Output, type OutputTarget } from "../output";
+import type { Section } from "./explanation";
 import { pageHtml } from "./page";
 
 type Ending = Omit<NonNullable<FactoryRecording["emulator"]>, "scenario">;
@@ -19,6 +20,10 @@ export interface ReportHeader {
   readonly scenario: Scenario | undefined;
   readonly totals: Summary | (Metrics & Partial<Ending>);
   readonly notices: readonly string[];
+  /** What the page leads with. */
+  readonly explanation: readonly Section[];
+  /** The ids of the Work that can never move. */
+  readonly stranded: readonly string[];
 }
 
 /** What a browser can hold and still scrub: so many events, so much JSON text for them, and so many reasons. */
