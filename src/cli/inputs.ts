@@ -54,10 +54,18 @@ function limitValue(value: string, name: string): number {
   return (name.endsWith("Ms") && parseSpan(value)) || wholeNumber(value, 1);
 }
 
+export function addLimitOption(command: Command): Command {
+  return command.option(
+    "--limit <name=n>",
+    `change a limit on the run; repeatable. One of ${LIMIT_NAMES.join(", ")}`,
+    pairs("--limit maxEvents=100000000", limitValue),
+  );
+}
+
 /** The Factory, and the flags that say what to run it under. */
 export function addInputs(command: Command): Command {
   const append = (file: string, files: string[] = []): string[] => [...files, file];
-  return addFactoryArgument(command)
+  addFactoryArgument(command)
     .optionsGroup("Inputs:")
     .option("--scenario <file>", "outcomes, durations and arrivals, as JSON or YAML; `init` prints one", once)
     .option("--work <file>", "a batch of Work to submit at the start; repeatable", append)
@@ -69,13 +77,8 @@ export function addInputs(command: Command): Command {
       "a pool's capacity, in place of the Factory's; repeatable",
       pairs("--capacity agents=4", (value) => wholeNumber(value, 0)),
     )
-    .option("--mock-workers <file>", "a hosted mock-workers file, to take outcomes from", once)
-    .option(
-      "--limit <name=n>",
-      `change a limit on the run; repeatable. One of ${LIMIT_NAMES.join(", ")}`,
-      pairs("--limit maxEvents=100000000", limitValue),
-    )
-    .optionsGroup("Options:");
+    .option("--mock-workers <file>", "a hosted mock-workers file, to take outcomes from", once);
+  return addLimitOption(command).optionsGroup("Options:");
 }
 
 /** What `addInputs` parsed. */

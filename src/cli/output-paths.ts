@@ -36,9 +36,14 @@ function isPartOfFactory(path: string, factory: string): boolean {
 }
 
 /** Refuses an output that would replace an input or another output. `outputs` maps each flag to its path. */
-export function checkOutputPaths(outputs: Readonly<Record<string, string | undefined>>, inputs: InputOptions): void {
-  const { factory, scenario, work = [], mockWorkers } = inputs;
-  const inputFiles = [factory, scenario, ...work, mockWorkers].flatMap((path) => (path ? (identity(path) ?? []) : []));
+export function checkOutputPaths(
+  outputs: Readonly<Record<string, string | undefined>>,
+  inputs: InputOptions & { bases?: readonly string[] },
+): void {
+  const { factory, scenario, bases = [], work = [], mockWorkers } = inputs;
+  const inputFiles = [factory, scenario, ...bases, ...work, mockWorkers].flatMap((path) =>
+    path ? (identity(path) ?? []) : [],
+  );
   const flagsByFile = new Map<string, string>();
   for (const [flag, path] of Object.entries(outputs)) {
     const file = isStandardOutput(path) ? "-" : path && identity(path);

@@ -1,7 +1,7 @@
 import type { Issue } from "../common";
-import { checkScenario, type FactoryDefinition, SCENARIO_V2, type ScenarioV2, scenarioWarnings } from "../model";
+import { checkScenario, type FactoryDefinition, type ScenarioV2, scenarioWarnings } from "../model";
 import { type Findings, type Problem, type Traced, traceIssues } from "./problem";
-import type { Settings } from "./settings";
+import { NO_FILE, type Settings } from "./settings";
 import { explainRespelling } from "./spellings";
 
 interface Verdict {
@@ -10,7 +10,7 @@ interface Verdict {
   readonly faults: readonly { source: Traced; issue: Issue }[];
 }
 
-const NO_SETTINGS: Settings = { value: { schemaVersion: SCENARIO_V2 }, locate: (path) => ({ path }), isUnread: true };
+const NO_SETTINGS: Settings = { ...NO_FILE, isUnread: true };
 
 function check(factory: FactoryDefinition | undefined, settings: Settings, batches: readonly Traced[]): Verdict {
   const initialSubmissions = batches.length > 0 ? batches.map(({ value }) => value) : undefined;

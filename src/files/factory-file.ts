@@ -26,7 +26,7 @@ function folderName(file: string): string {
   return basename(dirname(resolve(file))).normalize("NFC") || "factory";
 }
 
-function hasNet(value: JsonObject): boolean {
+export function hasNet(value: JsonObject): boolean {
   return ["workTypes", "workstations", "orchestrator"].some((key) => Object.hasOwn(value, key));
 }
 

@@ -20,4 +20,5 @@ export {
   type RecordingFileHeader,
   type RecordingFileSink,
 } from "./sinks";
+export { loadSuite } from "./suite";
 export { systemCause, systemCode } from "./system-error";

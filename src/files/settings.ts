@@ -1,7 +1,7 @@
 import { isObject, type JsonObject, type Path } from "../common";
 import { asV2, type FactoryDefinition, parameterNamed, SCENARIO_V2 } from "../model";
-import type { Findings, Origin, Traced } from "./problem";
-import { readScenario } from "./scenario-file";
+import type { Findings, Origin } from "./problem";
+import { readScenario, type ScenarioFile } from "./scenario-file";
 
 interface SettingOptions {
   scenario?: string;
@@ -12,12 +12,12 @@ interface SettingOptions {
 }
 
 /** The scenario file, as v2, with the flags laid over it. */
-export interface Settings extends Traced<JsonObject> {
+export interface Settings extends ScenarioFile {
   /** The file was refused, so what the scenario lacks is no news. */
   readonly isUnread: boolean;
 }
 
-const NO_FILE: Traced<JsonObject> = { value: { schemaVersion: SCENARIO_V2 }, locate: (path) => ({ path }) };
+export const NO_FILE: ScenarioFile = { value: { schemaVersion: SCENARIO_V2 }, locate: (path) => ({ path }), bases: [] };
 
 /** `given` over `authored`, whose keys may be other names for the same things. */
 function layOver(authored: unknown, given: object, meaningOf: (key: string) => unknown): unknown {
@@ -50,6 +50,20 @@ function flagAt([field, key]: Path, { until, seed, args = {}, capacities = {} }:
   return field === "capacities" && Object.hasOwn(capacities, key) ? `--capacity ${key}` : undefined;
 }
 
+/** `read` is undefined if the file was refused. */
+export function settingsOf(
+  read: ScenarioFile | undefined,
+  flags: SettingOptions,
+  factory: FactoryDefinition | undefined,
+): Settings {
+  const file = read ?? NO_FILE;
+  function locate(path: Path): Origin {
+    const flag = flagAt(path, flags);
+    return flag === undefined ? file.locate(path) : { file: flag, path: [] };
+  }
+  return { value: withFlags(file.value, flags, factory), locate, bases: file.bases, isUnread: read === undefined };
+}
+
 export async function readSettings(
   options: SettingOptions,
   factory: FactoryDefinition | undefined,
@@ -57,10 +71,5 @@ export async function readSettings(
 ): Promise<Settings> {
   const { scenario } = options;
   const read = scenario === undefined ? NO_FILE : await findings.attempt(() => readScenario(scenario));
-  const file = read ?? NO_FILE;
-  function locate(path: Path): Origin {
-    const flag = flagAt(path, options);
-    return flag === undefined ? file.locate(path) : { file: flag, path: [] };
-  }
-  return { value: withFlags(file.value, options, factory), locate, isUnread: read === undefined };
+  return settingsOf(read, options, factory);
 }

@@ -1,9 +1,10 @@
 import type { PlaceCount } from "../../../operators";
+import { parseSpan } from "../../common";
 import type { AnyScenario, ExpectedCount } from "../../model";
 
 /** One line of a scenario's `expect`, beside what happened. */
 export interface Expectation {
-  /** `status`, `stranded`, or a place. */
+  /** `status`, `stranded`, `virtualElapsedMs`, `cost`, or a place. Times are in milliseconds. */
   readonly subject: string;
   readonly expected: string | ExpectedCount;
   readonly actual: string | number;
@@ -11,18 +12,33 @@ export interface Expectation {
 }
 
 function compareCount(subject: string, expected: ExpectedCount, actual: number): Expectation {
-  const { min = 0, max = Infinity } = typeof expected === "number" ? { min: expected, max: expected } : expected;
+  const { min = -Infinity, max = Infinity } =
+    typeof expected === "number" ? { min: expected, max: expected } : expected;
   return { subject, expected, actual, met: actual >= min && actual <= max };
 }
 
+function inMilliseconds(bounds: Readonly<Record<string, string | number>>): ExpectedCount {
+  return Object.fromEntries(Object.entries(bounds).map(([bound, span]) => [bound, parseSpan(span)]));
+}
+
 export function checkExpectations(
-  { status, stranded, places = {} }: NonNullable<AnyScenario["expect"]>,
-  actual: { status: string; work: { stranded: number }; places: readonly PlaceCount[] },
+  { status, stranded, places = {}, virtualElapsedMs, cost }: NonNullable<AnyScenario["expect"]>,
+  actual: {
+    status: string;
+    work: { stranded: number };
+    places: readonly PlaceCount[];
+    virtualElapsedMs: number;
+    cost: number;
+  },
 ): Expectation[] {
   const counts = new Map(actual.places.map(({ place, count }) => [place, count]));
   return [
     ...(status ? [{ subject: "status", expected: status, actual: actual.status, met: status === actual.status }] : []),
     ...(stranded === undefined ? [] : [compareCount("stranded", stranded, actual.work.stranded)]),
     ...Object.entries(places).map(([place, expected]) => compareCount(place, expected, counts.get(place) ?? 0)),
+    ...(virtualElapsedMs
+      ? [compareCount("virtualElapsedMs", inMilliseconds(virtualElapsedMs), actual.virtualElapsedMs)]
+      : []),
+    ...(cost ? [compareCount("cost", cost, actual.cost)] : []),
   ];
 }

@@ -12,6 +12,7 @@ interface CommandModule {
 export const COMMANDS = new Map<string, () => Promise<CommandModule>>([
   ["run", () => import("./run")],
   ["check", () => import("./check")],
+  ["test", () => import("./test")],
   ["sweep", () => import("./sweep")],
   ["serve", () => import("./serve")],
   ["fit", () => import("./fit")],

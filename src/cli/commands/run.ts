@@ -51,8 +51,8 @@ export function define(command: Command): void {
 export async function execute(command: Command): Promise<ExitCode> {
   const options = inputOptions(command);
   const { events, record, report, json } = command.opts<RunFlags>();
-  checkOutputPaths({ "--events": events, "--record": record, "--report": report }, options);
   const inputs = await readInputs(options);
+  checkOutputPaths({ "--events": events, "--record": record, "--report": report }, { ...options, bases: inputs.bases });
   const { factory, scenario } = inputs;
 
   const paths = [events, record, report].filter((path) => path !== undefined);

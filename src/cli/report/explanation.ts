@@ -1,8 +1,8 @@
 import type { RunReport, Summary } from "../../analysis";
 import type { ReportHeader, Section } from "../../files";
+import { actualText, expectedText } from "./expectations";
 import { failureSection, limitSection, refusalSection } from "./notices";
 import { passage } from "./passages";
-import { expectedText } from "./report";
 import { type Waits, waitingSections } from "./waiting";
 
 /** A RunReport is one. A recording that cannot be run again gives less. */
@@ -13,9 +13,7 @@ interface Ending extends Waits, Pick<RunReport, "failures">, Partial<Pick<RunRep
 function expectationSection({ expect = [] }: Ending["summary"], isMet: boolean): Section {
   const passages = expect
     .filter(({ met }) => met === isMet)
-    .map(({ subject, expected, actual }) =>
-      passage("item", `${subject}: expected ${expectedText(expected)}, and got ${actual}`),
-    );
+    .map((one) => passage("item", `${one.subject}: expected ${expectedText(one)}, and got ${actualText(one)}`));
   return { heading: isMet ? "Expectations met" : "Expectations not met", tone: isMet ? "good" : "bad", passages };
 }
 

@@ -1,8 +1,8 @@
-import type { Expectation, RunReport, Summary } from "../../analysis";
+import type { RunReport, Summary } from "../../analysis";
 import { countText } from "../../common";
 import { counted, durationText, wrap } from "../terminal/format";
 import { safeText } from "../terminal/safe-text";
-import { table } from "../terminal/table";
+import { expectationTable } from "./expectations";
 import { failureSection, limitSection, refusalSection } from "./notices";
 import { sectionLines } from "./passages";
 import { poolTable, workstationTable, workTypeTable } from "./tables";
@@ -34,25 +34,6 @@ function headline(
     `${name} ${ENDINGS[status]} ${durationText(virtualElapsedMs)} of virtual time (${totals.join(", ")}).`,
     `Work: ${counts.join(", ")}.`,
   ];
-}
-
-export function expectedText(expected: Expectation["expected"]): string {
-  if (typeof expected !== "object") return String(expected);
-  const { min, max } = expected;
-  if (max === undefined) return `at least ${min ?? 0}`;
-  return min === undefined ? `at most ${max}` : `${min} to ${max}`;
-}
-
-function expectationTable({ expect = [] }: Summary): string[] {
-  return table<Expectation>(
-    [
-      { heading: "Expectation", cell: ({ subject }) => subject },
-      { heading: "Expected", cell: ({ expected }) => expectedText(expected) },
-      { heading: "Actual", cell: ({ actual }) => String(actual) },
-      { heading: "", align: "left", cell: ({ met }) => (met ? "met" : "NOT MET") },
-    ],
-    expect,
-  );
 }
 
 export function assumptionLines({ assumptions }: Pick<Summary, "assumptions">): string[] {

@@ -1,4 +1,4 @@
-import { type Path, parseDuration, quote, suggestion } from "../../common";
+import { type Path, parseDuration, parseSpan, quote, suggestion } from "../../common";
 import {
   fillIn,
   parameterNamed,
@@ -86,8 +86,19 @@ function checkPlaceholders(
 }
 
 function checkBounds(count: ExpectedCount | undefined, path: Path, report: Report): void {
-  const { min = 0, max = Infinity } = typeof count === "object" ? count : {};
+  const { min = -Infinity, max = Infinity } = typeof count === "object" ? count : {};
   if (min > max) report("invalid_value", [...path, "max"], "max must not be less than min.");
+}
+
+function checkExpectedTime({ expect }: AnyScenario, report: Report): void {
+  const path = ["expect", "virtualElapsedMs"];
+  const [min, max] = (["min", "max"] as const).map((bound) => {
+    const span = expect?.virtualElapsedMs?.[bound];
+    const problem = span === undefined ? undefined : spanProblem(span);
+    if (problem) report("invalid_value", [...path, bound], problem);
+    return span === undefined ? undefined : parseSpan(span);
+  });
+  checkBounds({ min, max }, path, report);
 }
 
 /** Checks what v2 adds at the root, arrivals aside. */
@@ -119,6 +130,11 @@ export function checkSettings(
   for (const id of Object.keys(expect?.places ?? {})) checkPlace(id, ["expect", "places", id]);
   checkBounds(expect?.stranded, ["expect", "stranded"], report);
   for (const [id, count] of Object.entries(expect?.places ?? {})) checkBounds(count, ["expect", "places", id], report);
+  checkBounds(expect?.cost, ["expect", "cost"], report);
+  checkExpectedTime(scenario, report);
+  if ("extends" in scenario) {
+    report("invalid_value", ["extends"], "Only a scenario file can extend another. Read it with loadScenario.");
+  }
   checkGivenArguments(scenario, factory, report);
   checkPlaceholders(scenario, factory, declared, report);
 }

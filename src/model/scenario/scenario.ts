@@ -139,6 +139,8 @@ export interface ScenarioV2 {
     status?: "finished" | "stuck" | "horizon" | "limit";
     stranded?: ExpectedCount;
     places?: Readonly<Record<string, ExpectedCount>>;
+    virtualElapsedMs?: { min?: Span; max?: Span };
+    cost?: { min?: number; max?: number };
   };
   waive?: readonly { code: string; at: string; cause?: string; reason: string }[];
   rules?: readonly ScenarioRule[];
