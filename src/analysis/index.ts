@@ -1,6 +1,6 @@
-export { type CheckOptions, type CheckResult, check, checkLoaded, MAX_RUNS } from "./check/check";
+export { type CheckOptions, type CheckResult, check, checkLoaded, MAX_RUNS, type Proof } from "./check/check";
 export type { CoverageEntry } from "./check/coverage";
-export type { Finding } from "./check/finding";
+export type { Concerns, Finding } from "./check/finding";
 export { DEFAULT_CHECK_RUNS } from "./check/search/search";
 export { WARNINGS_CHECKED } from "./check/structure/refusals";
 export { type FitResult, fit } from "./fit/fit";

@@ -20,7 +20,7 @@ const STRANDED = "error stranded-work job:mid part:failed";
 
 describe("stranded-work", () => {
   it("is one finding for all the stations that lose the partner, with a story and the smallest scenario", () => {
-    expect(findingsOf(shop(forked))).toEqual([
+    expect(findingsOf(shop(forked))).toMatchObject([
       {
         code: "stranded-work",
         severity: "error",

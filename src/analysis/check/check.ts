@@ -10,7 +10,7 @@ import {
 } from "../../model";
 import { type EmulateOptions, readInputs } from "../../run";
 import type { CoverageEntry } from "./coverage";
-import { compareFindings, type Fault, type Finding, grade, keyOf } from "./finding";
+import { compareFindings, type Fault, type Finding, grade, keyOf, pathOf } from "./finding";
 import { Flow } from "./flow";
 import { type Kit, kitsOf } from "./kits";
 import { openScenario } from "./search/open-scenario";
@@ -30,8 +30,21 @@ export interface CheckOptions extends Pick<EmulateOptions, "factory" | "scenario
   onProgress?: ((progress: { doneRuns: number }) => void) | undefined;
 }
 
-/** What `factory-emulator check --json` prints. No finding is no proof that the Factory is sound. */
+/** Whether Work can be stranded or left unroutable. */
+export interface Proof {
+  readonly verdict: "proved" | "refuted" | "open";
+  /** How many Work of each way in it covers. */
+  readonly works: number;
+  readonly states: number;
+  /** Why not every state was searched. */
+  readonly reason?: string;
+  /** What it takes for granted. */
+  readonly assumptions: readonly string[];
+}
+
+/** What `factory-emulator check --json` prints. */
 export interface CheckResult {
+  readonly proof: Proof;
   /** Errors first. */
   readonly findings: readonly Finding[];
   readonly coverage: readonly CoverageEntry[];
@@ -98,11 +111,25 @@ export function checkLoaded(options: CheckOptions, { spellings = [], seeds }: Fr
     ...unboundedLoops(reach, flow),
     ...search.faults(),
   ]);
-  const shown = faults.map((fault) => ({ ...fault, scenario: redactScenario(fault.scenario, factory) }));
+  const shown = faults.map((fault) => ({
+    ...fault,
+    path: fault.path ?? pathOf(fault, model.net),
+    scenario: redactScenario(fault.scenario, factory),
+  }));
   const { findings, waived } = applyWaivers(shown.map(grade).sort(compareFindings), given.waive);
   const madeUp = hasWork(scenario) ? [] : [...new Set(kits.flatMap(({ places }) => places.map(({ id }) => id)))];
   // Scenarios share their parts with each other, and the caller may edit them.
-  return copyJson({ findings, coverage: search.coverage.read(), waived, search: { ...search.extent, madeUp } });
+  const isRefuted = faults.some(
+    ({ code, scenario }) => scenario && code !== "cross-matched-join" && code !== "unbounded-loop",
+  );
+  const proof: Proof = {
+    verdict: isRefuted ? "refuted" : "open",
+    works: 1,
+    states: 0,
+    reason: "Runs were sampled.",
+    assumptions: [],
+  };
+  return copyJson({ proof, findings, coverage: search.coverage.read(), waived, search: { ...search.extent, madeUp } });
 }
 
 /**

@@ -34,6 +34,7 @@ export interface Turn {
   /** The name of the exit that it took. */
   readonly exit: string;
   readonly deed: string;
+  readonly result: Ending["result"];
   readonly isSuccess: boolean;
   readonly inputs: readonly Item[];
   readonly outputs: readonly { readonly item: Item; readonly place: Place }[];
@@ -119,6 +120,7 @@ export class Trace {
       station,
       exit: exitName(ending),
       deed: deed(station, ending),
+      result: ending.result,
       isSuccess: ending.result === "accepted",
       inputs,
       outputs,
@@ -134,6 +136,7 @@ export class Trace {
       station: undefined,
       exit: "failed",
       deed: cause.triggerWorkId ? `${item.name} fails with its dependency` : "the circuit breaker trips",
+      result: "failed",
       isSuccess: false,
       inputs: [item],
       outputs: [{ item, place }],

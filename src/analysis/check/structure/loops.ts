@@ -45,6 +45,7 @@ function loopFault(hops: readonly Hop[], reach: Reach, breakers: readonly Breake
     code: "unbounded-loop",
     at: start.id,
     cause: last.station.name,
+    concerns: { workstation: first.station.name, place: start.id },
     message: [
       `${listNames([...told], "and")}, and the Work is back in ${start.id}. Nothing bounds how often.`,
       others.length > 0 ? ` It also goes round when ${listNames(others, "or")}.` : "",

@@ -26,6 +26,7 @@ export function noConsumer(place: Place, flow: Flow): Fault {
   return {
     code: "no-consumer",
     at: place.id,
+    concerns: { place: place.id },
     message: `No workstation takes Work from ${place.id}, which is not a finished state. Work ${source}, and stays.`,
     mend: `Add a workstation that takes it, or make ${place.state} a TERMINAL or FAILED state. If Work is meant to rest there, list ${place.id} under the scenario's \`parked\`.`,
   };

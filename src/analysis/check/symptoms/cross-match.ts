@@ -59,12 +59,14 @@ function overtaking(trace: Trace, join: Turn, pair: readonly Item[]): string {
 function crossMatch(trace: Trace, turn: Turn, station: Station, pair: readonly [Item, Item]): Fault {
   const [a, b] = pair;
   const [typeA, typeB] = [a.place.workType.name, b.place.workType.name];
+  const inputOf = (item: Item): string => at(station.inputs, turn.inputs.indexOf(item)).id;
   const how = overtaking(trace, turn, pair);
   const pairs = `${station.name} pairs the ${typeA} of ${a.name} with the ${typeB} of ${b.name}`;
   const guard = (type: string): string => `Put the guard { type: ${type}, matchInput: ${typeA} } on its ${typeB} input`;
   return {
     code: "cross-matched-join",
     at: station.name,
+    concerns: { workstation: station.name, place: inputOf(a), lacking: inputOf(b) },
     message: `${how === "" ? "" : `${how}: `}${pairs}, although each has a partner of its own.`,
     mend:
       a.name === b.name || nameTies(station).length > 0

@@ -136,11 +136,20 @@ export function strandedFault(item: Item, loss: Loss, scene: Scene): Fault | und
 
   const waits = `${item.name} waits for ever in ${place.state} for ${awaited(item, loss, flow)}`;
   const cause = other && (other.isOnBoard ? other.place.id : other.lastTurn?.station?.name);
+  const station = mainConsumer(place, flow);
+  const wanted = [...observedBy(station, flow.net), ...station.inputs.toSpliced(station.inputs.indexOf(place), 1)];
+  const lacking = wanted.find(({ workType }) => workType === other?.place.workType) ?? wanted[0];
   const fault: Fault = {
     code: "stranded-work",
     // A dependency holds Work up wherever it is, so its one finding stands where that Work came in.
     at: (loss.requiredState === undefined ? place : item.lineage.origin).id,
     cause: cause ?? lastTurn?.station?.name ?? "submission",
+    concerns: {
+      workstation: station.name,
+      place: place.id,
+      lacking: loss.requiredState === undefined ? lacking?.id : undefined,
+      lostIn: other?.isOnBoard ? other.place.id : undefined,
+    },
     message:
       storyOf(run.trace, involved, [lastTurn, loss.turn ?? other?.lastTurn], waits) +
       (other ? whereabouts(other, item, flow) : ""),

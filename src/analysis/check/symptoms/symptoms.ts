@@ -14,13 +14,14 @@ import { strandings } from "./stranding";
 function unroutables({ snapshot, trace }: TracedRun): Fault[] {
   const turns = new Set(snapshot.unroutable().map(({ workId }) => known(trace.items.get(workId)?.lastTurn)));
   return [...turns].map((turn) => {
-    const { name, kind } = known(turn.station);
+    const { name, kind, inputs } = known(turn.station);
     const types = [...new Set(turn.inputs.map(({ place }) => place.workType.name))];
     const lack = `${listNames(types)} ${types.length > 1 ? "have" : "has"} no FAILED state`;
     const story = storyOf(trace, turn.inputs, [turn], `${at(turn.inputs, 0).name} has nowhere to go, since ${lack}`);
     return {
       code: "unroutable",
       at: name,
+      concerns: { workstation: name, outcome: turn.result, place: inputs[0]?.id },
       message: `${story} The hosted runtime stops the whole run there.`,
       mend: `Give ${listNames(types)} a FAILED state, or give ${name} an \`${kind === "approval" ? "onRejection" : "onFailure"}\` route.`,
     };
