@@ -31,6 +31,7 @@ export {
   type Limits,
   type MoveRequest,
   type RefusedSubmission,
+  type Replacement,
   type ResolvedFactoryEmulatorLimits,
   type RunningDispatch,
   type Snapshot,
@@ -71,7 +72,7 @@ export {
   scenarioSchema,
   type WorkStateType,
 } from "./model";
-export { type EmulateOptions, emulate, type RunStatus, type Step } from "./run";
+export { type EmulateOptions, emulate, type ForkOptions, fork, type RunStatus, type Step } from "./run";
 export {
   compareFactoryEmulatorRuntimeReference,
   createFactoryEmulatorSession,

@@ -1,5 +1,6 @@
 import { at } from "../common";
 import { type Place, TIME_WORK_TYPE, type Verdict, type WorkStateType } from "../model";
+import { isDispatchMove } from "./attempts";
 import type { Change, Outline } from "./changes";
 import { carriesFactory, isHousekeeping } from "./echoed-factory";
 import { type FactoryEvent, type FactoryEventWork, removedWorkIds } from "./event";
@@ -77,7 +78,8 @@ export class ChangeReader {
     if (event.type === "DISPATCH_REQUEST") this.#hold(event);
     else if (event.type === "DISPATCH_RESPONSE") this.#route(event);
     else if (event.type === "WORK_REQUEST") this.#admit(event);
-    else if (event.type === "WORK_STATE_CHANGE") this.#move(event.payload.workId, event.payload);
+    else if (event.type === "WORK_STATE_CHANGE" && !isDispatchMove(event))
+      this.#move(event.payload.workId, event.payload);
     else if (carriesFactory(event.type) && "factory" in event.payload) this.#open(event.type, event.payload.factory);
     for (const { id, state } of this.#silentCascade?.settle() ?? []) {
       const token = this.#board.get(id);

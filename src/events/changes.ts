@@ -1,5 +1,5 @@
-import type { Verdict, WorkStateType } from "../model";
-import type { FactoryEvent, FactoryEventPayloads } from "./event";
+import type { Model, Verdict, WorkStateType } from "../model";
+import type { FactoryEvent, FactoryEventPayloads, SessionStatus } from "./event";
 import type { DispatchStart, Firing, Token } from "./work";
 
 /** What a dispatch used. */
@@ -35,6 +35,16 @@ export interface Outline {
   }[];
 }
 
+interface PoolResize {
+  readonly changeId: string;
+  readonly poolId: string;
+  readonly poolName: string;
+  readonly before: number;
+  readonly capacity: number;
+  readonly used: number;
+  readonly reason: string | undefined;
+}
+
 interface ChangeFields {
   // Where Work is. These four are all that a board is folded from.
   /** Work came into a place. `from` is its stay before, whether it waited there or was held; undefined if it is new. */
@@ -68,7 +78,11 @@ interface ChangeFields {
   fired: { firing: Firing };
   /** Work has just `entered` another place without a dispatch. */
   moved: { from: Token; to: Token; cause: MoveCause };
-  closed: unknown;
+  /** The host paused, resumed or stopped the run. */
+  controlled: { from: SessionStatus; to: SessionStatus; reason: string | undefined };
+  /** The board goes on under another Model, and from here on the numbers in changes are that one's. */
+  replaced: { model: Model; revision: number; resize: PoolResize | undefined };
+  closed: { status: SessionStatus };
 }
 
 /** What the rules did, in the one vocabulary that all their readers share. Its time is its batch's. */

@@ -1,6 +1,8 @@
 import { known, type Mutable } from "../common";
 import { type Model, type Net, timeText, type Verdict } from "../model";
+import { closingEvents, movesIn, openingEvents } from "./attempts";
 import type { Change, Relation, Usage } from "./changes";
+import { factoryChangeEvents, lifecycleEvents } from "./control-events";
 import {
   type DispatchOutcome,
   EVENT_SCHEMA_VERSION,
@@ -10,6 +12,7 @@ import {
   type FactoryEventRelation,
   type FactoryEventType,
   type FactoryEventWork,
+  type TypedPayload,
 } from "./event";
 import { eventTimeWork, eventWork } from "./event-work";
 import type { DispatchStart, Token } from "./work";
@@ -26,6 +29,7 @@ interface BatchPosition {
 const { freeze } = Object;
 const NONE: readonly never[] = freeze([]);
 const DECISIONS = freeze(["APPROVE", "REJECT"] as const);
+const BY_DISPATCH = { source: "dispatch" } as const;
 export const OUTCOMES: Readonly<Record<Verdict["result"], DispatchOutcome>> = {
   accepted: "ACCEPTED",
   continued: "CONTINUE",
@@ -33,7 +37,7 @@ export const OUTCOMES: Readonly<Record<Verdict["result"], DispatchOutcome>> = {
   failed: "FAILED",
 };
 
-/** How many events a change is written as, so that a run can number them without making them. */
+/** How many events a change is written as, attempts aside, so that a run can number them without making them. */
 export function eventCountOf(change: Change, { stations }: Net): number {
   switch (change.type) {
     case "entered":
@@ -46,6 +50,10 @@ export function eventCountOf(change: Change, { stations }: Net): number {
       return 1 + change.relations.length;
     case "opened":
       return 3;
+    case "controlled":
+      return change.to === "PAUSED" || change.to === "RUNNING" ? 2 : 1;
+    case "replaced":
+      return change.resize ? 2 : 1;
     default:
       return 1;
   }
@@ -84,19 +92,28 @@ export class EventWriter {
   readonly #states: FactoryEventWork["state"][] = [];
   readonly #resources: Payload<"DISPATCH_REQUEST">["resources"][] = [];
 
-  constructor(private readonly model: Model) {}
+  constructor(readonly model: Model) {}
 
   write(changes: readonly Change[], position: BatchPosition): readonly FactoryEvent[] {
     if (position.nowMs !== this.#position.nowMs) this.#time = timeText(this.model.script, position.nowMs);
     this.#position = position;
+    const ends = this.model.script.writesAttempts ? changes.filter((change) => change.type === "ended") : undefined;
+    let ended = 0;
+    let closed = 0;
     for (const change of changes) {
+      // An attempt closes before all that its dispatch sends in.
+      if (ends?.[ended] && closed === ended && (change.type === "requested" || change.type === "ended"))
+        this.#attemptEnded(known(ends[closed++]));
+      if (change.type === "ended") ended += 1;
       if (change.type === "started") this.#started(change.dispatch);
       else if (change.type === "ended") this.#ended(change);
       else if (change.type === "requested") this.#requested(change);
       else if (change.type === "moved") this.#moved(change);
       else if (change.type === "fired") this.#fired(change);
       else if (change.type === "opened") this.#opened();
-      else if (change.type === "closed") this.#closed();
+      else if (change.type === "closed") this.#closed(change);
+      else if (change.type === "controlled") this.#addAll(lifecycleEvents(change, this.#time));
+      else if (change.type === "replaced") this.#addAll(factoryChangeEvents(change));
     }
     const events = this.#events;
     this.#events = [];
@@ -111,8 +128,9 @@ export class EventWriter {
     this.#add("SESSION_STARTED", this.#context(), { factoryId: net.factory.id ?? net.factory.name, startedAt });
   }
 
-  #closed(): void {
-    const payload = { finalStatus: "TERMINATED", completedAt: this.#time, durationMillis: this.#position.nowMs };
+  #closed({ status }: Change<"closed">): void {
+    const finalStatus = status === "CANCELED" ? status : "TERMINATED";
+    const payload = { finalStatus, completedAt: this.#time, durationMillis: this.#position.nowMs };
     this.#add("SESSION_COMPLETED", this.#context(), payload);
   }
 
@@ -145,6 +163,8 @@ export class EventWriter {
       this.#ofDispatch(dispatch),
       resources ? { transitionId, inputs, resources } : { transitionId, inputs },
     );
+    if (this.model.script.writesAttempts)
+      this.#addAll(openingEvents(this.model.stationFor(dispatch), this.#idOf(dispatch)), dispatch);
     if (kind !== "approval") return;
     this.#add("HUMAN_APPROVAL_REQUESTED", this.#ofDispatch(dispatch), {
       approvalId: this.model.ids.of("approval", dispatch.number),
@@ -154,8 +174,19 @@ export class EventWriter {
     });
   }
 
-  #ended({ dispatch, verdict, usage, outputs, removed }: Change<"ended">): void {
-    const { net, ids } = this.model;
+  #attemptEnded({ dispatch, verdict }: Change<"ended">): void {
+    const end = {
+      verdict,
+      outcome: OUTCOMES[verdict.result],
+      durationMillis: this.#position.nowMs - dispatch.startedMs,
+      failureDetail: verdict.result === "failed" ? failureDetailOf(verdict) : undefined,
+    };
+    this.#addAll(closingEvents(this.model.stationFor(dispatch), this.#idOf(dispatch), end), dispatch);
+  }
+
+  #ended(change: Change<"ended">): void {
+    const { dispatch, verdict, usage, outputs, removed } = change;
+    const { net, ids, script } = this.model;
     const { name: transitionId, kind } = known(net.stations[dispatch.station]);
     const outcome = OUTCOMES[verdict.result];
     const durationMillis = this.#position.nowMs - dispatch.startedMs;
@@ -178,9 +209,10 @@ export class EventWriter {
     if (removed.length > 0) payload.metadata = freeze({ removedWorkIds: JSON.stringify(removed.map(workIdOf)) });
     if (outputs.length > 0) payload.outputWork = this.#works(outputs);
     this.#add("DISPATCH_RESPONSE", this.#ofDispatch(dispatch), payload);
+    if (script.writesAttempts) for (const move of movesIn(change)) this.#moved({ ...move, cause: BY_DISPATCH });
   }
 
-  #moved({ from, to, cause }: Change<"moved">): void {
+  #moved({ from, to, cause }: Omit<Change<"moved">, "type">): void {
     const { places } = this.model.net;
     const [before, after] = [known(places[from.place]), known(places[to.place])];
     this.#add("WORK_STATE_CHANGE", this.#about(from.requestId, [from]), {
@@ -217,6 +249,15 @@ export class EventWriter {
     const id = this.model.ids.series.event.of(context.sequence);
     const event = { schemaVersion: EVENT_SCHEMA_VERSION, id, type, context: freeze(context), payload: freeze(payload) };
     this.#events.push(freeze(event) as FactoryEvent);
+  }
+
+  #addAll(events: readonly TypedPayload[], dispatch?: DispatchStart): void {
+    for (const [type, payload] of events)
+      this.#add(type, dispatch ? this.#ofDispatch(dispatch) : this.#context(), payload);
+  }
+
+  #idOf({ number = 0 }: DispatchStart): string {
+    return this.model.ids.series.dispatch.of(number);
   }
 
   #context(): Mutable<FactoryEventContext> {

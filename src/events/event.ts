@@ -45,6 +45,17 @@ export type DispatchOutcome = "ACCEPTED" | "CONTINUE" | "REJECTED" | "FAILED" | 
 
 export type FailureFamily = "retryable" | "throttle" | "terminal";
 
+export type SessionStatus = "RUNNING" | "PAUSED" | "CANCELED" | "TERMINATED";
+
+type FailureDetail = { readonly reason: string; readonly message: string };
+type AttemptResult = { outcome: "SUCCEEDED" | "FAILED"; durationMillis: number; failureDetail?: FailureDetail };
+type InferenceAttempt = { inferenceRequestId: string; attempt: number };
+type ScriptAttempt = { scriptRequestId: string; dispatchId: string; transitionId: string; attempt: number };
+type ModelAttempt = Record<"modelRequestId" | "operation" | "worker" | "model" | "providerLocality", string> & {
+  attempt: number;
+};
+type ChangeTarget = { changeId: string; operation: string; targetId: string };
+
 /** The payload of each event type that the emulator writes. */
 export interface FactoryEventPayloads {
   RUN_REQUEST: { recordedAt: string; factory: FactoryDefinition };
@@ -81,7 +92,7 @@ export interface FactoryEventPayloads {
     selectedClassificationLabel?: string;
     providerFailure?: { readonly family?: FailureFamily; readonly type?: string };
     metrics?: { readonly cost?: number };
-    failureDetail?: { readonly reason: string; readonly message: string };
+    failureDetail?: FailureDetail;
     usage?: {
       readonly inputTokens?: number;
       readonly outputTokens?: number;
@@ -101,14 +112,63 @@ export interface FactoryEventPayloads {
     toState: string;
     fromPlaceId: string;
     toPlaceId: string;
-    source: "api" | "cli" | "cascading-failure";
+    source: "api" | "cli" | "cascading-failure" | "dispatch";
     triggerWorkId?: string;
     reason?: string;
   };
   SESSION_COMPLETED: { finalStatus: string; completedAt: string; durationMillis?: number };
+
+  // Under `attempts`.
+  INFERENCE_REQUEST: InferenceAttempt & { workingDirectory: string; worktree: string; prompt: string };
+  INFERENCE_RESPONSE: InferenceAttempt & AttemptResult & { response?: string };
+  MODEL_REQUEST: ModelAttempt;
+  MODEL_RESPONSE: ModelAttempt & AttemptResult;
+  AGENT_RUN_RESPONSE: { agentRunId: string; outcome: DispatchOutcome; durationMillis: number };
+  SCRIPT_REQUEST: ScriptAttempt & { command: string; args: readonly string[] };
+  SCRIPT_RESPONSE: ScriptAttempt & {
+    outcome: "SUCCEEDED" | "FAILED_EXIT_CODE" | "TIMED_OUT";
+    stdout: string;
+    stderr: string;
+    durationMillis: number;
+    exitCode?: number;
+    failureType?: "TIMEOUT";
+  };
+
+  // At the host's command.
+  SESSION_LIFECYCLE_CONTROL: {
+    operation: "PAUSE" | "RESUME" | "CANCEL" | "TERMINATE";
+    outcome: "ACCEPTED";
+    previousStatus: SessionStatus;
+    newStatus: SessionStatus;
+    occurredAt: string;
+    reason?: string;
+  };
+  SESSION_PAUSED: { status: "PAUSED"; pausedAt: string };
+  SESSION_RESUMED: { status: "RUNNING"; resumedAt: string };
+  FACTORY_CHANGE_REQUEST: ChangeTarget & { expectedRevision: number; requestedValue: unknown; reason?: string };
+  /** All but `factory` is for a change of capacity. */
+  FACTORY_CHANGE: Partial<ChangeTarget> & {
+    factory: FactoryDefinition;
+    previousRevision?: number;
+    newRevision?: number;
+    resourceCapacity?: {
+      readonly resourceId: string;
+      readonly resourceName?: string;
+      readonly previousCapacity: number;
+      readonly requestedCapacity: number;
+      readonly effectiveCapacity: number;
+      readonly inUseCount: number;
+      readonly availableCount: number;
+      readonly minimumCapacity: number;
+      readonly outcome: "APPLIED" | "NO_OP";
+    };
+  };
 }
 
 export type FactoryEventType = keyof FactoryEventPayloads;
+
+/** An event without its envelope. */
+export type TypedPayload = { [Type in FactoryEventType]: [Type, FactoryEventPayloads[Type]] }[FactoryEventType];
 
 /** A canonical event. Hosted streams also hold other types, which readers must skip. */
 export type FactoryEvent<Type extends FactoryEventType = FactoryEventType> = {

@@ -1,3 +1,4 @@
+export { attemptCountOf, isDispatchMove } from "./attempts";
 export { Cascade, type CascadeMove, type WorkChange } from "./cascade";
 export { ChangeReader, type ReadChange, type ReadDispatch, verdictIn } from "./change-reader";
 export type { Change, Outline, Usage } from "./changes";
@@ -11,6 +12,7 @@ export {
   type FactoryEventType,
   type FactoryEventWork,
   removedWorkIds,
+  type SessionStatus,
   worksIn,
 } from "./event";
 export { EventClock } from "./event-clock";

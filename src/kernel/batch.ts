@@ -1,6 +1,6 @@
 import type { Change, EventWriter, FactoryEvent } from "../events";
 import type { Commit } from "./ledger/commit";
-import type { RequestResult } from "./rules/commands";
+import type { RequestResult } from "./request";
 import type { Order } from "./stages/turn";
 
 const NO_EVENTS: readonly FactoryEvent[] = Object.freeze([]);

@@ -1,5 +1,5 @@
 import type { Issue } from "../common";
-import type { Submission } from "../model";
+import type { FactoryInput, Scenario, Submission } from "../model";
 
 export interface MoveRequest {
   workId: string;
@@ -12,11 +12,37 @@ export interface Decision {
   feedback?: string;
 }
 
+export interface Replacement {
+  factory: FactoryInput;
+  /** Default: the present one, which must then fit the new Factory. */
+  scenario?: Scenario | undefined;
+}
+
+export interface Resize {
+  /** Its name or id. */
+  pool: string;
+  capacity: number;
+  /** Refuses the command unless the Factory has been replaced or resized just this often. */
+  expectedRevision?: number | undefined;
+  /** These two are only written into the events. */
+  changeId?: string | undefined;
+  reason?: string | undefined;
+}
+
+/** `pause` and `resume` only write their events, since the clock is the scheduler's. The others end the run. */
+export interface Control {
+  operation: "pause" | "resume" | "cancel" | "terminate";
+  reason?: string | undefined;
+}
+
 /** What a host asks of a run. Without `atMs` it lands at the playback position. */
 export type Command = { id?: string; atMs?: number } & (
   | { type: "submit"; submission: Submission }
   | ({ type: "move" } & MoveRequest)
   | ({ type: "decide" } & Decision)
+  | ({ type: "replace" } & Replacement)
+  | ({ type: "resize" } & Resize)
+  | ({ type: "control" } & Control)
 );
 
 export interface CommandResult {

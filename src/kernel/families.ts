@@ -27,6 +27,16 @@ function markerNeed({ constraints }: Station): { slot: number; marker: MarkerUse
   return undefined;
 }
 
+export function countsChildren({ stations }: Net): boolean {
+  return stations.some(({ constraints }) => constraints.some(({ reads }) => reads === "children"));
+}
+
+/** Those that some guard names in `spawnedBy`. */
+export function markingStations({ stations }: Net): Set<number> {
+  const constraints = stations.flatMap((station) => station.constraints);
+  return new Set(constraints.flatMap((one) => (one.kind === "filter" && one.marker ? [one.marker.station] : [])));
+}
+
 /** Counters per parent, so that no guard has to look at the children themselves. */
 export class Families implements Kin {
   readonly #censuses = new Map<number, Census>();
@@ -39,13 +49,8 @@ export class Families implements Kin {
     private readonly board: Board,
     private readonly facts: RowLog["facts"],
   ) {
-    const constraints = net.stations.flatMap((station) => station.constraints);
-    this.#isCounting = constraints.some(({ reads }) => reads === "children");
-    this.#markingStations = new Set(
-      constraints.flatMap((constraint) =>
-        constraint.kind === "filter" && constraint.marker ? [constraint.marker.station] : [],
-      ),
-    );
+    this.#isCounting = countsChildren(net);
+    this.#markingStations = markingStations(net);
   }
 
   childrenIn(parent: number, place: number): number {

@@ -28,7 +28,7 @@ export class Gates {
     return undefined;
   }
 
-  used({ pool }: Claim): number {
+  used({ pool }: Pick<Claim, "pool">): number {
     return this.#used[pool.index] as number;
   }
 

@@ -8,14 +8,15 @@ export type {
   RunningDispatch,
   Snapshot,
 } from "./board-views";
+export { carryState } from "./carry/carry";
 export { type Checkpoint, checkpointOf, readCheckpoint, sealed } from "./checkpoint/checkpoint";
 export { Flaw } from "./checkpoint/checks";
 export { boardAfter } from "./checkpoint/from-events/board-after";
 export { applyPatches, type Patch, patchBetween } from "./checkpoint/patch";
 export type { StateV1 } from "./checkpoint/v1";
-export type { Command, CommandResult, Decision, MoveRequest } from "./command";
+export type { Command, CommandResult, Decision, MoveRequest, Replacement } from "./command";
 export type { Commit } from "./ledger/commit";
-export type { Dispatch, Family, RunState } from "./ledger/rows";
+export { type Dispatch, type Family, isStopped, type RunState } from "./ledger/rows";
 export {
   DEFAULT_FACTORY_EMULATOR_LIMITS,
   FACTORY_EMULATOR_LIMIT_HARD_CAPS,
@@ -28,8 +29,9 @@ export {
   MOST_WORK_ITEMS,
   type ResolvedFactoryEmulatorLimits,
 } from "./limits";
+export { outcomeOf } from "./outcome";
+export { type Request, RUN_ENDED, readRequest, refusal } from "./request";
 export { cursorSubjects } from "./rule-book";
-export { type Request, RUN_ENDED, readRequest, refusal } from "./rules/commands";
 export { countsTowardsBreaker, routesFor } from "./rules/route";
 export { openRun, type RestingBoard, type Run, type RunOptions } from "./run";
 export { LedgerSnapshot, snapshotsOf } from "./snapshot";

@@ -2,7 +2,7 @@ import { Observable, type Observer, type OperatorFunction, type RetryConfig, typ
 import type { Sink } from "../../operators";
 import { type Policy, policyWithId } from "../../schedulers";
 import { known } from "../common";
-import { DEFAULT_SEED, type Model, type Variation } from "../model";
+import type { Model, Variation } from "../model";
 import type { Batch } from "./batch";
 import { type Blockage, blockagesOf } from "./blocked";
 import type { Commit } from "./ledger/commit";
@@ -10,6 +10,7 @@ import { Ledger } from "./ledger/ledger";
 import type { RunState } from "./ledger/rows";
 import type { Limits } from "./limits";
 import { pipeline } from "./pipeline";
+import { policyIdUnder, scenarioPolicy } from "./policy-id";
 import type { Order } from "./stages/turn";
 import { World } from "./world";
 
@@ -26,16 +27,9 @@ export interface RunOptions extends Variation {
   readonly keepsRows?: boolean | undefined;
 }
 
-/** What a checkpoint stores for a policy of the user's own. */
-export const OWN_POLICY = "own";
-
-export function scenarioPolicy({ scenario }: Model): Policy {
-  return known(policyWithId(`${scenario.policy ?? "hosted"}:${scenario.seed ?? DEFAULT_SEED}`));
-}
-
 /** One run: a subscription to the pipeline, which takes one order at a time. After an error it takes no more. */
 export class Run {
-  readonly #world: World;
+  #world: World;
   readonly #ledger: Ledger;
   readonly #subscription: Subscription;
   #orders!: Observer<Order>;
@@ -44,24 +38,31 @@ export class Run {
   readonly wasSettled: boolean = true;
 
   constructor(
-    readonly model: Model,
+    model: Model,
     readonly policy: Policy,
     private readonly options: RunOptions,
   ) {
     const { from, sink, retry } = options;
-    const policyId = policy.id === scenarioPolicy(model).id ? undefined : (policy.id ?? OWN_POLICY);
     this.#world = new World(model, from, policy, options);
-    this.#ledger = new Ledger(this.#world.counters, policyId);
+    this.#ledger = new Ledger(this.#world.counters, policyIdUnder(model, policy));
     this.#subscription = new Observable<Order>((orders) => {
       this.#orders = orders;
     })
       .pipe(pipeline(this.#world, this.#ledger, policy, sink, retry))
       .subscribe({
-        next: (batch) => this.#reader?.next(batch),
+        next: (batch) => {
+          this.#world = this.#world.successor ?? this.#world;
+          this.#reader?.next(batch);
+        },
         error: (error: unknown) => this.#reader?.error(error),
         complete: () => this.#reader?.complete(),
       });
     if (from) this.wasSettled = this.take({ type: "resume", atMs: from.counters.nowMs }).eventCount === 0;
+  }
+
+  /** That of the last accepted batch: a command may replace it. */
+  get model(): Model {
+    return this.#world.model;
   }
 
   /** The last accepted batch's ledger; before the first, an empty one. */
@@ -138,7 +139,8 @@ export type RestingBoard = Pick<Run, "state" | "blockages">;
 
 /** The only way to make a run. One without `from` waits for the order to start. */
 export function openRun(compiled: Model, options: RunOptions = {}): Run {
-  const model = compiled.varied(options);
+  const varied = compiled.varied(options);
+  const model = options.from?.facts.capacities.length ? varied.resized(options.from.facts.capacities) : varied;
   const policyId = options.from?.policyId;
   const policy = options.policy ?? (policyId === undefined ? scenarioPolicy(model) : known(policyWithId(policyId)));
   return new Run(model, policy, options);

@@ -37,6 +37,11 @@ export class LedgerSnapshot implements Snapshot {
     return (snapshot as LedgerSnapshot).#commit;
   }
 
+  /** The Factory and the scenario in force, with the capacities that the host has set. */
+  static modelOf(snapshot: Snapshot): Model {
+    return (snapshot as LedgerSnapshot).#views.model;
+  }
+
   get counts(): Snapshot["counts"] {
     const table = this.#commit.table(COUNTS);
     const { places } = this.#views.model.net;

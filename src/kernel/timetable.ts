@@ -1,4 +1,5 @@
 import { Queue } from "../common";
+import type { Model, Station } from "../model";
 import type { FactTable } from "./ledger/row-log";
 import type { Source } from "./ledger/rows";
 
@@ -21,8 +22,13 @@ export function sourceKey(kind: Source["kind"], index: number, controller?: numb
   return controller === undefined ? `${kind} ${index}` : `${kind} ${index} ${controller}`;
 }
 
-function keyOf({ kind, index, timer }: Source): string {
+export function keyOfSource({ kind, index, timer }: Source): string {
   return sourceKey(kind, index, timer?.controller);
+}
+
+/** Whether its controllers run timers. */
+export function isTimerStation({ script }: Model, { schedule }: Station): boolean {
+  return schedule?.kind === "controller" && script.untilMs !== undefined;
 }
 
 /** When each source of Work is next due. */
@@ -44,15 +50,15 @@ export class Timetable {
 
   /** Adds a source, or replaces its earlier state. */
   set(source: Source): void {
-    const key = keyOf(source);
+    const key = keyOfSource(source);
     this.#dequeue(key);
     this.#enqueue(key, source);
     this.sources.set(key, source);
   }
 
   stop(source: Source): void {
-    this.#dequeue(keyOf(source));
-    this.sources.delete(keyOf(source));
+    this.#dequeue(keyOfSource(source));
+    this.sources.delete(keyOfSource(source));
   }
 
   #enqueue(key: string, source: Source): void {

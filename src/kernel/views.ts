@@ -4,6 +4,7 @@ import { type Model, tallyEntries } from "../model";
 import type { BoardWork, RunningDispatch } from "./board-views";
 import type { Commit } from "./ledger/commit";
 import { type Dispatch, factTable } from "./ledger/rows";
+import { outcomeOf } from "./outcome";
 
 export function visitsOf({ net }: Model, { visits }: Token): Record<string, number> {
   return Object.fromEntries(tallyEntries(visits).map(([station, count]) => [at(net.stations, station).name, count]));
@@ -47,7 +48,7 @@ export class Views {
     return this.memo(dispatch, () => {
       const { net, script, ids } = this.model;
       const station = at(net.stations, dispatch.station);
-      const { activityLabel, cost } = at(at(script.rules, dispatch.rule).outcomes, dispatch.outcome).authored;
+      const { activityLabel, cost } = outcomeOf(script, dispatch).authored;
       return deepFreeze({
         dispatchId: ids.of("dispatch", dispatch.number),
         workstation: station.name,

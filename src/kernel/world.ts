@@ -12,7 +12,7 @@ import { RowLog } from "./ledger/row-log";
 import { type Counters, type Dispatch, FACT_TABLES, FIRST_COUNTERS, HOLDS, type RunState } from "./ledger/rows";
 import { type Limits, LimitWatch } from "./limits";
 import { RuleBook } from "./rule-book";
-import { Timetable } from "./timetable";
+import { isTimerStation, Timetable } from "./timetable";
 
 export interface Running {
   readonly dispatch: Dispatch;
@@ -48,19 +48,22 @@ export class World {
   readonly timerStations: readonly Station[];
   /** When a pass could next start something, as of the last commit. */
   nextPassMs = Infinity;
+  /** The world in which the run goes on, once a command has changed the Factory. */
+  successor: World | undefined = undefined;
 
   constructor(
     readonly model: Model,
     stored: RunState | undefined,
-    policy: Policy,
-    { limits = {}, keepsRows = true }: { limits?: Limits | undefined; keepsRows?: boolean | undefined } = {},
+    readonly policy: Policy,
+    readonly options: { limits?: Limits | undefined; keepsRows?: boolean | undefined } = {},
   ) {
-    const { net, script, ids } = model;
+    const { net, ids } = model;
+    const { limits = {}, keepsRows = true } = options;
     this.counters = { ...FIRST_COUNTERS, ...stored?.counters };
     this.rows = new RowLog(stored?.facts, keepsRows);
     const { facts } = this.rows;
     this.facts = facts;
-    this.changes = new ChangeLog(net, this.counters);
+    this.changes = new ChangeLog(model, this.counters);
     this.watch = new LimitWatch(limits, model, this.counters);
     this.board = new Board(net, this.rows, this.changes);
     this.directory = new BoardDirectory(net, this.board, facts, ids);
@@ -73,9 +76,7 @@ export class World {
     this.keepsRuntimeTags = net.stations.some(({ constraints }) =>
       constraints.some(({ reads }) => reads === "runtime-tags"),
     );
-    this.timerStations = net.stations.filter(
-      ({ schedule }) => schedule?.kind === "controller" && schedule.interval && script.untilMs !== undefined,
-    );
+    this.timerStations = net.stations.filter((station) => isTimerStation(model, station));
     for (const token of stored?.works ?? []) this.addWork(token);
     for (const token of stored?.works ?? []) this.linkDependencies(token);
     for (const dispatch of stored?.dispatches ?? []) this.beginDispatch(dispatch);

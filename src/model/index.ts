@@ -40,7 +40,13 @@ export { normaliseFactory, normaliseStation, normaliseWorker } from "./factory/n
 export { checkFactory, parseFactory, readFactory } from "./factory/parse";
 export { type Place, type Places, placeAt, type WorkType } from "./factory/places";
 export type { Route, Routes } from "./factory/routes";
-export { type ControllerSchedule, SKIPPED_STATE, scheduledName, type TimeSchedule } from "./factory/schedule";
+export {
+  type ControllerSchedule,
+  isReadable,
+  SKIPPED_STATE,
+  scheduledName,
+  type TimeSchedule,
+} from "./factory/schedule";
 export {
   eventRedactor,
   mapParts,
@@ -102,8 +108,10 @@ export {
 export { scenarioSchema } from "./scenario/schema";
 export {
   type ArrivalStream,
+  compileOutcome,
   DEFAULT_DURATION_MS,
   DEFAULT_SEED,
+  type Outcome,
   pickOutcome,
   type Rule,
   type Script,

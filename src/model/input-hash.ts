@@ -27,6 +27,7 @@ export function factoryHash(factory: FactoryDefinition): string {
   return contentHash({ ...withNewestTypes(factory), $schema: undefined });
 }
 
+/** Attempt events change nothing else, so they may be turned on or off at a checkpoint. */
 export function scenarioHash(scenario: AnyScenario): string {
-  return contentHash({ ...scenario, $schema: undefined });
+  return contentHash({ ...scenario, $schema: undefined, attempts: undefined });
 }

@@ -5,18 +5,20 @@ import {
   type FactoryEmulatorConfigurationDiagnostic,
   FactoryEmulatorConfigurationError,
   hashText,
+  type Issue,
   isObject,
   known,
+  quote,
   sortKeys,
   underPath,
 } from "../common";
 import { resolveArguments } from "./factory/arguments";
 import type { FactoryDefinition } from "./factory/definition";
 import { hostedEcho } from "./factory/echo";
-import { compileNet, type Net } from "./factory/net";
+import { compileNet, type Net, type Station } from "./factory/net";
 import { readFactory } from "./factory/parse";
 import { RULE_SETS, ruleSetName } from "./factory/rule-set";
-import { redactFactory, redactScenario } from "./factory/secrets";
+import { redactFactory, redactScenario, sensitiveKeys } from "./factory/secrets";
 import { Ids, idHashOf } from "./ids";
 import { factoryHash, scenarioHash } from "./input-hash";
 import type { BatchPlan } from "./scenario/batch";
@@ -46,6 +48,8 @@ interface Inputs {
   readonly initialBatches: readonly BatchPlan[];
   /** By settings. All the Models that come of one reading of a Factory share it. */
   readonly compiled: Map<string, Compiled>;
+  /** Capacities that the host set in the run. They are part of its state, and of no hash. */
+  readonly resized?: Readonly<Record<string, number>>;
 }
 
 /** The part of a Model that only a scenario's settings have an effect on. */
@@ -60,12 +64,13 @@ function withFields(scenario: AnyScenario, fields: AnyScenario): AnyScenario {
   return Object.fromEntries(Object.entries({ ...scenario, ...fields }).sort(([a], [b]) => compareText(a, b)));
 }
 
-function compileFactory({ factory, scenario, compiled }: Inputs): Compiled {
-  const { args: given, capacities, workerResources } = scenario;
+function compileFactory({ factory, scenario, compiled, resized }: Inputs): Compiled {
+  const { args: given, workerResources } = scenario;
+  const capacities = resized ? { ...scenario.capacities, ...resized } : scenario.capacities;
   const key = JSON.stringify([given, capacities, workerResources, ruleSetName(scenario)]);
   if (!compiled.has(key)) {
     const args = Object.fromEntries(resolveArguments(factory, given));
-    const net = compileNet(deepFreeze(redactFactory(factory)), { ...scenario, args });
+    const net = compileNet(deepFreeze(redactFactory(factory)), { ...scenario, args, capacities });
     compiled.set(key, { net, factoryHash: factoryHash(net.factory), echo: undefined });
   }
   return known(compiled.get(key));
@@ -105,10 +110,10 @@ export class Model {
 
   /** The Factory that events carry. */
   get echo(): FactoryDefinition {
-    const { factoryInput } = this.#given;
+    const { factoryInput, resized } = this.#given;
     // Upstream echoes the Factory as it was given, and its programs may look for their own spellings there.
     this.#compiled.echo ??= deepFreeze(
-      factoryInput && this.net.ruleSet.echoesAsGiven
+      factoryInput && !resized && this.net.ruleSet.echoesAsGiven
         ? redactFactory(factoryInput as FactoryDefinition)
         : sortKeys(hostedEcho(this.net.factory, this.net.pools)),
     );
@@ -130,6 +135,36 @@ export class Model {
     const { scenario, initialBatches = [], issues } = checkScenario(other, this.#given.factory);
     if (!scenario) throw new FactoryEmulatorConfigurationError(issues);
     return new Model({ ...this.#given, scenario, initialBatches });
+  }
+
+  /** The station as it is for a dispatch. */
+  stationFor({ station }: { readonly station: number }): Station {
+    return known(this.net.stations[station]);
+  }
+
+  /** The same run's Model once the host has set these capacities, by pool name. */
+  resized(capacities: readonly (readonly [string, number])[]): Model {
+    const resized = Object.fromEntries(capacities);
+    if (JSON.stringify(resized) === JSON.stringify(this.#given.resized ?? {})) return this;
+    return new Model({ ...this.#given, resized, compiled: new Map() }, this.ids.hash, this.script);
+  }
+
+  /** The same run's Model under another Factory, and another scenario if one is given. Paths start at those two. */
+  replaced(factory: unknown, scenario: unknown = this.#given.scenario): { model?: Model; issues: Issue[] } {
+    const { model, factoryIssues, scenarioIssues } = readModel(factory, withVersion(scenario), {
+      idHash: this.ids.hash,
+    });
+    const misfits = underPath(["scenario"], scenarioIssues);
+    if (!model) return { issues: [...factoryIssues, ...misfits] };
+    const secrets = sensitiveKeys(this.#given.factory);
+    const issues = Object.keys(model.scenario.args ?? {})
+      .filter((key) => secrets.has(key))
+      .map((key) => ({
+        code: "invalid_factory",
+        path: ["factory", "invocationSignature"],
+        message: `The run holds a value for the sensitive argument ${quote(key)}, so that must stay sensitive.`,
+      }));
+    return issues.length > 0 ? { issues } : { model, issues };
   }
 
   accepts(scenario: AnyScenario): boolean {
@@ -170,9 +205,20 @@ interface ModelReading {
   readonly scenarioIssues: readonly FactoryEmulatorConfigurationDiagnostic[];
 }
 
-/** A run that goes on `from` a checkpoint keeps that one's ids. */
-export function readModel(factoryInput: unknown, scenarioInput: unknown, from?: unknown): ModelReading {
-  const { shaped: factory, issues } = readFactory(factoryInput);
+/**
+ * A run that goes on `from` a checkpoint keeps that one's ids. A Model that is read `onlyToLeave` it takes no step, so it
+ * may have a schedule that an earlier release accepted.
+ */
+export function readModel(
+  factoryInput: unknown,
+  scenarioInput: unknown,
+  from?: unknown,
+  { onlyToLeave = false } = {},
+): ModelReading {
+  const { shaped: factory, issues: found } = readFactory(factoryInput);
+  const issues = found.filter(
+    ({ code, path }) => !(onlyToLeave && code === "invalid_cron" && path.at(-1) === "schedule"),
+  );
   const { scenario, initialBatches = [], issues: scenarioIssues } = checkScenario(scenarioInput, factory);
   const factoryIssues = underPath(["factory"], issues);
   if (!factory || !scenario || issues.length > 0) return { factoryIssues, scenarioIssues };

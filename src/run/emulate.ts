@@ -23,16 +23,8 @@ import {
   type RunState,
   readCheckpoint,
 } from "../kernel";
-import {
-  defaultWork,
-  type FactoryInput,
-  type Model,
-  readFactory,
-  readModel,
-  SCENARIO_V2,
-  type Scenario,
-  withVersion,
-} from "../model";
+import { type FactoryInput, type Model, readModel, type Scenario } from "../model";
+import { scenarioOf } from "./default-scenario";
 import { type Step, stepsOf } from "./step";
 import { batchesOf, StreamAgenda } from "./stream-agenda";
 
@@ -53,12 +45,6 @@ export interface EmulateOptions {
   policy?: Policy | undefined;
   /** Goes on from a checkpoint of a run with the same Factory and scenario. */
   from?: Checkpoint | undefined;
-}
-
-function scenarioOf({ factory, scenario, commands$ }: EmulateOptions): unknown {
-  if (scenario !== undefined) return withVersion(scenario);
-  const { shaped } = readFactory(factory);
-  return { schemaVersion: SCENARIO_V2, initialSubmissions: shaped && !commands$ ? defaultWork(shaped) : undefined };
 }
 
 function optionIssues({
@@ -93,7 +79,8 @@ function optionIssues({
  * @throws FactoryEmulatorConfigurationError with every problem of the options.
  */
 export function readInputs(options: EmulateOptions): { model: Model; from: RunState | undefined } {
-  const { model, factoryIssues, scenarioIssues } = readModel(options.factory, scenarioOf(options), options.from);
+  const scenario = scenarioOf(options.factory, options.scenario, Boolean(options.commands$));
+  const { model, factoryIssues, scenarioIssues } = readModel(options.factory, scenario, options.from);
   const policy = typeof options.policy === "function" ? options.policy : undefined;
   const resumed = model && options.from !== undefined ? readCheckpoint(options.from, model, policy) : undefined;
   const issues = [...factoryIssues, ...scenarioIssues, ...optionIssues(options), ...(resumed?.issues ?? [])];

@@ -1,3 +1,4 @@
 export { type EmulateOptions, emulate, readInputs } from "./emulate";
+export { type ForkOptions, fork } from "./fork";
 export { type RunStatus, type Step, stepsOf } from "./step";
 export { batchesOf } from "./stream-agenda";

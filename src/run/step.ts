@@ -67,6 +67,13 @@ class LazyStep implements Step {
 
 /** Makes the Step for a run's latest commit. A Step holds nothing of the running kernel. */
 export function stepsOf(run: Run): (status: RunStatus, batch?: Batch) => Step {
-  const snapshotOf = snapshotsOf(run.model);
-  return (status, batch) => new LazyStep(run.model, run.latest, batch, status, snapshotOf(run.latest));
+  let { model } = run;
+  let snapshotOf = snapshotsOf(model);
+  return (status, batch) => {
+    if (run.model !== model) {
+      model = run.model;
+      snapshotOf = snapshotsOf(model);
+    }
+    return new LazyStep(model, run.latest, batch, status, snapshotOf(run.latest));
+  };
 }

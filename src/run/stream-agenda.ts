@@ -1,7 +1,7 @@
 import { EMPTY, map, type Observable, type SchedulerLike, tap } from "rxjs";
 import { type Agenda, drive, InstantScheduler, outlastFlush } from "../../schedulers";
 import { isObject, Queue } from "../common";
-import { type Batch, type Command, type Order, RUN_ENDED, type Run, readRequest, refusal } from "../kernel";
+import { type Batch, type Command, isStopped, type Order, RUN_ENDED, type Run, readRequest, refusal } from "../kernel";
 import { isOnCalendar } from "../model";
 
 interface Waiting {
@@ -13,7 +13,6 @@ interface Waiting {
 /** Merges a run's own steps with the host's commands. A command applies once its instant is quiet. */
 export class StreamAgenda implements Agenda<Order> {
   readonly startMs: number;
-  readonly #untilMs: number;
   readonly #waiting = new Queue<Waiting>((a, b) => a.order.atMs - b.order.atMs || a.arrival - b.arrival);
   #arrivals = 0;
   #isOpen = true;
@@ -23,16 +22,21 @@ export class StreamAgenda implements Agenda<Order> {
     private readonly run: Run,
     private readonly commands$: Observable<Command> = EMPTY,
   ) {
-    const { model, latest } = run;
-    const { counters } = latest;
+    const { counters } = run.latest;
     this.startMs = counters.nowMs;
-    this.#untilMs = model.script.untilMs ?? Infinity;
     this.#first = counters.ticks > 0 ? undefined : { type: "start", atMs: counters.nowMs };
+  }
+
+  /** A run that the host has ended goes no further than the present. */
+  get #untilMs(): number {
+    const { counters } = this.run.latest;
+    return isStopped(counters) ? counters.nowMs : (this.run.model.script.untilMs ?? Infinity);
   }
 
   /** Whether only the host can make anything more happen. */
   get isIdle(): boolean {
-    return this.#isOpen && this.#waiting.size === 0 && this.run.nextStepMs === Infinity;
+    const { nextStepMs, latest } = this.run;
+    return this.#isOpen && this.#waiting.size === 0 && nextStepMs === Infinity && !isStopped(latest.counters);
   }
 
   watch(positionMs: () => number): Observable<unknown> {
@@ -62,7 +66,8 @@ export class StreamAgenda implements Agenda<Order> {
     const first = this.#first;
     this.#first = undefined;
     if (first) return first;
-    if (this.run.nextStepMs === atMs && atMs <= this.#untilMs) return { type: "step", atMs };
+    if (this.run.nextStepMs === atMs && atMs <= this.#untilMs && !isStopped(this.run.latest.counters))
+      return { type: "step", atMs };
     const waiting = this.#waiting.peek();
     if (!waiting) return { type: "close", atMs };
     waiting.isLive = false;

@@ -8,7 +8,7 @@ export function openingOf(inputs: PlayerInputs): { snapshot: Snapshot; phase: Pl
   const options = { ...inputs, commands$: NEVER };
   const { model, from } = readInputs(options);
   const run = openRun(model, { from, policy: inputs.policy });
-  const snapshot = snapshotsOf(model)(run.latest);
+  const snapshot = snapshotsOf(run.model)(run.latest);
   const { isClosed, ticks } = run.latest.counters;
   if (isClosed) return { snapshot, phase: run.ending };
   if (ticks === 0) return { snapshot, phase: "starting" };

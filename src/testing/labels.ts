@@ -1,7 +1,14 @@
 import { defer, lastValueFrom, map, mergeMap, type Observable, type OperatorFunction, toArray } from "rxjs";
 import { type EventCarrier, eventsOf } from "../../operators";
 import { spanText } from "../common";
-import { EventClock, type FactoryEvent, type FactoryEventType, inTodaysSpelling, worksIn } from "../events";
+import {
+  EventClock,
+  type FactoryEvent,
+  type FactoryEventType,
+  inTodaysSpelling,
+  isDispatchMove,
+  worksIn,
+} from "../events";
 import type { Step } from "../run";
 
 export interface LabelOptions {
@@ -59,6 +66,7 @@ class Labeller {
       this.#clock.advance(event);
       this.#learn(worksIn(event));
       if (this.#types !== "all" && !this.#types.includes(event.type)) continue;
+      if (this.#types === MOVES && isDispatchMove(event)) continue;
       add(headOf(event, status), event.context.workIds?.map((id) => this.#names.get(id) ?? id).join("+"));
     }
     // Never left out: a test whose command was refused must not pass for one in which it applied.

@@ -15,7 +15,8 @@ import {
 import { idHashOf, type Model, traceRedactor } from "../../model";
 import type { Commit } from "../ledger/commit";
 import type { RunState } from "../ledger/rows";
-import { OWN_POLICY, openRun, scenarioPolicy } from "../run";
+import { OWN_POLICY, scenarioPolicy } from "../policy-id";
+import { openRun } from "../run";
 import { Flaw, need } from "./checks";
 import { decodeState, encodeState } from "./codec";
 import type { StateV1 } from "./v1";

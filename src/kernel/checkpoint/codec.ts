@@ -89,9 +89,13 @@ export function encodeState({ counters, works, dispatches, facts }: RunState): S
   return {
     counters: Object.fromEntries(COUNTERS_V1.map((name) => [name, counters[name]])) as CountersV1,
     isClosed: counters.isClosed,
+    attemptEvents: counters.attemptEvents || undefined,
+    revision: counters.revision || undefined,
+    status: counters.status === "RUNNING" ? undefined : counters.status,
+    capacities: facts.capacities.length > 0 ? facts.capacities : undefined,
     works: works.map(encodeWork),
     dispatches: dispatches.map(
-      ({ number, station, inputs, startedMs, dueMs, rule, outcome, drawSeed, isTimedOut, marker }) => ({
+      ({ number, station, inputs, startedMs, dueMs, rule, outcome, drawSeed, isTimedOut, marker, own }) => ({
         number,
         station,
         startedMs,
@@ -101,6 +105,7 @@ export function encodeState({ counters, works, dispatches, facts }: RunState): S
         luck: drawSeed,
         isTimedOut,
         marker,
+        own,
         inputs: inputs.filter(({ place }) => place !== NO_PLACE).map(({ work }) => work.slot),
         time: inputs.filter(({ place }) => place === NO_PLACE).map(encodeWork)[0],
       }),
@@ -141,11 +146,12 @@ export function encodeState({ counters, works, dispatches, facts }: RunState): S
 /** `state` must have been validated. */
 export function decodeState(state: StateV1, nowMs: number): RunState {
   const works = new Map(state.works.map((work) => [work.slot, decodeWork(work)]));
+  const { isClosed, attemptEvents = 0, revision = 0, status = "RUNNING", capacities = [] } = state;
   return {
-    counters: { nowMs, ...state.counters, isClosed: state.isClosed },
+    counters: { nowMs, ...state.counters, isClosed, attemptEvents, revision, status },
     works: [...works.values()],
     dispatches: state.dispatches.map(
-      ({ number, station, inputs, startedMs, dueMs, rule, outcome, luck, isTimedOut, marker, time }) => ({
+      ({ number, station, inputs, startedMs, dueMs, rule, outcome, luck, isTimedOut, marker, own, time }) => ({
         number,
         station,
         inputs: [...inputs.map((slot) => known(works.get(slot))), ...(time ? [decodeWork(time)] : [])],
@@ -156,9 +162,11 @@ export function decodeState(state: StateV1, nowMs: number): RunState {
         drawSeed: luck,
         isTimedOut,
         marker,
+        ...(own && { own }),
       }),
     ),
     facts: {
+      capacities,
       cursors: state.cursors.map(([rule, scope, slots, uses]) => [cursorKey(rule, scope, slots), uses]),
       families: state.families.map(({ parent, admitted, latestNamesake }) => [
         `${parent}`,

@@ -6,10 +6,12 @@ import { encodeState } from "./codec";
 import type { StateV1 } from "./v1";
 
 type Key = string | number;
-type ListName = { [Name in keyof StateV1]-?: StateV1[Name] extends readonly unknown[] ? Name : never }[keyof StateV1];
+type ListName = {
+  [Name in keyof StateV1]-?: NonNullable<StateV1[Name]> extends readonly unknown[] ? Name : never;
+}[keyof StateV1];
 
 /** What tells the rows of a list apart. A list that is not named here may only grow at its end. */
-const KEYS: { readonly [Name in ListName]?: (row: StateV1[Name][number]) => Key } = {
+const KEYS: { readonly [Name in ListName]?: (row: NonNullable<StateV1[Name]>[number]) => Key } = {
   works: ({ slot }) => slot,
   dispatches: ({ number }) => number,
   cursors: ([rule, scope, slots]) => `${rule}${scope}${slots}`,
@@ -22,6 +24,7 @@ const KEYS: { readonly [Name in ListName]?: (row: StateV1[Name][number]) => Key 
   firings: ([, , , { entry }]) => entry,
   pauses: ([throttle]) => throttle,
   unroutable: ([slot]) => slot,
+  capacities: ([pool]) => pool,
 };
 const KEY_READERS = new Map(Object.entries(KEYS) as [string, (row: unknown) => Key][]);
 
@@ -36,9 +39,16 @@ export interface Patch {
 
 const isRow = <Row>(row: Row | undefined): row is Row => row !== undefined;
 
+// A change of the Factory writes every fact again, and closes the gaps between them.
+const isOtherFact = (old: unknown, row: unknown): boolean =>
+  Array.isArray(old) && Array.isArray(row) && old[0] !== row[0];
+const isSameFact = (old: unknown, row: unknown): boolean =>
+  Array.isArray(old) && Array.isArray(row) && old[0] === row[0] && old[1] === row[1];
+
 /** Without `before`'s rows that `after` replaced, so that those keep their turn in the list. */
 function differences(before: Commit, after: Commit): [gone: RunState, come: RunState] {
-  const pairs = <Row>(table: number) => differingRows<Row>(before.table(table), after.table(table));
+  const pairs = <Row>(table: number) =>
+    differingRows<Row>(before.table(table), after.table(table)).filter(([old, row]) => !isSameFact(old, row));
   const sideOf = (pick: <Row>(pair: readonly [Row | undefined, Row | undefined]) => Row | undefined): RunState => {
     const rows = <Row>(table: number): Row[] => pairs<Row>(table).map(pick).filter(isRow);
     return {
@@ -52,7 +62,10 @@ function differences(before: Commit, after: Commit): [gone: RunState, come: RunS
   const dispatches = (side: 0 | 1): Dispatch[] =>
     [...new Set(holds.map((pair) => pair[side]).filter(isRow))].sort((a, b) => a.number - b.number);
   return [
-    { ...sideOf(([old, row]) => (row === undefined ? old : undefined)), dispatches: dispatches(0) },
+    {
+      ...sideOf(([old, row]) => (row === undefined || isOtherFact(old, row) ? old : undefined)),
+      dispatches: dispatches(0),
+    },
     { ...sideOf(([, row]) => row), dispatches: dispatches(1) },
   ];
 }
@@ -62,9 +75,11 @@ export function patchBetween(before: Commit, after: Commit): Patch {
   const [gone, come] = differences(before, after);
   const drop = Object.entries(encodeState(gone)).flatMap(([name, rows]) => {
     const keyOf = KEY_READERS.get(name);
-    return keyOf && rows.length > 0 ? [[name, rows.map(keyOf)]] : [];
+    return keyOf && rows?.length > 0 ? [[name, rows.map(keyOf)]] : [];
   });
-  const put = Object.entries(encodeState(come)).filter(([, part]) => !Array.isArray(part) || part.length > 0);
+  const { status } = after.counters;
+  const parts = { ...encodeState(come), ...(status !== before.counters.status && { status }) };
+  const put = Object.entries(parts).filter(([, part]) => (Array.isArray(part) ? part.length > 0 : part !== undefined));
   return { virtualElapsedMs: after.counters.nowMs, drop: Object.fromEntries(drop), put: Object.fromEntries(put) };
 }
 

@@ -1,5 +1,8 @@
-// Version 1 of a checkpoint's `state`. Released checkpoints must go on opening, so these types never change: the
-// kernel's rows may, and `codec.ts` follows them. Places, stations, rules, outcomes, arrivals and Factory guards (throttles)
+import type { SessionStatus } from "../../events";
+import type { ScenarioOutcome } from "../../model";
+
+// Version 1 of a checkpoint's `state`. Released checkpoints must go on opening, so these types only gain optional
+// fields, which are left out where they say nothing. The kernel's rows may change, and `codec.ts` follows them. Places, stations, rules, outcomes, arrivals and Factory guards (throttles)
 // are named by their index in the inputs; Work by its slot, its number in order of creation. Times count from the start.
 
 export type CountsV1 = readonly (readonly [key: number, count: number])[];
@@ -52,6 +55,8 @@ export interface DispatchV1 {
   readonly isTimedOut: boolean;
   /** The count of the marker that it used, where that is known. */
   readonly marker?: number | undefined;
+  /** An outcome that is not the scenario's, in place of `rule` and `outcome`. */
+  readonly own?: ScenarioOutcome | undefined;
 }
 
 export interface SourceV1 {
@@ -84,6 +89,11 @@ export type CountersV1 = Readonly<Record<(typeof COUNTERS_V1)[number], number>>;
 export interface StateV1 {
   readonly counters: CountersV1;
   readonly isClosed: boolean;
+  readonly attemptEvents?: number | undefined;
+  readonly revision?: number | undefined;
+  /** Default: RUNNING. */
+  readonly status?: SessionStatus | undefined;
+  readonly capacities?: readonly (readonly [pool: string, capacity: number])[] | undefined;
   readonly works: readonly WorkV1[];
   readonly dispatches: readonly DispatchV1[];
   /** The scope is the rule as a whole, a parent, or the lineages with these roots. */

@@ -1,6 +1,6 @@
 import { validateCheckpoint } from "../../../schema/generated/checkpoint.js";
 import { at, type JsonObject, LATEST_TIME_MS, type Path, violationsOf } from "../../common";
-import type { Model } from "../../model";
+import { checkScenario, type Model, SCENARIO_V2, type ScenarioOutcome } from "../../model";
 import { each, Flaw, need, under } from "./checks";
 import type { CountersV1, StateV1, WorkV1 } from "./v1";
 
@@ -19,6 +19,16 @@ function unique<Value>(check?: Check<Value>, wanted = "not repeat"): Check<Value
     check?.(value, ...path);
     need(seen.size < seen.add(value).size, wanted, ...path);
   };
+}
+
+function isSettled(outcome: ScenarioOutcome): boolean {
+  const { issues } = checkScenario(
+    { schemaVersion: SCENARIO_V2, unmatched: { behavior: "outcome", outcome } },
+    undefined,
+  );
+  return (
+    issues.length === 0 && outcome.duration === undefined && Object.values(outcome.tokens ?? {}).every(Number.isInteger)
+  );
 }
 
 /** What a schema cannot say. The checks run in the order written, so each may rely on those before it. */
@@ -79,9 +89,10 @@ function checkState(state: StateV1, nowMs: number, { net, script, ids }: Model):
     const isTimed = schedule ? schedule.kind === "time" && time : !time;
     need(isTimed && `${places}` === `${inputs.map(({ index }) => index)}`, "hold the inputs of its workstation");
     const used = at(script.stationRules, index).find(({ rule }) => rule.index === stored.rule);
-    const outcome = used?.rule.outcomes[stored.outcome];
+    if (stored.own) need(isSettled(stored.own), "be an outcome with no draws", "own");
+    const outcome = stored.own ?? used?.rule.outcomes[stored.outcome]?.authored;
     need(outcome && kind !== "logical", "have a rule and an outcome of its workstation");
-    need((outcome.authored.result === "pending") === (stored.dueMs === undefined), "have a dueMs unless pending");
+    need((outcome.result === "pending") === (stored.dueMs === undefined), "have a dueMs unless pending");
   });
   each("cursors", state.cursors, ([index, , slots]) => {
     rule(index, 0);
@@ -113,6 +124,13 @@ function checkState(state: StateV1, nowMs: number, { net, script, ids }: Model):
     need(net.stations[index]?.schedule?.kind === "time", "be of a workstation with a schedule");
   });
   each("pauses", state.pauses, ([index]) => need(net.factory.guards?.[index], "be a Factory guard's index", 0));
+  each("capacities", state.capacities, ([name]) =>
+    need(
+      net.pools.some((pool) => pool.name === name),
+      "be a pool",
+      0,
+    ),
+  );
   each("unroutable", state.unroutable, ([work]) => slot(work, 0));
   each("refusals", state.refusals, ([atMs]) => past(atMs, 0));
 
@@ -121,7 +139,10 @@ function checkState(state: StateV1, nowMs: number, { net, script, ids }: Model):
   const isInStep = ticks > 0 ? ticks <= events : events + slots + nowMs + sources.length === 0;
   // Logical moves take dispatch numbers too, and count as neither running nor completed.
   const isCounted = completedDispatches + dispatches.length <= counters.dispatches;
-  need(isInStep && isCounted && submittedWork <= slots, "have counters that agree");
+  need(
+    isInStep && isCounted && (state.attemptEvents ?? 0) <= events && submittedWork <= slots,
+    "have counters that agree",
+  );
 }
 
 /** Throws a `Flaw` unless a kernel for `model` can be built from the state and the time in `body`. */

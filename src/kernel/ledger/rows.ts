@@ -1,5 +1,5 @@
-import type { DispatchStart, Firing, Token } from "../../events";
-import type { Tally } from "../../model";
+import type { DispatchStart, Firing, SessionStatus, Token } from "../../events";
+import type { ScenarioOutcome, Tally } from "../../model";
 import type { BlockedWork, RefusedSubmission } from "../board-views";
 import type { CursorKey } from "../cursor-key";
 
@@ -16,6 +16,8 @@ export interface Dispatch extends DispatchStart {
   readonly isTimedOut: boolean;
   /** How many Work the count marker that it used stood for. */
   readonly marker: number | undefined;
+  /** An outcome that is not the present scenario's. It stands in place of `rule` and `outcome`. */
+  readonly own?: ScenarioOutcome | undefined;
 }
 
 /** What the board cannot show of a parent's children. */
@@ -59,6 +61,17 @@ export interface Counters {
   /** Steps since the clock last moved or the host last acted. */
   stillSteps: number;
   isClosed: boolean;
+  /** How many of the `events` are there only for `attempts`. */
+  attemptEvents: number;
+  /** How often the host has changed the Factory. */
+  revision: number;
+  /** As the host's last `control` left it. */
+  status: SessionStatus;
+}
+
+/** Whether the host has ended the run, which then only has to close. */
+export function isStopped({ status }: Counters): boolean {
+  return status === "CANCELED" || status === "TERMINATED";
 }
 
 export const FIRST_COUNTERS: Readonly<Counters> = {
@@ -75,6 +88,9 @@ export const FIRST_COUNTERS: Readonly<Counters> = {
   submittedWork: 0,
   stillSteps: 0,
   isClosed: false,
+  attemptEvents: 0,
+  revision: 0,
+  status: "RUNNING",
 };
 
 /** The value under each key of the keyed tables. */
@@ -94,6 +110,8 @@ export interface Facts {
   pauses: number;
   unroutable: BlockedWork;
   refusals: RefusedSubmission;
+  /** By pool name: what the host has set. */
+  capacities: number;
 }
 
 export type FactKey<Name> = Name extends "cursors" ? CursorKey : string;
@@ -110,6 +128,7 @@ export const FACT_TABLES = [
   "pauses",
   "unroutable",
   "refusals",
+  "capacities",
 ] as const satisfies readonly (keyof Facts)[];
 
 /** The ledger's tables. By slot: the Work's token, and the dispatch that holds it. */

@@ -1,67 +1,22 @@
-import { type Issue, isObject, mix, quote, suggestion, underPath } from "../../common";
+import { mix, quote, suggestion, underPath } from "../../common";
 import {
   EMPTY_TALLY,
   type FactoryEmulatorScenarioIssue,
-  type Model,
   type Place,
-  readSubmission,
   reportInto,
   type Submission,
   type SubmissionReading,
 } from "../../model";
 import type { TrackedWork } from "../board";
-import type { CommandResult } from "../command";
+import { isStopped } from "../ledger/rows";
+import { type Request, type RequestResult, RUN_ENDED, refusal } from "../request";
 import type { World } from "../world";
 import { admitRequest } from "./admit";
+import { replaceFactory, resizePool } from "./change-factory";
 import { completeDispatch } from "./complete";
 import { checkRequest, ORIGINS } from "./requests";
 
-/** A host's command, detached from the host's objects. What it names is checked when it applies. */
-export type Request =
-  | { readonly type: "submit"; readonly reading: SubmissionReading<Submission> }
-  | { readonly type: "move"; readonly workId: string; readonly state: string }
-  | {
-      readonly type: "decide";
-      readonly approvalId: string;
-      readonly result: "accepted" | "rejected";
-      readonly feedback: string | undefined;
-    }
-  | { readonly type: "refuse"; readonly issues: readonly Issue[] };
-
-export type RequestResult = Pick<CommandResult, "workIds" | "refused">;
-
-const MOST_FEEDBACK = 4_096;
-export const RUN_ENDED: Issue = Object.freeze({
-  code: "run_ended",
-  path: Object.freeze([]),
-  message: "The run has reached its until.",
-});
-
-export function refusal(path: string, message: string, code = "invalid_command"): Extract<Request, { type: "refuse" }> {
-  return { type: "refuse", issues: [{ code, path: path ? [path] : [], message }] };
-}
-
-export function readRequest(command: unknown, model: Model): Request {
-  if (!isObject(command)) return refusal("", "A command must be an object.");
-  const { type, submission, workId, state, approvalId, result, feedback } = command;
-  if (type === "submit") return { type, reading: readSubmission(submission, model.scenario) };
-  const issues: Issue[] = [];
-  const expect = (key: string, isValid: boolean, wanted: string): void => {
-    if (!isValid) issues.push(...refusal(key, `Must be ${wanted}.`).issues);
-  };
-  expect("type", type === "move" || type === "decide", '"submit", "move" or "decide"');
-  if (type === "move") {
-    expect("workId", typeof workId === "string", "the id of a Work");
-    expect("state", typeof state === "string", "the name of a state");
-  } else if (type === "decide") {
-    expect("approvalId", typeof approvalId === "string", "the id of an approval");
-    expect("result", result === "accepted" || result === "rejected", '"accepted" or "rejected"');
-    const isText = typeof feedback === "string" && feedback.length <= MOST_FEEDBACK;
-    expect("feedback", feedback === undefined || isText, `text of at most ${MOST_FEEDBACK} characters`);
-  }
-  if (issues.length > 0) return { type: "refuse", issues };
-  return (type === "move" ? { type, workId, state } : { type, approvalId, result, feedback }) as Request;
-}
+const STATUSES = { pause: "PAUSED", resume: "RUNNING", cancel: "CANCELED", terminate: "TERMINATED" } as const;
 
 function submit(world: World, reading: SubmissionReading<Submission>): RequestResult {
   const { plan, issues = [] } = checkRequest(world, reading);
@@ -121,7 +76,7 @@ function move(world: World, workId: string, state: string): RequestResult {
   return { workIds: [workId] };
 }
 
-function decide(world: World, { approvalId, result, feedback }: Extract<Request, { type: "decide" }>): RequestResult {
+function decide(world: World, { approvalId, result, feedback }: Request<"decide">): RequestResult {
   const running = world.approvals.get(world.model.ids.numberIn("approval", approvalId) ?? -1);
   if (!running)
     return {
@@ -135,10 +90,22 @@ function decide(world: World, { approvalId, result, feedback }: Extract<Request,
   };
 }
 
+/** One that would change nothing writes nothing. */
+function control({ counters, changes }: World, { operation, reason }: Request<"control">): RequestResult {
+  const to = STATUSES[operation];
+  if (to !== counters.status) changes.add({ type: "controlled", from: counters.status, to, reason });
+  counters.status = to;
+  return { workIds: [] };
+}
+
 /** Applies a host's command whole, or refuses it and changes nothing. */
 export function applyRequest(world: World, request: Request): RequestResult {
   if (request.type === "refuse") return { refused: request.issues };
+  if (isStopped(world.counters)) return { refused: [{ ...RUN_ENDED, message: "The host has ended the run." }] };
   if (request.type === "submit") return submit(world, request.reading);
   if (world.counters.nowMs > (world.model.script.untilMs ?? Infinity)) return { refused: [RUN_ENDED] };
+  if (request.type === "control") return control(world, request);
+  if (request.type === "replace") return replaceFactory(world, request);
+  if (request.type === "resize") return resizePool(world, request);
   return request.type === "move" ? move(world, request.workId, request.state) : decide(world, request);
 }

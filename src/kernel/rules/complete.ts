@@ -6,16 +6,15 @@ import {
   type Station,
   TIMED_OUT,
   type Verdict,
+  verdictOf,
 } from "../../model";
 import type { Dispatch } from "../ledger/rows";
+import { outcomeOf, tokensOf } from "../outcome";
 import type { Running, World } from "../world";
 import { admitRequest } from "./admit";
 import { checkRequest, ORIGINS, submitScripted } from "./requests";
 import { historyAfter, route } from "./route";
 import { returnTimeWork } from "./time-work";
-
-const INPUT_DRAW = 8;
-const OUTPUT_DRAW = 9;
 
 /** Making a batch this large could itself fill the heap, so the board's limit is asked first. */
 const LARGE_BATCH = 10_000;
@@ -73,14 +72,18 @@ export function giveBack(world: World, { inputs, marker }: Dispatch, station: St
   if (time) returnTimeWork(world, station, { ...time, ...historyAfter(world, station, inputs, verdict) });
 }
 
+function scriptedVerdict({ model: { script } }: World, { own, rule, outcome }: Dispatch, station: Station): Verdict {
+  return own ? verdictOf(own, station) : script.verdict(station, known(script.rules[rule]), outcome);
+}
+
 /** Ends a dispatch with its scripted outcome, or with the host's `decision`. */
 export function completeDispatch(world: World, running: Running, decision?: Verdict): void {
   const { dispatch } = running;
   const { script } = world.model;
   const station = world.station(dispatch.station);
-  const rule = known(script.rules[dispatch.rule]);
-  const { authored, path, tokens } = known(rule.outcomes[dispatch.outcome]);
-  let verdict = decision ?? (dispatch.isTimedOut ? TIMED_OUT : script.verdict(station, rule, dispatch.outcome));
+  const outcome = outcomeOf(script, dispatch);
+  const { authored, path } = outcome;
+  let verdict = decision ?? (dispatch.isTimedOut ? TIMED_OUT : scriptedVerdict(world, dispatch, station));
   const firstEntry = world.counters.entries;
   world.endDispatch(running);
 
@@ -104,12 +107,6 @@ export function completeDispatch(world: World, running: Running, decision?: Verd
   }
   if (verdict.failure?.family === "throttle") world.gates.pause(station, world.counters.nowMs);
   if (verdict.failure && verdict.failure.family !== "terminal") giveBack(world, dispatch, station, verdict);
-  const usage = {
-    cost: authored.cost,
-    tokens: tokens && {
-      input: tokens.input(mix(dispatch.drawSeed, INPUT_DRAW)),
-      output: tokens.output(mix(dispatch.drawSeed, OUTPUT_DRAW)),
-    },
-  };
+  const usage = { cost: authored.cost, tokens: tokensOf(outcome, dispatch) };
   route(world, dispatch, verdict, usage, firstEntry);
 }

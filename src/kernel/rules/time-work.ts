@@ -48,7 +48,7 @@ function firingAt(world: World, station: Station, nominalMs: number): FiringPlan
 }
 
 /** Infinity if there is none. */
-export function nextFiringMs({ model }: World, schedule: TimeSchedule, afterMs: number): number {
+export function nextFiringMs({ model }: Pick<World, "model">, schedule: TimeSchedule, afterMs: number): number {
   const { startEpochMs } = model.script;
   return (schedule.next(startEpochMs + afterMs) ?? Infinity) - startEpochMs;
 }

@@ -1,25 +1,27 @@
+import { at } from "../../common";
 import type { Token } from "../../events";
-import type { ControllerSchedule } from "../../model";
+import type { ControllerSchedule, Model, Station } from "../../model";
 import type { TrackedWork } from "../board";
+import type { Source } from "../ledger/rows";
 import { sourceKey } from "../timetable";
 import type { World } from "../world";
 import { canFail, fail } from "./fail";
 
-/** Admitted Work of a timer station's input type is a controller, and starts a timer. */
-export function startTimers(world: World, admitted: readonly Token[]): void {
-  for (const { index, inputs, schedule } of world.timerStations) {
-    const { triggerAtStart, interval } = schedule as ControllerSchedule;
+/** Unfinished Work of a timer station's input type is a controller. It has a timer if it has an interval. */
+export function firstTimer(model: Model, { index, inputs }: Station, token: Token, nowMs: number): Source | undefined {
+  const place = at(model.net.places, token.place);
+  if (place.isFinished || !inputs.some(({ workType }) => workType === place.workType)) return undefined;
+  const { triggerAtStart, interval } = model.stationFor({ station: index }).schedule as ControllerSchedule;
+  if (!interval) return undefined;
+  const timer = { controller: token.work.slot, open: undefined, failures: 0 };
+  return { kind: "timer", index, dueMs: nowMs + (triggerAtStart ? 0 : interval.ms), count: 0, timer };
+}
+
+export function startTimers({ model, timerStations, timetable, counters }: World, admitted: readonly Token[]): void {
+  for (const station of timerStations) {
     for (const token of admitted) {
-      const place = world.board.placeOf(token);
-      if (place.isFinished || !inputs.some(({ workType }) => workType === place.workType)) continue;
-      const dueMs = world.counters.nowMs + (triggerAtStart ? 0 : (interval?.ms ?? 0));
-      world.timetable.set({
-        kind: "timer",
-        index,
-        dueMs,
-        count: 0,
-        timer: { controller: token.work.slot, open: undefined, failures: 0 },
-      });
+      const source = firstTimer(model, station, token, counters.nowMs);
+      if (source) timetable.set(source);
     }
   }
 }

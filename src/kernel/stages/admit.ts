@@ -1,7 +1,8 @@
 import { map, type OperatorFunction } from "rxjs";
 import { mix } from "../../common";
+import type { Request, RequestResult } from "../request";
 import { admitRequest } from "../rules/admit";
-import { applyRequest, type Request, type RequestResult } from "../rules/commands";
+import { applyRequest } from "../rules/commands";
 import { ORIGINS } from "../rules/requests";
 import { fireSource, startSources } from "../rules/sources";
 import type { World } from "../world";
@@ -21,15 +22,15 @@ function start(world: World): void {
 }
 
 function obey(world: World, request: Request): RequestResult {
-  const { counters } = world;
-  const eventsBefore = counters.events;
+  const eventsBefore = world.counters.events;
   const result = applyRequest(world, request);
-  if (counters.events > eventsBefore) counters.stillSteps = 0;
+  const after = (world.successor ?? world).counters;
+  if (after.events > eventsBefore) after.stillSteps = 0;
   return result;
 }
 
 function close(world: World): void {
-  world.changes.add({ type: "closed" });
+  world.changes.add({ type: "closed", status: world.counters.status });
   world.counters.isClosed = true;
 }
 
@@ -53,7 +54,8 @@ function step(world: World): Turn["stepFor"] {
  * turns   -x-y-z-|    x: Work enters  y: for `dispatch`    z: for `complete`
  * ```
  */
-export function admit(world: World): OperatorFunction<Order, Turn> {
+export function admit(first: World): OperatorFunction<Order, Turn> {
+  let world = first;
   return map((order) => {
     const { counters } = world;
     if (order.atMs > counters.nowMs) {
@@ -63,6 +65,7 @@ export function admit(world: World): OperatorFunction<Order, Turn> {
     if (order.type === "start") start(world);
     if (order.type === "close") close(world);
     const result = order.type === "command" ? obey(world, order.request) : undefined;
+    world = world.successor ?? world;
     const stepFor = order.type === "step" ? step(world) : undefined;
     return { world, order, stepFor, result, changes: NONE };
   });

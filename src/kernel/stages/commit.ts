@@ -21,8 +21,10 @@ function nextPassMs({ binder, gates, counters }: World): number {
  * ledger   -A---B-    until b comes out of the sink, readers see A
  * ```
  */
-export function commit(ledger: Ledger, world: World): MonoTypeOperatorFunction<Batch> {
+export function commit(ledger: Ledger, first: World): MonoTypeOperatorFunction<Batch> {
+  let world = first;
   return map((batch) => {
+    world = world.successor ?? world;
     world.watch.committedMs = world.counters.nowMs;
     world.nextPassMs = nextPassMs(world);
     ledger.latest = batch.commit;

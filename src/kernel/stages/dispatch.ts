@@ -77,13 +77,15 @@ function runPass(world: World, priorityOf: (station: Station) => number): void {
  * the pass began, and a move's outputs wait for the next one.
  */
 export function dispatch(policy: Policy): MonoTypeOperatorFunction<Turn> {
-  const priorities: number[] = [];
+  let priorities: number[] = [];
   function priorityOf(station: Station): number {
     priorities[station.index] ??= priorityUnder(policy, station);
     return priorities[station.index] as number;
   }
   return map((turn) => {
     if (turn.stepFor === "dispatch") runPass(turn.world, priorityOf);
+    // A command may have replaced the stations.
+    else if (turn.result && priorities.length > 0) priorities = [];
     return turn;
   });
 }

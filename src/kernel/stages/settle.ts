@@ -1,9 +1,10 @@
 import { map, type OperatorFunction } from "rxjs";
 import { known } from "../../common";
-import type { EventWriter } from "../../events";
+import { EventWriter } from "../../events";
 import { Batch } from "../batch";
 import { Commit } from "../ledger/commit";
 import type { Ledger } from "../ledger/ledger";
+import { policyIdUnder } from "../policy-id";
 import { fail } from "../rules/fail";
 import { stopTimers } from "../rules/timers";
 import type { World } from "../world";
@@ -32,6 +33,7 @@ function updateIndexes(world: World): void {
   board.settle();
 }
 
+/** Attempt events count towards none, so that they stop no run sooner. */
 function checkLimits({ watch, counters, board, facts }: World, order: Order, eventCount: number): void {
   const { limits } = watch;
   if (order.type === "close" || order.type === "resume") return;
@@ -40,7 +42,7 @@ function checkLimits({ watch, counters, board, facts }: World, order: Order, eve
     watch.enforce(limits.synchronousWorkItems, eventCount);
   }
   watch.enforce(limits.completedDispatches, counters.completedDispatches);
-  watch.enforce(limits.events, counters.events);
+  watch.enforce(limits.events, counters.events - counters.attemptEvents);
   watch.enforce(limits.virtualElapsedMs, counters.nowMs);
   // Refusals are kept too, and write no event that another limit would count.
   watch.enforce(limits.workItems, Math.max(board.size, facts.refusals.size));
@@ -57,7 +59,8 @@ function checkLimits({ watch, counters, board, facts }: World, order: Order, eve
  *
  * Hazard: after an error the world is half way through a batch. Open another run from the last commit.
  */
-export function settle(ledger: Ledger, writer: EventWriter): OperatorFunction<Turn, Batch> {
+export function settle(ledger: Ledger, firstWriter: EventWriter): OperatorFunction<Turn, Batch> {
+  let writer = firstWriter;
   return map((turn) => {
     const { world, order, result } = turn;
     const { counters } = world;
@@ -66,8 +69,13 @@ export function settle(ledger: Ledger, writer: EventWriter): OperatorFunction<Tu
     const previous = ledger.latest;
     const eventCount = counters.events - previous.counters.events;
     if (eventCount > 0) counters.ticks += 1;
-    checkLimits(world, order, eventCount);
-    const commit = new Commit({ ...counters }, previous.policyId, world.rows.take(), previous);
+    checkLimits(world, order, eventCount - (counters.attemptEvents - previous.counters.attemptEvents));
+    // A new world has written all its rows afresh.
+    const isNewWorld = writer.model !== world.model;
+    if (isNewWorld) writer = new EventWriter(world.model);
+    const commit = isNewWorld
+      ? new Commit({ ...counters }, policyIdUnder(world.model, world.policy), world.rows.take(), undefined)
+      : new Commit({ ...counters }, previous.policyId, world.rows.take(), previous);
     return new Batch(order, result, world.changes.take(), eventCount, commit, writer);
   });
 }

@@ -1,5 +1,5 @@
 import type { CascadeMove, Eligibility, WorkChange } from "../../../operators";
-import type { Request, RequestResult } from "../rules/commands";
+import type { Request, RequestResult } from "../request";
 import type { World } from "../world";
 
 /** What a run is told to do next, and at what virtual time. */

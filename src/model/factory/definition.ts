@@ -37,6 +37,9 @@ export interface FactoryWorker {
   type?: string;
   modelProvider?: string;
   model?: string;
+  modelLocality?: unknown;
+  command?: unknown;
+  args?: unknown;
   stopToken?: string;
   timeout?: string;
   resources?: readonly FactoryResource[];
@@ -76,6 +79,7 @@ export interface FactoryWorkstation {
   id?: string;
   type?: string;
   behavior?: string;
+  operation?: unknown;
   worker?: string;
   inputs?: readonly FactoryRoute[];
   outputs?: readonly FactoryRoute[];

@@ -11,7 +11,13 @@ import {
 import { type Claims, compileClaims, type Pool } from "./claims";
 import { compileCleanUps } from "./clean-up";
 import { type Declarations, declarationsOf } from "./declarations";
-import { type FactoryDefinition, type FactoryResource, type FactoryWorkstation, stationKind } from "./definition";
+import {
+  type FactoryDefinition,
+  type FactoryResource,
+  type FactoryWorker,
+  type FactoryWorkstation,
+  stationKind,
+} from "./definition";
 import type { Constraint } from "./guards/guard";
 import { compileThrottle, type Throttle } from "./guards/inference-throttle";
 import { GUARDS, isObserved } from "./guards/registry";
@@ -31,6 +37,12 @@ export interface Station extends Claims {
   /** To be shown: where a sensitive argument names the worker, it is the `${name}` as written. */
   readonly worker: string | undefined;
   isRunBy(worker: string): boolean;
+  /** Its worker's definition. Of one that a sensitive argument names, nothing but `worker`. */
+  readonly runner: FactoryWorker | undefined;
+  /** Its worker's model, to be shown like `worker`. */
+  readonly modelText: string | undefined;
+  /** Which attempt events its dispatches have, if any. */
+  readonly attemptKind: "script" | "inference" | "agent" | "other" | undefined;
   /** The consumed inputs, in authored order. Their indexes are called slots. */
   readonly inputs: readonly Place[];
   readonly constraints: readonly Constraint[];
@@ -66,7 +78,7 @@ export interface Net extends Places {
 /** What a scenario may change of a Factory. */
 interface NetOptions {
   readonly args?: GivenArguments;
-  readonly capacities?: Readonly<Record<string, number>>;
+  readonly capacities?: Readonly<Record<string, number>> | undefined;
   readonly workerResources?: boolean;
   readonly schemaVersion?: string;
   readonly ruleSet?: RuleSetName;
@@ -115,6 +127,13 @@ function maxEmitted({ limits = {} }: FactoryWorkstation, args: Arguments): numbe
   return Math.min(authored ?? Infinity, argument + (limits.maxGeneratedWorkItemsArgumentOffset ?? 0));
 }
 
+function attemptKind({ type }: FactoryWorkstation, worker: FactoryWorker | undefined): Station["attemptKind"] {
+  if (!worker || worker.type === "POLLER_WORKER" || worker.type === "HOSTED_WORKER") return undefined;
+  if (worker.type === "SCRIPT_WORKER") return "script";
+  if (type === "INFERENCE_RUN" || type === "MODEL_INVOKE") return "inference";
+  return !type || type === "AGENT_RUN" || type === "MODEL_WORKSTATION" ? "agent" : "other";
+}
+
 function compileStation(definition: FactoryWorkstation, index: number, context: Context): Station {
   const { args, ruleSet } = context;
   const kind = stationKind(definition);
@@ -133,12 +152,16 @@ function compileStation(definition: FactoryWorkstation, index: number, context: 
   const mostEmitted = maxEmitted(definition, args);
   const routes = compileRoutes(definition, inputs, context);
   const acceptedRoutes = ruleSet.cleansUp ? [routes.accepted, ...routes.labels.values()] : [];
+  const runner = worker && takesSecret(definition.worker, args) ? { name: known(definition.worker) } : worker;
   return {
     index,
     name: definition.name,
     definition,
     kind,
-    worker: worker && (takesSecret(definition.worker, args) ? definition.worker : worker.name),
+    worker: runner?.name,
+    runner,
+    modelText: takesSecret(runner?.model, args) ? runner?.model : fillIn(runner?.model, args),
+    attemptKind: attemptKind(definition, worker),
     isRunBy: (name) => name === worker?.name,
     inputs,
     constraints: compileConstraints(definition, context),

@@ -63,6 +63,10 @@ export function cronProblems(cron: FactoryCron): [key: string | undefined, messa
   return problems;
 }
 
+export function isReadable(cron: FactoryCron): boolean {
+  return cronProblems(cron).length === 0;
+}
+
 /** A controller's interval, if it is within the hosted runtime's range of 1s to 168h. */
 export function controllerIntervalMs(text: string): number | undefined {
   const ms = parseDuration(text);
@@ -85,11 +89,16 @@ export function compileSchedule(cron: FactoryCron, args: Arguments): Schedule {
     };
   }
   const jitter = cron.jitter || "0s";
+  // Read late, so that a run whose schedule is no longer accepted can still be left by a fork.
+  let next: NextFiring | undefined;
   return {
     kind: "time",
     triggerAtStart,
     jitter: { text: jitter, nanoseconds: BigInt(Math.round(known(parseDuration(jitter)) * 1e6)) },
     expiryWindowMs: Math.ceil(parseDuration(cron.expiryWindow ?? "") ?? 0) || undefined,
-    next: parseFirings(cron),
+    next(epochMs) {
+      next ??= parseFirings(cron);
+      return next(epochMs);
+    },
   };
 }

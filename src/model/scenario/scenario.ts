@@ -133,6 +133,8 @@ export interface ScenarioV2 {
   policy?: "hosted" | "oldest-first" | "shuffled-ties";
   /** `upstream` gives a scenario v2 the rules of a scenario v1. */
   ruleSet?: RuleSetName;
+  /** Writes the events of each attempt, and a state change after each dispatch. */
+  attempts?: boolean;
   capacities?: Readonly<Record<string, number>>;
   parked?: readonly string[];
   expect?: {

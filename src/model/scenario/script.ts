@@ -10,6 +10,13 @@ import { type Verdict, verdictOf } from "./verdict";
 export const DEFAULT_DURATION_MS = 60_000;
 export const DEFAULT_SEED = "default";
 
+export interface Outcome {
+  readonly authored: ScenarioOutcome;
+  readonly path: Path;
+  readonly durationMs: Sampler;
+  readonly tokens: { readonly input: Sampler; readonly output: Sampler } | undefined;
+}
+
 export interface Rule {
   readonly index: number;
   /** Undefined for the rule that stands for `unmatched`, which shows no cursor. */
@@ -18,12 +25,7 @@ export interface Rule {
   /** Sets its draws apart from the other rules'. */
   readonly salt: number;
   readonly scope: "lineage" | "parent" | "rule";
-  readonly outcomes: readonly {
-    readonly authored: ScenarioOutcome;
-    readonly path: Path;
-    readonly durationMs: Sampler;
-    readonly tokens: { readonly input: Sampler; readonly output: Sampler } | undefined;
-  }[];
+  readonly outcomes: readonly Outcome[];
   /** Running totals of the weights, if the outcomes are choices. */
   readonly thresholds: readonly number[] | undefined;
   readonly canRunOut: boolean;
@@ -59,7 +61,18 @@ export interface Script {
   readonly stationRules: readonly (readonly StationRule[])[];
   readonly arrivals: readonly ArrivalStream[];
   readonly parked: ReadonlySet<string>;
+  readonly writesAttempts: boolean;
   verdict(station: Station, rule: Rule, outcome: number): Verdict;
+}
+
+export function compileOutcome(authored: ScenarioOutcome, path: Path): Outcome {
+  const { duration, durationMs = DEFAULT_DURATION_MS, tokens } = authored;
+  return {
+    authored,
+    path,
+    durationMs: duration === undefined ? () => durationMs : compileDraw(duration),
+    tokens: tokens && { input: compileDraw(tokens.input ?? 0), output: compileDraw(tokens.output ?? 0) },
+  };
 }
 
 function compileRule(rule: ScenarioRule, index: number, isUnmatched: boolean): Rule {
@@ -74,18 +87,12 @@ function compileRule(rule: ScenarioRule, index: number, isUnmatched: boolean): R
     // Not the index: adding a rule must not change the luck of the others.
     salt: hashText(isUnmatched ? "" : (rule.id ?? JSON.stringify(selector))),
     scope: rule.cursor?.scope ?? "lineage",
-    outcomes: list.map((authored, position) => ({
-      authored,
-      path: isUnmatched ? ["unmatched", "outcome"] : ["rules", index, choices ? "choices" : "outcomes", position],
-      durationMs:
-        authored.duration === undefined
-          ? () => authored.durationMs ?? DEFAULT_DURATION_MS
-          : compileDraw(authored.duration),
-      tokens: authored.tokens && {
-        input: compileDraw(authored.tokens.input ?? 0),
-        output: compileDraw(authored.tokens.output ?? 0),
-      },
-    })),
+    outcomes: list.map((authored, position) =>
+      compileOutcome(
+        authored,
+        isUnmatched ? ["unmatched", "outcome"] : ["rules", index, choices ? "choices" : "outcomes", position],
+      ),
+    ),
     thresholds: choices?.map(({ weight = 1 }) => {
       total += weight;
       return total;
@@ -167,6 +174,7 @@ export function compileScript(scenario: AnyScenario, net: Net): Script {
     stationRules: net.stations.map((station) => rulesAt(station, candidates(station))),
     arrivals: compileArrivals(scenario),
     parked: new Set(scenario.parked),
+    writesAttempts: scenario.attempts === true,
     verdict(station, rule, index) {
       const outcome = known(rule.outcomes[index]);
       const made = known(verdicts[station.index]);

@@ -50,7 +50,11 @@ function checkLimits({ run }: Generation): void {
   if (!(failure instanceof FactoryEmulatorExecutionPausedError)) return;
   const { counters } = LedgerSnapshot.commitOf(resumable.snapshot);
   const { limit, configured } = failure.diagnostic;
-  const reached: Record<string, number> = { ...counters, isClosed: 0, virtualElapsedMs: counters.nowMs };
+  const reached: Record<string, number> = {
+    completedDispatches: counters.completedDispatches,
+    events: counters.events - counters.attemptEvents,
+    virtualElapsedMs: counters.nowMs,
+  };
   if ((reached[limit] ?? 0) <= configured) return;
   throw new StateRefusal("state_mismatch", `This state went further than the limits now allow. ${failure.message}`);
 }

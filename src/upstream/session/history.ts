@@ -1,6 +1,6 @@
 import { at, copyJson, known } from "../../common";
 import type { Change, Token } from "../../events";
-import { cursorSubjects, type Dispatch, type RunState, visitsOf } from "../../kernel";
+import { cursorSubjects, type Dispatch, outcomeOf, type RunState, visitsOf } from "../../kernel";
 import { type Model, resultOf, type ScenarioOutcome } from "../../model";
 
 export interface FactoryEmulatorNormalizedRelation {
@@ -49,15 +49,17 @@ export interface FactoryEmulatorSessionWork {
 
 interface Stay {
   token: Token;
+  /** Whose numbers the token has. */
+  model: Model;
   readonly submissionId: string;
   isOver: boolean;
-  holder: Dispatch | undefined;
+  holder: { readonly model: Model; readonly dispatch: Dispatch } | undefined;
 }
 
 function describeDispatch({ net, script, ids }: Model, dispatch: Dispatch): FactoryEmulatorSessionWork["dispatch"] {
   const { number, startedMs, dueMs } = dispatch;
   const { name, worker = "", listedClaims } = at(net.stations, dispatch.station);
-  const { authored } = at(at(script.rules, dispatch.rule).outcomes, dispatch.outcome);
+  const { authored } = outcomeOf(script, dispatch);
   return {
     dispatchId: ids.of("dispatch", number),
     completionId: ids.of("completion", number),
@@ -77,8 +79,7 @@ function describeDispatch({ net, script, ids }: Model, dispatch: Dispatch): Fact
 }
 
 function describeStay(
-  model: Model,
-  { token, submissionId, isOver, holder }: Stay,
+  { model, token, submissionId, isOver, holder }: Stay,
   blocked: ReadonlySet<string>,
 ): FactoryEmulatorSessionWork {
   const { work } = token;
@@ -110,7 +111,9 @@ function describeStay(
       })),
     }),
     phase: isOver ? "completed" : holder ? "active" : inPlace,
-    ...(holder?.inputs[0]?.entry === token.entry && { dispatch: describeDispatch(model, holder) }),
+    ...(holder?.dispatch.inputs[0]?.entry === token.entry && {
+      dispatch: describeDispatch(holder.model, holder.dispatch),
+    }),
   };
 }
 
@@ -122,7 +125,7 @@ export class StayHistory {
   readonly #cursors = new Map<string, number>();
 
   constructor(
-    private readonly model: Model,
+    private model: Model,
     stored: RunState | undefined,
     batches: readonly (readonly Change[])[],
   ) {
@@ -130,6 +133,7 @@ export class StayHistory {
     for (const dispatch of stored?.dispatches ?? []) this.#hold(dispatch);
     for (const change of batches.flat()) {
       if (change.type === "entered") this.#enter(change.token);
+      else if (change.type === "replaced") this.model = change.model;
       else if (change.type === "left") known(this.#bySlot.get(change.token.work.slot)).isOver = true;
       else if (change.type === "started" && "rule" in change.dispatch) this.#hold(change.dispatch as Dispatch);
     }
@@ -139,7 +143,7 @@ export class StayHistory {
   works(blocked: ReadonlySet<string>): FactoryEmulatorSessionWork[] {
     return [...this.#stays.values()]
       .sort((a, b) => a.token.entry - b.token.entry)
-      .map((stay) => describeStay(this.model, stay, blocked));
+      .map((stay) => describeStay(stay, blocked));
   }
 
   ruleCursors(): Record<string, number> {
@@ -151,6 +155,7 @@ export class StayHistory {
     const before = this.#bySlot.get(slot);
     if (before && before.token.entry === token.entry) {
       before.token = token;
+      before.model = this.model;
       return;
     }
     if (before) before.isOver = true;
@@ -159,7 +164,7 @@ export class StayHistory {
     if (entry !== undefined) {
       submissionId = `${this.#stays.get(entry)?.submissionId ?? token.work.name}/${at(this.model.net.stations, station).name}/${route}`;
     }
-    const stay = { token, submissionId, isOver: false, holder: undefined };
+    const stay = { token, model: this.model, submissionId, isOver: false, holder: undefined };
     this.#stays.set(token.entry, stay);
     this.#bySlot.set(slot, stay);
   }
@@ -167,8 +172,9 @@ export class StayHistory {
   #hold(dispatch: Dispatch): void {
     for (const { work } of dispatch.inputs) {
       const stay = this.#bySlot.get(work.slot);
-      if (stay) stay.holder = dispatch;
+      if (stay) stay.holder = { model: this.model, dispatch };
     }
+    if (dispatch.own) return;
     const { id, scope } = at(this.model.script.rules, dispatch.rule);
     if (id === undefined) return;
     const { names } = cursorSubjects(

@@ -3,6 +3,7 @@ import type { WriteFunction } from "../../../operators";
 import { known } from "../../common";
 import type { Change } from "../../events";
 import { type Batch, type Commit, type Order, openRun, type Run, type Snapshot, snapshotsOf } from "../../kernel";
+import type { Model } from "../../model";
 import type { Settings } from "./options";
 import type { Moment } from "./state";
 
@@ -17,7 +18,9 @@ export class Link {
   /** Undefined until the run has started. */
   moment: Moment | undefined;
   readonly #log: (readonly Change[])[] = [];
-  readonly #snapshotOf: (commit: Commit) => Snapshot;
+  /** That of the last commit. */
+  model: Model;
+  #snapshotOf: (commit: Commit) => Snapshot;
   #connection: Connection | undefined;
   #waiter: { resolve(batch: Batch): void; reject(error: unknown): void } | undefined;
 
@@ -26,7 +29,8 @@ export class Link {
     private readonly write: WriteFunction,
     private readonly retry: RetryConfig,
   ) {
-    this.#snapshotOf = snapshotsOf(settings.model);
+    this.model = settings.model.resized(settings.stored?.facts.capacities ?? []);
+    this.#snapshotOf = snapshotsOf(this.model);
   }
 
   /** A limit ends a run half way through a batch, so the next use opens another from the last commit. */
@@ -48,8 +52,8 @@ export class Link {
 
   #connect(): Connection {
     if (this.#connection) return this.#connection;
-    const { model, limits, stored } = this.settings;
-    const run = openRun(model, {
+    const { limits, stored } = this.settings;
+    const run = openRun(this.model, {
       from: this.moment?.commit.state() ?? stored,
       limits,
       sink: this.write,
@@ -59,6 +63,8 @@ export class Link {
     const subscription = orders.pipe(run.batchesFor).subscribe({
       next: (batch) => {
         this.#log.push(batch.changes);
+        if (run.model !== this.model) this.#snapshotOf = snapshotsOf(run.model);
+        this.model = run.model;
         this.#show(batch.commit);
         known(this.#waiter).resolve(batch);
       },
@@ -74,6 +80,13 @@ export class Link {
 
   #show(commit: Commit): void {
     const { stored } = this.settings;
-    this.moment = { commit, snapshot: this.#snapshotOf(commit), stored, log: this.#log, logLength: this.#log.length };
+    this.moment = {
+      model: this.model,
+      commit,
+      snapshot: this.#snapshotOf(commit),
+      stored,
+      log: this.#log,
+      logLength: this.#log.length,
+    };
   }
 }

@@ -8,6 +8,7 @@ import {
   type Decision,
   type MoveRequest,
   type Order,
+  type Replacement,
   type Request,
   readRequest,
 } from "../../kernel";
@@ -89,6 +90,9 @@ class Session implements FactoryEmulatorSession {
   readonly decide = (decision: Decision): Promise<BatchReceipt<"decided">> =>
     this.#command("decide", "decided", decision, 0);
 
+  readonly replace = (replacement: Replacement): Promise<BatchReceipt<"replaced">> =>
+    this.#command("replace", "replaced", replacement, 0);
+
   readonly advanceBy = (durationMs: number): Promise<FactoryEmulatorAdvanceReceipt> => {
     if (!Number.isSafeInteger(durationMs) || durationMs < 0)
       return Promise.reject(new FactoryEmulatorDurationError(durationMs));
@@ -134,7 +138,7 @@ class Session implements FactoryEmulatorSession {
   readonly checkpoint = (): Checkpoint => {
     const { moment } = this.#link;
     if (!moment) throw new FactoryEmulatorLifecycleError("checkpoint", "pre-start");
-    return checkpointOf(this.#settings.model, moment.commit);
+    return checkpointOf(moment.model, moment.commit);
   };
 
   #newLink(): Link {
@@ -162,12 +166,12 @@ class Session implements FactoryEmulatorSession {
   }
 
   async #command<Status extends string>(
-    type: "submit" | "move" | "decide",
+    type: "submit" | "move" | "decide" | "replace",
     status: Status,
     fields: object,
     size: number,
   ): Promise<BatchReceipt<Status>> {
-    const request: Request = readRequest({ ...fields, type }, this.#settings.model);
+    const request: Request = readRequest({ ...fields, type }, this.#link.model);
     return this.#transactions.run(type, request, () => {
       const atMs = this.#expectStarted(type).commit.counters.nowMs;
       this.#link.run.checkRequestSize(size);
@@ -181,8 +185,9 @@ class Session implements FactoryEmulatorSession {
   }
 
   async #advance(command: "advanceBy" | "advanceToNext", targetMs: number): Promise<FactoryEmulatorAdvanceReceipt> {
-    const { model, limits, yieldControl } = this.#settings;
+    const { limits, yieldControl } = this.#settings;
     const link = this.#link;
+    const { model } = link;
     const { untilMs = Infinity } = model.script;
     const nowMs = (): number => known(link.moment).commit.counters.nowMs;
     const fromMs = nowMs();
@@ -212,7 +217,7 @@ class Session implements FactoryEmulatorSession {
 
   /** Only the clock has moved since `fromMs`, so the board is as it was then. */
   #wasAnythingUnfinished(fromMs: number): boolean {
-    const { model } = this.#settings;
+    const { model } = this.#link;
     const { untilMs } = model.script;
     const { snapshot } = known(this.#link.moment);
     const hasMoreToCome = untilMs === undefined ? this.#link.run.nextStepMs < Infinity : fromMs < untilMs;

@@ -25,6 +25,7 @@ export type FactoryEmulatorSessionState =
 
 /** A session's committed run at one moment. `log` only grows, so its first `logLength` batches stay this moment's. */
 export interface Moment {
+  readonly model: Model;
   readonly commit: Commit;
   readonly snapshot: Snapshot;
   /** The board that the log starts from, if that is not empty. */
@@ -37,13 +38,14 @@ export function preStartState(): FactoryEmulatorSessionState {
   return { lifecycle: "pre-start", virtualElapsedMs: 0, counters: { commands: 0, events: 0, completedDispatches: 0 } };
 }
 
+/** `first` is the Model that the log starts under. */
 export function stateAt(
-  model: Model,
-  { commit, snapshot, stored, log, logLength }: Moment,
+  first: Model,
+  { model, commit, snapshot, stored, log, logLength }: Moment,
   commands: number,
 ): StartedState {
   const { nowMs, isClosed, events, completedDispatches } = commit.counters;
-  const history = new StayHistory(model, stored, log.slice(0, logLength));
+  const history = new StayHistory(first, stored, log.slice(0, logLength));
   return {
     lifecycle: isClosed ? "closed" : "started",
     sessionId: model.ids.sessionId,

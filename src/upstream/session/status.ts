@@ -5,7 +5,7 @@ import type { Settings } from "./options";
 import type { Moment } from "./state";
 
 export type FactoryEmulatorCommand =
-  "start" | "submit" | "move" | "decide" | "advanceBy" | "advanceToNext" | "close" | "reset";
+  "start" | "submit" | "move" | "decide" | "replace" | "advanceBy" | "advanceToNext" | "close" | "reset";
 
 export type FactoryEmulatorBudgetUsage = Record<
   "completedDispatches" | "events" | "virtualElapsedMs",
@@ -70,11 +70,12 @@ function phaseOf(
 }
 
 export function statusAt(
-  { model, limits }: Settings,
+  { model: first, limits }: Settings,
   moment: Moment | undefined,
   activity: Activity,
 ): FactoryEmulatorSessionStatus {
-  const { nowMs = 0, events = 0, completedDispatches = 0 } = moment?.commit.counters ?? {};
+  const model = moment?.model ?? first;
+  const { nowMs = 0, events = 0, attemptEvents = 0, completedDispatches = 0 } = moment?.commit.counters ?? {};
   const [phase, reason] = phaseOf(model, moment, activity);
   const refusals = moment?.snapshot.refusals();
   return copyJson({
@@ -84,7 +85,7 @@ export function statusAt(
     virtualElapsedMs: nowMs,
     budgetUsage: {
       completedDispatches: { used: completedDispatches, limit: limits.maxCompletedDispatches },
-      events: { used: events, limit: limits.maxEvents },
+      events: { used: events - attemptEvents, limit: limits.maxEvents },
       virtualElapsedMs: { used: nowMs, limit: limits.maxVirtualElapsedMs },
     },
     blocked: [...(moment?.snapshot.blocked() ?? [])],

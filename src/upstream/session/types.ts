@@ -1,6 +1,6 @@
 import type { Observable } from "rxjs";
 import type { FactoryEvent } from "../../events";
-import type { Checkpoint, Decision, MoveRequest } from "../../kernel";
+import type { Checkpoint, Decision, MoveRequest, Replacement } from "../../kernel";
 import type { Submission } from "../../model";
 import type { FactoryEmulatorSessionState, StartedState } from "./state";
 import type { FactoryEmulatorSessionStatus } from "./status";
@@ -43,6 +43,8 @@ export interface FactoryEmulatorSession {
   submit(submission: Submission): Promise<FactoryEmulatorSubmitReceipt>;
   move(request: MoveRequest): Promise<BatchReceipt<"moved">>;
   decide(decision: Decision): Promise<BatchReceipt<"decided">>;
+  /** Goes on under another Factory. `reset()` brings the first one back. */
+  replace(replacement: Replacement): Promise<BatchReceipt<"replaced">>;
   advanceBy(durationMs: number): Promise<FactoryEmulatorAdvanceReceipt>;
   advanceToNext(): Promise<FactoryEmulatorAdvanceReceipt>;
   close(): Promise<FactoryEmulatorCloseReceipt>;

@@ -1,5 +1,5 @@
 import { hostedOrder } from "../../../../schedulers";
-import { type FactoryEvent, inTodaysSpelling } from "../../../events";
+import { type FactoryEvent, inTodaysSpelling, isDispatchMove } from "../../../events";
 import { type Model, tallyEntries } from "../../../model";
 import { Commit } from "../../ledger/commit";
 import type { RunState } from "../../ledger/rows";
@@ -89,7 +89,7 @@ export function boardAfter(model: Model, events: readonly FactoryEvent[], option
         for (const request of sent.splice(0)) requests.read(request);
       }
       if (event.type === "DISPATCH_REQUEST") dispatches.start(event);
-      else if (event.type === "WORK_STATE_CHANGE") move(world, event);
+      else if (event.type === "WORK_STATE_CHANGE" && !isDispatchMove(event)) move(world, event);
       counted.ticks = event.context.tick + 1;
       counted.events = event.context.sequence + 1;
     }
