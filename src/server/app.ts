@@ -1,31 +1,73 @@
 import { Hono } from "hono";
 import { methodNotAllowed } from "hono/method-not-allowed";
-import { quote } from "../common";
+import { known, quote } from "../common";
 import { livePageHtml, type Page } from "../files";
 import { bearersOnly, knownHostsOnly, knownOriginsOnly, rateLimit } from "./guards";
 import { HttpError } from "./http-error";
+import { type Operation, parseRoute, REFUSED, SERVED } from "./operations";
 import type { ServeOptions } from "./options";
 import type { Env } from "./request";
+import { approvalRoutes } from "./routes/approvals";
 import { controlRoutes } from "./routes/control";
-import { eventRoutes, isProbe, probeAnswer } from "./routes/events";
+import { dispatchRoutes } from "./routes/dispatches";
+import { eventRoutes, isProbe } from "./routes/events";
+import { factoryRoutes } from "./routes/factory";
 import { invocationRoutes } from "./routes/invocations";
-import { type App, SESSION, type Services, sessionIdOf } from "./routes/services";
+import { lifecycleRoutes } from "./routes/lifecycle";
+import { metricsRoutes } from "./routes/metrics";
+import { type Handler, isOurSession, type Routes, type Services } from "./routes/services";
 import { sessionRoutes } from "./routes/session";
 import { submitRoutes } from "./routes/submit";
 import { workRoutes } from "./routes/work";
 import { workListRoutes } from "./routes/work-list";
 
-const ROUTES = [eventRoutes, submitRoutes, workListRoutes, workRoutes, sessionRoutes, invocationRoutes, controlRoutes];
+const ROUTES = [
+  approvalRoutes,
+  controlRoutes,
+  dispatchRoutes,
+  eventRoutes,
+  factoryRoutes,
+  invocationRoutes,
+  lifecycleRoutes,
+  metricsRoutes,
+  sessionRoutes,
+  submitRoutes,
+  workListRoutes,
+  workRoutes,
+];
+
+function addOperations(app: Hono<Env>, services: Services): void {
+  const add = (route: string, handler: Handler): void => {
+    const { method, path } = parseRoute(route);
+    app.on(method, path, (c) => {
+      const session = c.req.param("session") ?? "~default";
+      // These two answer that a session is unknown.
+      const takesAny = route === "GET S/sync-preflight" || (route === "GET S/events" && isProbe(c));
+      if (takesAny || isOurSession(services.runtime, session)) return handler(c);
+      throw new HttpError(404, `There is no session ${quote(session)}. Use ~default.`);
+    });
+  };
+  const handlers: Routes = Object.assign({}, ...ROUTES.map((routes) => routes(services)));
+  for (const [operation, others] of Object.entries(SERVED)) {
+    for (const route of [operation, ...others]) add(route, known(handlers[operation as Operation]));
+  }
+  for (const [reason, routes] of Object.entries(REFUSED)) {
+    const refuse = (): never => {
+      throw new HttpError(501, `This operation is not emulated: the server is a stand-in, and ${reason}.`);
+    };
+    for (const route of routes) add(route, refuse);
+  }
+}
 
 /** The guards, in the order in which a request meets them, and then the routes. */
-export function createApp(options: ServeOptions, services: Services): App {
+export function createApp(options: ServeOptions, services: Services): Hono<Env> {
   const { runtime } = services;
   const app = new Hono<Env>();
   let page: Page | undefined;
 
   app.onError((error, c) => {
-    const known = error instanceof HttpError ? error : new HttpError(500, `The emulator failed: ${error.message}`);
-    return c.json(known.toJSON(), known.status);
+    const answer = error instanceof HttpError ? error : new HttpError(500, `The emulator failed: ${error.message}`);
+    return c.json(answer.toJSON(), answer.status);
   });
   app.notFound((c) => c.json(new HttpError(404, `There is no route ${quote(c.req.path)}.`).toJSON(), 404));
 
@@ -53,15 +95,10 @@ export function createApp(options: ServeOptions, services: Services): App {
   );
   app.use(async (c, next) => {
     await next();
+    if (!c.res.ok) c.res.headers.delete("Warning");
     // No answer may tell of something that a crash could take back.
     if (!c.env.outgoing.headersSent) await runtime.stored();
   });
-  app.use(`${SESSION}/*`, async (c, next) => {
-    const session = c.req.param("session");
-    if (session === "~default" || session === sessionIdOf(runtime)) return next();
-    if (isProbe(c)) return c.json(probeAnswer(session, "UNKNOWN_SESSION"));
-    throw new HttpError(404, `There is no session ${quote(session)}. Use ~default.`);
-  });
-  for (const addRoutes of ROUTES) addRoutes(app, services);
+  addOperations(app, services);
   return app;
 }

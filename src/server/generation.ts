@@ -3,6 +3,7 @@ import type { FactoryEvent } from "../events";
 import type { Checkpoint, Command, StateV1 } from "../kernel";
 import { eventRedactor, type Model, readModel } from "../model";
 import type { Step } from "../run";
+import { DispatchLog } from "./dispatch-log";
 import { EventLog, OPENING_EVENTS } from "./event-log";
 import { HttpError } from "./http-error";
 import type { Inputs } from "./inputs";
@@ -31,6 +32,7 @@ export class Generation {
   readonly run: LiveRun;
   readonly model: Model;
   readonly history: EventLog;
+  readonly dispatches: DispatchLog;
   readonly index = new WorkIndex();
   readonly moveIds: Set<string>;
   /** Called with each batch that is new. */
@@ -46,6 +48,7 @@ export class Generation {
     this.run = new LiveRun(inputs, checkpoint);
     this.model = modelFor(inputs, checkpoint);
     this.history = new EventLog(limits);
+    this.dispatches = new DispatchLog(this.history);
     this.moveIds = new Set(moveIds);
     // Earlier releases stored the Factory with its secrets.
     const redact = eventRedactor(this.model.net.factory);

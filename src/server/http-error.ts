@@ -10,6 +10,7 @@ const FAMILIES = {
   413: "PAYLOAD_TOO_LARGE",
   429: "TOO_MANY_REQUESTS",
   500: "INTERNAL_SERVER_ERROR",
+  501: "INTERNAL_SERVER_ERROR",
 } as const;
 
 /** A refusal, which reaches the client in the hosted runtime's shape. */
@@ -19,13 +20,15 @@ export class HttpError extends Error {
   constructor(
     readonly status: keyof typeof FAMILIES,
     message: string,
-    readonly code: string = status === 500 ? "INTERNAL_ERROR" : FAMILIES[status],
+    readonly code: string = status >= 500 ? "INTERNAL_ERROR" : FAMILIES[status],
+    /** Further fields of the answer. */
+    readonly details: object = {},
   ) {
     super(message);
   }
 
   toJSON(): { message: string; family: string; code: string } {
-    return { message: this.message, family: FAMILIES[this.status], code: this.code };
+    return { message: this.message, family: FAMILIES[this.status], code: this.code, ...this.details };
   }
 }
 
@@ -38,7 +41,8 @@ const STATUSES = new Map<string, HttpError["status"]>([
 ]);
 
 export function refusal(issues: readonly Issue[]): HttpError {
-  const status = STATUSES.get(issues[0]?.code ?? "") ?? 400;
+  const isIdTaken = issues.every(({ code, path }) => code === "duplicate_identity" && path.at(-1) === "workId");
+  const status = isIdTaken ? 409 : (STATUSES.get(issues[0]?.code ?? "") ?? 400);
   const lines = describeIssues("", issues).trim().split("\n  ");
   return new HttpError(status, lines.join(" "));
 }

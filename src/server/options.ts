@@ -48,6 +48,12 @@ export interface ServeOptions {
   /** A file's path, or a store, in which the run outlives the process. */
   state?: string | StateStore | undefined;
   webhook?: WebhookOptions | undefined;
+  /** The hosts, on any port, at which the Factory's own webhooks may be called. Default: none. */
+  allowWebhookHosts?: readonly string[] | undefined;
+  /** The variables that hold the secrets of the Factory's webhooks, such as `process.env`. Default: none. */
+  env?: Readonly<Record<string, string | undefined>> | undefined;
+  /** Takes each line on a webhook that is off or failing. Default: `console.warn`. */
+  onNotice?: ((line: string) => void) | undefined;
   serverLimits?: Partial<ServerLimits> | undefined;
 }
 
@@ -111,6 +117,14 @@ export function checkOptions(options: ServeOptions): void {
   expect(token === undefined || /^[!-~]+$/.test(token), ["token"], "Must be visible ASCII characters, without spaces.");
   for (const name of options.allowHosts ?? []) {
     expect(hostnameOf(name), ["allowHosts"], `${quote(name)} is not a host's name, such as emulator.internal.`);
+  }
+  for (const name of options.allowWebhookHosts ?? []) {
+    const isBare = hostnameOf(name) && (isIP(name) || !/:\d+$/.test(name));
+    expect(
+      isBare,
+      ["allowWebhookHosts"],
+      `${quote(name)} is not a host's name without a port, such as hooks.internal.`,
+    );
   }
   for (const origin of options.allowOrigins ?? []) {
     expect(originOf(origin), ["allowOrigins"], `${quote(origin)} is not an origin, such as http://localhost:5173.`);

@@ -11,6 +11,7 @@ import type { Inputs } from "./inputs";
 import type { ServerLimits } from "./options";
 import { type Pace, startingPace } from "./pace";
 import type { Journal } from "./state/journal";
+import { Deliveries } from "./webhooks/deliveries";
 
 /** Under load, one write to each reader then carries many events. */
 const NEWS_INTERVAL_MS = 20;
@@ -25,8 +26,10 @@ export class Runtime {
   readonly events$ = new Subject<readonly FactoryEvent[]>();
   /** Emits the store's error, after which nothing more is acknowledged. */
   readonly failure$ = new Subject<unknown>();
-  /** How far a webhook has come in this generation. It is stored with the run, so that a restart goes on from there. */
-  delivered = 0;
+  /** Emits when another Factory may have come into force. */
+  readonly factory$ = new Subject<void>();
+  /** It is stored with the run, so that a restart goes on from there. */
+  deliveries = new Deliveries({ delivered: 0 }, 0);
   readonly #releases = new Subject<void>();
   #generation: Generation | undefined;
   #chosen: Pace = { speed: 1 };
@@ -73,7 +76,7 @@ export class Runtime {
     this.#generation = stored?.generation ?? this.#begin(FROM_THE_START);
     const { history, run } = this.#generation;
     if (history.end === 0) throw run.failure;
-    this.delivered = stored?.standing.delivered ?? 0;
+    if (stored) this.deliveries = new Deliveries(stored.standing, history.end);
     this.#chosen = startingPace(speed, stored?.standing.pace);
   }
 
@@ -127,9 +130,11 @@ export class Runtime {
     const generation = this.#begin(beginning);
     this.generation.run.stop();
     this.#moveIds = [];
-    this.delivered = eventCountOf(beginning.checkpoint);
+    const delivered = eventCountOf(beginning.checkpoint);
+    this.deliveries = new Deliveries({ delivered }, delivered);
     this.#follow(generation);
     this.news$.next();
+    this.factory$.next();
   }
 
   /** Queues a write of all that has happened by the time that it begins. Many changes thus share one. */
@@ -191,11 +196,15 @@ export class Runtime {
   }
 
   async #write(): Promise<void> {
-    const { generation, delivered } = this;
+    const { generation } = this;
     const atMs = generation.run.reach();
     const { end } = generation.history;
     this.#isWriteQueued = false;
-    await this.journal?.write(generation, { atMs, delivered, pace: this.#chosen }, this.#moveIds.splice(0));
+    await this.journal?.write(
+      generation,
+      { atMs, ...this.deliveries.stored(), pace: this.#chosen },
+      this.#moveIds.splice(0),
+    );
     generation.history.release(end);
     this.#pace();
     this.#releases.next();

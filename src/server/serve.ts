@@ -11,7 +11,7 @@ import { FileStore } from "./state/file-store";
 import { Journal } from "./state/journal";
 import { StateRefusal } from "./state/store";
 import { Streams } from "./streams";
-import { Webhook } from "./webhook";
+import { Webhooks } from "./webhooks/webhooks";
 
 export interface EmulatorServer {
   /** Such as `http://127.0.0.1:7437`. */
@@ -27,9 +27,9 @@ export interface EmulatorServer {
 
 function serveRuntime(listener: Listener, runtime: Runtime, options: ServeOptions): EmulatorServer {
   const streams = new Streams(runtime);
-  const webhook = options.webhook && new Webhook(options.webhook, runtime);
+  const webhooks = new Webhooks(options, runtime);
   const holdOpen = openRequestLimit(runtime.limits.maxOpenRequests);
-  const app = createApp(options, { runtime, streams, webhook, holdOpen });
+  const app = createApp(options, { runtime, streams, webhooks, holdOpen, close: () => close() });
   const errorHandler = (): Response =>
     Response.json(new HttpError(400, "The request's Host header or address is malformed."), { status: 400 });
   // The program that embeds the server keeps its own Request and Response.
@@ -41,7 +41,7 @@ function serveRuntime(listener: Listener, runtime: Runtime, options: ServeOption
   }).then(async () => {
     await runtime.stop();
     streams.endAll();
-    await Promise.all([listener.close(), webhook?.close()]);
+    await Promise.all([listener.close(), webhooks.close()]);
     await runtime.close();
   });
   runtime.failure$.subscribe(() => close());

@@ -26,9 +26,13 @@ export class WorkIndex {
   readonly receipts = new Map<string, Receipt>();
   readonly createdAt = new Map<string, string>();
   readonly content = new Map<string, readonly unknown[]>();
+  /** The open ones, by dispatch. */
+  readonly approvals = new Map<string | undefined, FactoryEvent<"HUMAN_APPROVAL_REQUESTED">>();
   readonly #reader = new ChangeReader();
 
   add(event: FactoryEvent): void {
+    if (event.type === "HUMAN_APPROVAL_REQUESTED") this.approvals.set(event.context.dispatchId, event);
+    if (event.type === "DISPATCH_RESPONSE") this.approvals.delete(event.context.dispatchId);
     const entered = this.#reader.read(event).filter((change) => change.type === "entered");
     if (event.type === "WORK_REQUEST" && entered.length > 0)
       this.receipts.set(event.context.requestId ?? "", receiptOf(event));

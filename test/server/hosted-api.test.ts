@@ -94,6 +94,32 @@ describe("submissions", () => {
     expect((await send("PUT", "/work-requests/r", batch("s", "a"))).body.message).toMatch(/^requestId: /);
   });
 
+  it("takes text items as content, and no staged file", async () => {
+    const { post, get } = await start();
+    const submit = (fields) => post(`${SESSION}/work`, { workTypeName: "task", ...fields });
+    const items = [{ type: "text", text: "a" }];
+    expect((await get(`/work/${(await submit({ items })).body.workId}`)).body.content).toEqual(items);
+    expect((await submit({ items: [] })).status).toBe(201);
+    for (const wrong of [
+      { items, payload: "" },
+      { items, content: items },
+      { items: "a" },
+      { items: [{ type: "image" }] },
+    ]) {
+      expect((await submit(wrong)).body.message).toMatch(/^items/);
+    }
+  });
+
+  it("limits a payload under a session, and refuses a workId in use", async () => {
+    const { post, send, put } = await start();
+    const work = (bytes) => ({ name: "a", workTypeName: "task", payload: "é".repeat(bytes / 2 - 1) });
+    expect((await post(`${SESSION}/work`, work(65_536))).status).toBe(201);
+    expect((await post(`${SESSION}/work`, work(65_538))).status).toBe(400);
+    expect((await send("PUT", `${SESSION}/work-requests/r`, batch("r", work(65_538)))).status).toBe(400);
+    expect((await put("r", { ...work(65_538), workId: "w" })).status).toBe(201);
+    expect((await put("s", { name: "b", workId: "w" })).status).toBe(409);
+  });
+
   it("repeats the receipt of a batch that the scenario submitted", async () => {
     const { put } = await start({ scenario: { initialSubmissions: [batch("seeded", "a")] } });
     expect((await put("seeded", "other")).body.works).toMatchObject([{ name: "a" }]);
@@ -103,9 +129,11 @@ describe("submissions", () => {
 describe("the Factory and one Work", () => {
   it("gives the definition at both routes", async () => {
     const { get } = await start();
-    for (const path of ["/factory/~current", "/factory/%7Ecurrent", `${SESSION}/factory`]) {
+    for (const path of ["/factory/~current", "/factory/%7Ecurrent"]) {
       expect((await get(path)).body).toEqual(parseFactory(factory));
     }
+    const version = { logical: "1", physical: (await get(SESSION)).body.runtime.lifecycle.startedAt };
+    expect((await get(`${SESSION}/factory`)).body).toEqual({ ...parseFactory(factory), version });
   });
 
   it("adds the older token's fields at the root", async () => {
@@ -141,20 +169,28 @@ describe("the list of Work", () => {
   }
 
   it.each([
-    ["", ["Queued", "again", "held", "bad", "done"]],
-    ["includeSuperseded=true", ["Queued", "again", "held", "bad", "again", "done"]],
-    ["sortBy=state.type", ["bad", "Queued", "again", "held", "done"]],
+    ["", ["Queued", "run1", "run2", "again", "held", "bad", "done"]],
+    ["includeSuperseded=true", ["Queued", "run1", "run2", "again", "held", "bad", "again", "done"]],
+    ["sortBy=state.type", ["bad", "Queued", "run1", "run2", "again", "held", "done"]],
     ["state.name=held", ["again", "held"]],
     ["state.type=FAILED", ["bad"]],
+    ["state.type=PROCESSING&state.name=new", ["run1", "run2"]],
     ["name=qUEU", ["Queued"]],
     ["workTypeName=other", []],
     ["workTypeName=task&traceId=trace-s", ["again", "held"]],
     ["terminal=true", ["bad", "done"]],
-    ["nonTerminal=true&terminal=false&name=", ["Queued", "again", "held"]],
+    ["nonTerminal=true&terminal=false&name=", ["Queued", "run1", "run2", "again", "held"]],
     ["nextToken=bm90aGluZw==", []],
   ])("answers ?%s", async (search, expected) => {
     const { get } = await board();
     expect(namesIn(await get(`${SESSION}/work?${search}`))).toEqual(expected);
+  });
+
+  it("counts before paging, and lists running Work only under a session", async () => {
+    const { get } = await board();
+    const { counts, results } = (await get(`${SESSION}/work?counts=true&maxResults=1`)).body;
+    expect([counts, results]).toMatchObject([{ total: 7 }, [{ confirmationState: "CONFIRMED" }]]);
+    expect(namesIn(await get("/work?name=run"))).toEqual([]);
   });
 
   it("hides nothing at the root, and says what is superseded", async () => {
@@ -208,6 +244,36 @@ describe("a move", () => {
       status: 409,
       body: { family: "CONFLICT", code: "MOVE_WORK_REQUEST_ALREADY_APPLIED" },
     });
+  });
+});
+
+describe("unknown fields", () => {
+  const warning = (paths) => `299 - "ignored unknown request fields at ${paths}"`;
+  const work = { workTypeName: "task" };
+
+  it("are dropped at any depth, and named in a warning", async () => {
+    const { send, history } = await start();
+    const content = [{ type: "JSON", json: { data: 1 }, size: "unseen" }];
+    const item = { name: "a", color: "unseen", content, tags: { free: "key" }, state: { name: "new", x: "unseen" } };
+    const { status, headers } = await send("PUT", "/work-requests/r", { ...batch("r", item), extra: "unseen" });
+    expect([status, headers.warning]).toEqual([
+      201,
+      warning("$.extra, $.works[0].color, $.works[0].content[0].size, $.works[0].state.x"),
+    ]);
+    expect((await history()).join()).not.toContain("unseen");
+  });
+
+  it("are escaped and cut short, and only a success tells of them", async () => {
+    const { post } = await start();
+    const odd = await post("/work", '{"workTypeName":"task","__proto__":1,"a\\"\\né":1}');
+    expect(odd.headers.warning).toBe(warning(String.raw`$.__proto__, $[\"a\\\"\\n\\u00e9\"]`));
+    const many = Object.fromEntries(Array.from({ length: 5_000 }, (_, index) => [`k${index}`, 1]));
+    expect((await post("/work", { ...work, ...many })).headers.warning).toMatch(/^.{1900,2100} \d+ more"$/);
+    expect((await post("/work", { ...work, payload: { any: 1 } })).headers).not.toHaveProperty("warning");
+    for (const wrong of [{ name: 7 }, { work_type_id: "task" }, { target_state: "new" }]) {
+      const { status, headers } = await post("/work", { ...work, extra: 1, ...wrong });
+      expect([status, headers.warning]).toEqual([400, undefined]);
+    }
   });
 });
 

@@ -152,9 +152,10 @@ export function client(url, commonHeaders = {}) {
 
 /** An embedded server on a free port, paused unless the test says otherwise. */
 export async function start(options = {}) {
-  const server = await serve({ factory, speed: 0, ...options });
+  const notices = [];
+  const server = await serve({ factory, speed: 0, onNotice: (line) => notices.push(line), ...options });
   onTestFinished(() => server.close());
-  return { server, ...client(server.url, options.token ? { Authorization: `Bearer ${options.token}` } : {}) };
+  return { server, notices, ...client(server.url, options.token ? { Authorization: `Bearer ${options.token}` } : {}) };
 }
 
 /** The command as a process of its own. `url` is undefined if it ended instead of serving. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { workspace } from "../cli/command";
 import { receiver } from "./receiver";
-import { start, until } from "./support";
+import { factory, start, until } from "./support";
 
 const secret = "shared secret";
 const sequencesOf = (received) => received.map(({ body }) => JSON.parse(body).context.sequence);
@@ -58,11 +58,14 @@ describe("a webhook", () => {
 
   it("logs a receiver that has gone", async () => {
     const { url, close } = await receiver();
-    const { put, settled } = await startHooked(url);
+    const { put, settled, notices, server } = await startHooked(`${url}?key=hidden`);
     await settled();
     close();
     await put("r", "a");
     expect(await settled()).toMatchObject({ delivered: 3, failed: 2, deliveries: { 4: { error: "ECONNREFUSED" } } });
+    await server.close();
+    const said = notices.map((line) => line.replace(`The webhook at ${new URL(url).host} `, "").split(":")[0]);
+    expect(said).toEqual(["failed", "gave up an event", "gave up an event"]);
   });
 
   it("stalls nothing while its receiver hangs, and goes on with the new run after a reset", async () => {
@@ -99,5 +102,70 @@ describe("a webhook", () => {
     await first.server.close();
     await (await startHooked(url, {}, { state })).settled();
     expect(sequencesOf(received)).toEqual([0, 1, 2, 3, 3, 4]);
+  });
+});
+
+describe("a Factory's webhook", () => {
+  const env = { INFINITE_YOU_SECRET_SECRETS_OPS_HOOK: secret };
+  const allowed = { env, allowWebhookHosts: ["127.0.0.1"] };
+  const scenario = { rules: [{ selector: { input: { name: "bad" } }, outcomes: [{ result: "failed" }] }] };
+  const hooked = (url, more) => {
+    const filter = { eventTypes: ["DISPATCH_RESPONSE", "WORK_REQUEST"] };
+    const hook = { name: "ops", enabled: true, url, signingSecretRef: "secrets/ops-hook", filter, ...more };
+    return { factory: { ...factory, webhooks: [hook] }, scenario };
+  };
+  async function play(options, requestId = "r") {
+    const served = await start(options);
+    await served.put(requestId, "good", "bad");
+    await served.advance(120_000);
+    return served;
+  }
+
+  it.each([
+    [{ env }, {}, 'to turn it on, give --allow-webhook-host "127.0.0.1"'],
+    [{ env, allowWebhookHosts: ["localhost"] }, {}, 'to turn it on, give --allow-webhook-host "127.0.0.1"'],
+    [{ ...allowed, env: {} }, {}, "to turn it on, set INFINITE_YOU_SECRET_SECRETS_OPS_HOOK"],
+    [allowed, { deliveryPolicy: { maxAttempts: 0 } }, "deliveryPolicy.maxAttempts must be at least 1"],
+    [allowed, { enabled: false }, undefined],
+    [allowed, { filter: { eventTypes: ["DISPATCH_RESPONSE"], dispatchStatuses: ["INTERRUPTED"] } }, undefined],
+  ])("is not called under %j with %j", async (options, more, why) => {
+    const { url, received } = await receiver();
+    const { server, notices } = await play({ ...hooked(url, more), ...options });
+    await server.close();
+    expect([received, notices]).toEqual([[], why ? [`The webhook "ops" is off: ${why}.`] : []]);
+  });
+
+  it("gets the failed responses, signed, and is waited for as it asks, up to the longest backoff", async () => {
+    const { url, received } = await receiver((index) => (index === 0 ? [429, { "Retry-After": "3600" }] : 204));
+    const deliveryPolicy = { initialBackoff: "1ms", maxBackoff: "150ms" };
+    const withSecrets = `${url.replace("//", "//me:p%40ss@")}?key=hidden`;
+    const { history, notices } = await play({ ...hooked(withSecrets, { deliveryPolicy }), ...allowed });
+    await until(() => expect(received).toHaveLength(2));
+    const failure = (await history()).find((text) => /"DISPATCH_RESPONSE".*"outcome":"FAILED"/.test(text));
+    for (const { path, body, headers } of received) {
+      const signed = `${headers["x-factory-webhook-timestamp"]}.${failure}`;
+      expect([path, body]).toEqual(["/hook?key=hidden", failure]);
+      expect(headers).toMatchObject({
+        authorization: `Basic ${btoa("me:p@ss")}`,
+        "x-factory-event-id": JSON.parse(failure).id,
+        "x-factory-webhook-signature": `v1=${createHmac("sha256", secret).update(signed).digest("hex")}`,
+      });
+    }
+    expect(received[1].atMs - received[0].atMs).toBeGreaterThan(140);
+    expect(notices).toEqual([`The webhook "ops" at ${new URL(url).host} failed: status 429.`]);
+  });
+
+  it("goes on after a restart, and is owed nothing from before it was on", async () => {
+    const { url, received } = await receiver((index) => (index === 0 ? 503 : 204));
+    const options = { ...hooked(url), state: join(workspace().cwd, "state.jsonl") };
+    await (await play(options, "early")).server.close();
+    const { server, notices } = await play({ ...options, ...allowed }, "late");
+    await until(() => expect(notices).toHaveLength(1));
+    await server.close();
+    await (await start({ ...options, ...allowed })).server.close();
+    expect(received.map(({ body }) => JSON.parse(body).context.workIds)).toEqual([
+      ["batch-late-bad"],
+      ["batch-late-bad"],
+    ]);
   });
 });

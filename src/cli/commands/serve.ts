@@ -29,6 +29,7 @@ const ORIGINS = new Map([
   ["token", `--token or ${TOKEN_VARIABLE}`],
   ["allowHosts", "--allow-host"],
   ["allowOrigins", "--allow-origin"],
+  ["allowWebhookHosts", "--allow-webhook-host"],
   ["state", "--state"],
   ["webhook.url", "--webhook"],
   ["webhook.secret", SECRET_VARIABLE],
@@ -37,6 +38,7 @@ const ORIGINS = new Map([
 interface ServeFlags extends Pick<ServeOptions, "port" | "host" | "speed" | "token"> {
   allowHost?: string[];
   allowOrigin?: string[];
+  allowWebhookHost?: string[];
   state?: string;
   webhook?: string;
   serverLimit?: Partial<ServerLimits>;
@@ -64,6 +66,7 @@ export function define(command: Command): void {
     .option("--token <text>", `the bearer token that requests must carry; or set ${TOKEN_VARIABLE}`, once)
     .option("--state <file>", "keep the run in this file, and go on from it", once)
     .option("--webhook <url>", `post each event there, signed with the secret in ${SECRET_VARIABLE}`, once)
+    .option("--allow-webhook-host <host>", "call the Factory's own webhooks at this host; repeatable", append)
     .option("--allow-host <name>", "also answer requests for this host name; repeatable", append)
     .option("--allow-origin <origin>", "let the pages of this site call the server; repeatable", append)
     .option(
@@ -126,6 +129,9 @@ export async function execute(command: Command): Promise<ExitCode> {
     allowHosts: flags.allowHost,
     allowOrigins: flags.allowOrigin,
     webhook: webhook === undefined ? undefined : { url: webhook, secret: process.env[SECRET_VARIABLE] ?? "" },
+    allowWebhookHosts: flags.allowWebhookHost,
+    env: process.env,
+    onNotice: (line) => printNotice(`warning: ${safeText(line)}`),
     serverLimits: flags.serverLimit,
   });
 

@@ -3,7 +3,7 @@ import { quote } from "../../common";
 import { HttpError } from "../http-error";
 import { need, query, type RequestContext } from "../request";
 import type { Runtime } from "../runtime";
-import { type App, bothPaths, isSessionRoute, type Services, sessionIdOf } from "./services";
+import { identityOf, isOurSession, isSessionRoute, type Routes, type Services } from "./services";
 
 const STALE = "CURSOR_STALE";
 
@@ -46,10 +46,10 @@ function readCursor(c: RequestContext, { runtime, streams }: Services): number |
 export function isProbe(c: RequestContext): boolean {
   const accept = c.req.header("Accept") ?? "";
   const wantsJson = accept.includes("application/json") && !accept.includes("text/event-stream");
-  return wantsJson && c.req.method === "GET" && isSessionRoute(c) && c.req.path.split("/").slice(3).join() === "events";
+  return wantsJson && c.req.method === "GET" && isSessionRoute(c);
 }
 
-export function probeAnswer(factorySessionId: string, outcome: string): object {
+function probeAnswer(factorySessionId: string, outcome: string): object {
   const isStale = outcome === STALE;
   return { factorySessionId, outcome, retry: { omitAfterEventId: isStale, omitAfterSequence: isStale } };
 }
@@ -64,31 +64,62 @@ function probe(c: RequestContext, services: Services): string {
   }
 }
 
-export function eventRoutes(app: App, services: Services): void {
-  const { runtime, streams, holdOpen } = services;
-  app.on("GET", bothPaths("/events"), async (c) => {
-    await runtime.stored();
-    const sessionId = sessionIdOf(runtime);
-    c.header("X-Factory-Session-Backend-Scope-Id", "factory-emulator");
-    c.header("X-Factory-Session-Logical-Session-Key-Id", "~default");
-    c.header("X-Factory-Session-Factory-Session-Id", sessionId);
-    c.header("X-Factory-Session-Stream-Generation-Id", runtime.generation.id);
-    c.header("X-Emulator-First-Sequence", `${runtime.generation.history.start}`);
-    if (isProbe(c)) return c.json(probeAnswer(sessionId, probe(c, services)));
+function preflight(c: RequestContext, services: Services): object {
+  const identity = identityOf(services.runtime);
+  const requestedSessionId = c.req.param("session");
+  const isKnown = isOurSession(services.runtime, requestedSessionId);
+  const isRemapped =
+    query(c, "backend_scope_id") === identity.backendScopeId &&
+    query(c, "logical_session_key_id") === identity.logicalSessionKeyId;
+  const [afterEventId, digits] = [query(c, "after_event_id"), query(c, "after_sequence")];
+  const provided = (afterEventId ?? digits) !== undefined;
+  const isOk = probe(c, services) !== STALE && isKnown;
+  const ifUnknown = isRemapped ? "logical_session_remap" : "session_not_found";
+  return {
+    requestedSessionId,
+    reasonCode: isOk ? "ok" : isKnown ? "cursor_stale" : ifUnknown,
+    ...((isKnown || isRemapped) && identity),
+    checkpointReusable: isOk,
+    reconnectCursor: {
+      provided,
+      validForStreamGeneration: provided && isOk,
+      afterEventId,
+      afterSequence: digits && Number(digits),
+    },
+  };
+}
 
-    const cursor = readCursor(c, services);
-    c.header("X-Factory-Session-Retained-Event-Count", `${runtime.generation.history.countAfter(cursor)}`);
-    const head = { "Content-Type": "text/event-stream", "Cache-Control": "no-cache" };
-    if (c.req.method === "HEAD") return c.body(null, 200, head);
-    const closed = holdOpen(c);
-    const { incoming, outgoing } = c.env;
-    // Written straight to the socket: that is how a full one shows, and one chunk then serves every client.
-    if (!incoming.socket.destroyed) {
-      for (const [name, value] of c.body(null, 200, head).headers) outgoing.setHeader(name, value);
-      outgoing.flushHeaders();
-      streams.add(outgoing, cursor);
-    }
-    await closed;
-    return RESPONSE_ALREADY_SENT;
-  });
+export function eventRoutes(services: Services): Routes {
+  const { runtime, streams, holdOpen } = services;
+  return {
+    "GET S/sync-preflight": async (c) => {
+      await runtime.stored();
+      return c.json(preflight(c, services));
+    },
+    "GET S/events": async (c) => {
+      await runtime.stored();
+      const session = c.req.param("session") ?? "~default";
+      if (!isOurSession(runtime, session)) return c.json(probeAnswer(session, "UNKNOWN_SESSION"));
+      const identity = identityOf(runtime);
+      for (const [key, value] of Object.entries(identity))
+        c.header(`X-Factory-Session-${key.replace(/[A-Z]/g, "-$&")}`, value);
+      c.header("X-Emulator-First-Sequence", `${runtime.generation.history.start}`);
+      if (isProbe(c)) return c.json(probeAnswer(identity.factorySessionId, probe(c, services)));
+
+      const cursor = readCursor(c, services);
+      c.header("X-Factory-Session-Retained-Event-Count", `${runtime.generation.history.countAfter(cursor)}`);
+      const head = { "Content-Type": "text/event-stream", "Cache-Control": "no-cache" };
+      if (c.req.method === "HEAD") return c.body(null, 200, head);
+      const closed = holdOpen(c);
+      const { incoming, outgoing } = c.env;
+      // Written straight to the socket: that is how a full one shows, and one chunk then serves every client.
+      if (!incoming.socket.destroyed) {
+        for (const [name, value] of c.body(null, 200, head).headers) outgoing.setHeader(name, value);
+        outgoing.flushHeaders();
+        streams.add(outgoing, cursor);
+      }
+      await closed;
+      return RESPONSE_ALREADY_SENT;
+    },
+  };
 }

@@ -1,60 +1,56 @@
-import { isFinishedType, type WorkStateType } from "../../model";
+import { timeText } from "../../model";
 import { HttpError } from "../http-error";
-import { readBody } from "../request";
+import { need, query } from "../request";
 import type { Runtime } from "../runtime";
-import { type App, bothPaths, SESSION, type Services, sessionIdOf } from "./services";
+import { pendingApprovals } from "./approvals";
+import { identityOf, type Routes, type Services, sessionIdOf } from "./services";
+import { statusOf } from "./status";
 
-function factoryStateOf({ generation, isPaused }: Runtime): string {
-  const { run } = generation;
-  if (run.hasEnded) return run.failure ? "FAILED" : "COMPLETED";
-  return isPaused ? "PAUSED" : "RUNNING";
-}
+const SCOPES = ["live", "all", "persisted", "history"];
 
-function statusOf(runtime: Runtime): object {
-  const { run } = runtime.generation;
-  const { snapshot } = run.step;
-  const waiting = (isCounted: (type: WorkStateType) => boolean): number =>
-    runtime.inputs.model.net.places.reduce(
-      (sum, { id, type }) => sum + (isCounted(type) ? (snapshot.counts[id] ?? 0) : 0),
-      0,
-    );
-  const isActive = waiting((type) => !isFinishedType(type)) > 0 || snapshot.dispatches().length > 0;
-  const resources = Object.entries(snapshot.pools).map(([name, { capacity, used }]) => ({
-    name,
-    available: capacity - used,
-    total: capacity,
-  }));
+function sessionOf(runtime: Runtime): object {
+  const { run, model } = runtime.generation;
+  const { name } = model.net.factory;
+  const { runtimeStatus, lifecycleControlStatus, resources = [], ...progress } = statusOf(runtime);
+  const identity = Object.entries(identityOf(runtime)).map(([key, value]) => [key.replace(/Id$/, "ID"), value]);
+  const updatedAt = timeText(model.script, run.positionMs);
   return {
-    factoryState: factoryStateOf(runtime),
-    runtimeStatus: run.hasEnded ? "FINISHED" : isActive ? "ACTIVE" : "IDLE",
-    lifecycleControlStatus: run.hasEnded ? undefined : factoryStateOf(runtime),
-    totalTokens: waiting(() => true),
-    categories: {
-      initial: waiting((type) => type === "INITIAL"),
-      processing: waiting((type) => type === "PROCESSING"),
-      terminal: waiting((type) => type === "TERMINAL"),
-      failed: waiting((type) => type === "FAILED"),
+    id: sessionIdOf(runtime),
+    target: { kind: "default" },
+    isDefault: true,
+    // No path of the host is given out.
+    project: name,
+    folderPath: name,
+    factoryDir: name,
+    runtime: {
+      orchestratorKind: "PETRI",
+      status: runtimeStatus,
+      lifecycleControlStatus,
+      progress: { ...progress, inFlightCount: run.step.snapshot.dispatches().length },
+      usage: { resources },
+      lifecycle: { startedAt: timeText(model.script, 0), updatedAt, finishedAt: run.hasEnded ? updatedAt : undefined },
+      streamIdentity: Object.fromEntries(identity),
+      pendingHumanApprovals: pendingApprovals(runtime),
     },
-    resources: resources.length > 0 ? resources : undefined,
   };
 }
 
-export function sessionRoutes(app: App, { runtime }: Services): void {
-  app.on("GET", bothPaths("/status"), (c) => c.json(statusOf(runtime)));
-  app.on("GET", ["/factory/~current", `${SESSION}/factory`], (c) => c.json(runtime.inputs.model.echo));
-
-  for (const operation of ["pause", "resume"] as const) {
-    app.on("POST", bothPaths(`/${operation}`), async (c) => {
-      await readBody(c, runtime.limits.maxBodyBytes);
-      if (runtime.generation.run.hasEnded) throw new HttpError(409, `The run has ended, so it cannot ${operation}.`);
-      const wasPaused = runtime.isPaused;
-      runtime.setPace({ paused: operation === "pause" });
-      return c.json({
-        sessionId: sessionIdOf(runtime),
-        operation: operation.toUpperCase(),
-        outcome: runtime.isPaused === wasPaused ? "NO_OP" : "ACCEPTED",
-        status: factoryStateOf(runtime),
-      });
-    });
-  }
+export function sessionRoutes({ runtime }: Services): Routes {
+  return {
+    "GET /factory-sessions": (c) => {
+      const scope = query(c, "scope")?.toLowerCase() ?? "live";
+      need(SCOPES.includes(scope), "scope", `one of ${SCOPES.join(", ")}`);
+      return c.json({ sessions: scope === "live" || scope === "all" ? [sessionOf(runtime)] : [] });
+    },
+    "GET S": (c) => c.json(sessionOf(runtime)),
+    "DELETE S": () => {
+      throw new HttpError(409, "The default session is never deleted. POST /emulator/reset starts its run again.");
+    },
+    "GET S/status": (c) => c.json(statusOf(runtime)),
+    "GET S/result": (c) => c.json({ sessionId: sessionIdOf(runtime), status: statusOf(runtime).runtimeStatus }),
+    "GET /models": (c) => c.json({ results: [] }),
+    "GET /packaged-factories": (c) => c.json({ factories: [] }),
+    "GET S/worker-sessions": (c) => c.json({ sessions: [] }),
+    "GET S/artifacts": (c) => c.json({ sessionId: sessionIdOf(runtime), artifacts: [] }),
+  };
 }

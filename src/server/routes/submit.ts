@@ -2,10 +2,13 @@ import { isObject, type JsonObject, quote } from "../../common";
 import { HOSTED_BATCH } from "../../files";
 import { normaliseBatch, type Submission } from "../../model";
 import { HttpError } from "../http-error";
-import { need, readBody } from "../request";
+import { need, type RequestContext } from "../request";
 import type { Runtime } from "../runtime";
+import { BATCH, ONE_WORK } from "../unknown-fields";
 import { type Receipt, receiptOf } from "../work-index";
-import { type App, bothPaths, type Services, sessionIdOf } from "./services";
+import { isSessionRoute, type Routes, readKnown, type Services, sessionIdOf } from "./services";
+
+const MOST_PAYLOAD_BYTES = 65_536;
 
 /** For a repeated request whose events have left the history. */
 function receiptFromBoard({ generation }: Runtime, requestId: string): Receipt {
@@ -49,21 +52,42 @@ export function submitWork(runtime: Runtime, { relations, ...fields }: JsonObjec
   }
 }
 
-export function submitRoutes(app: App, { runtime }: Services): void {
-  const { maxBodyBytes } = runtime.limits;
+function withItemsAsContent({ items, ...work }: JsonObject): JsonObject {
+  if (items === undefined || items === null) return work;
+  need(Array.isArray(items), "items", "a list");
+  need((work.content ?? work.payload ?? undefined) === undefined, "items", "left out if content or payload is given");
+  for (const [index, item] of items.entries()) {
+    const isText = isObject(item) && item.type === "text" && typeof item.text === "string";
+    need(isText, `items[${index}]`, '{"type": "text", "text": ...}. Staged files are not emulated');
+  }
+  return items.length > 0 ? { ...work, content: items } : work;
+}
 
-  app.on("POST", bothPaths("/work"), async (c) => {
-    const body = await readBody(c, maxBodyBytes);
-    const givenId = normaliseBatch(body).requestId;
-    need(givenId === undefined || typeof givenId === "string", "requestId", "text");
-    const { requestId, traceId, works } = submitWork(runtime, body, givenId);
-    return c.json({ traceId, requestId, accepted: true, ...works[0], sessionId: sessionIdOf(runtime) }, 201);
-  });
+/** The root routes are of releases that had no such limit. */
+function checkPayload(c: RequestContext, work: unknown, name: string): void {
+  if (!isSessionRoute(c) || !isObject(work) || work.payload === undefined) return;
+  need(Buffer.byteLength(JSON.stringify(work.payload)) <= MOST_PAYLOAD_BYTES, name, "at most 65,536 bytes as JSON");
+}
 
-  app.on("PUT", bothPaths("/work-requests/:id"), async (c) => {
-    const batch = await readBody(c, maxBodyBytes);
-    const id = c.req.param("id");
-    need(normaliseBatch(batch).requestId === id, "requestId", `${quote(id)}, as in the path`);
-    return c.json(submitBatch(runtime, batch, id), 201);
-  });
+export function submitRoutes({ runtime }: Services): Routes {
+  return {
+    "POST S/work": async (c) => {
+      const body = withItemsAsContent(await readKnown(c, runtime, ONE_WORK));
+      checkPayload(c, body, "payload");
+      const givenId = normaliseBatch(body).requestId;
+      need(givenId === undefined || typeof givenId === "string", "requestId", "text");
+      const { requestId, traceId, works } = submitWork(runtime, body, givenId);
+      return c.json({ traceId, requestId, accepted: true, ...works[0], sessionId: sessionIdOf(runtime) }, 201);
+    },
+
+    "PUT S/work-requests/{id}": async (c) => {
+      const batch = await readKnown(c, runtime, BATCH);
+      for (const [index, work] of Array.isArray(batch.works) ? batch.works.entries() : []) {
+        checkPayload(c, work, `works[${index}].payload`);
+      }
+      const id = c.req.param("id");
+      need(normaliseBatch(batch).requestId === id, "requestId", `${quote(id)}, as in the path`);
+      return c.json(submitBatch(runtime, batch, id), 201);
+    },
+  };
 }

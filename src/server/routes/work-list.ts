@@ -2,8 +2,8 @@ import { compareText } from "../../common";
 import type { BoardWork } from "../../kernel";
 import { isFinishedType } from "../../model";
 import { need, query, type RequestContext } from "../request";
-import { type App, bothPaths, isSessionRoute, type Services } from "./services";
-import { workView } from "./work-view";
+import { isSessionRoute, type Routes, type Services } from "./services";
+import { shownWork, workView } from "./work-view";
 
 const DEFAULT_PAGE_SIZE = 50;
 const STATE_TYPES: readonly string[] = ["INITIAL", "PROCESSING", "FAILED", "TERMINAL"];
@@ -30,7 +30,7 @@ function readFilter(c: RequestContext): (work: BoardWork) => boolean {
   const wantsUnfinished = flag(c, "nonTerminal");
   need(!(wantsFinished && wantsUnfinished), "terminal", "left out if nonTerminal is given");
   return (work) =>
-    work.dispatchId === undefined &&
+    (work.dispatchId === undefined || isSessionRoute(c)) &&
     equal.every(([field, value]) => value === undefined || work[field] === value) &&
     (name === undefined || work.name.toLowerCase().includes(name)) &&
     !(isFinishedType(work.stateType) ? wantsUnfinished : wantsFinished);
@@ -49,36 +49,41 @@ function readPageSize(c: RequestContext): number {
   return Number(digits) > 0 ? Number(digits) : DEFAULT_PAGE_SIZE;
 }
 
-export function workListRoutes(app: App, { runtime }: Services): void {
-  app.on("GET", bothPaths("/work"), (c) => {
-    const [matches, order, maxResults] = [readFilter(c), readOrder(c), readPageSize(c)];
-    // The root route is from releases that hid nothing.
-    const showsSuperseded = flag(c, "includeSuperseded") ?? !isSessionRoute(c);
-    const { snapshot } = runtime.generation.run.step;
-    const latestByName = new Map(snapshot.works().map((work) => [work.name, work]));
-    const successorOf = (work: BoardWork): string | undefined => {
-      const latest = latestByName.get(work.name);
-      return isFinishedType(work.stateType) && latest !== work ? latest?.workId : undefined;
-    };
+export function workListRoutes({ runtime }: Services): Routes {
+  return {
+    "GET S/work": (c) => {
+      const [matches, order, maxResults] = [readFilter(c), readOrder(c), readPageSize(c)];
+      // The root route is from releases that hid nothing.
+      const showsSuperseded = flag(c, "includeSuperseded") ?? !isSessionRoute(c);
+      const { snapshot } = runtime.generation.run.step;
+      const works = snapshot.works().map((work) => shownWork(c, work));
+      const latestByName = new Map(works.map((work) => [work.name, work]));
+      const successorOf = (work: BoardWork): string | undefined => {
+        const latest = latestByName.get(work.name);
+        return isFinishedType(work.stateType) && latest !== work ? latest?.workId : undefined;
+      };
 
-    // A "+" that the client did not escape arrives as a space.
-    const token = query(c, "nextToken")?.replaceAll(" ", "+");
-    const previous = token === undefined ? undefined : snapshot.work(Buffer.from(token, "base64").toString());
-    const rest = snapshot
-      .works()
-      .filter((work) => token === undefined || (previous && order(previous, work) < 0))
-      .filter((work) => matches(work) && (showsSuperseded || successorOf(work) === undefined))
-      .sort(order);
-    const last = rest.length > maxResults ? rest[maxResults - 1] : undefined;
-    const nextToken = last && Buffer.from(last.workId).toString("base64");
-    if (nextToken) {
-      const next = new URL(c.req.url);
-      next.searchParams.set("nextToken", nextToken);
-      c.header("Link", `<${next.href}>; rel="next"`);
-    }
-    const results = rest
-      .slice(0, maxResults)
-      .map((work) => ({ ...workView(work, snapshot, runtime), supersededBy: successorOf(work) }));
-    return c.json({ results, paginationContext: { maxResults, nextToken } });
-  });
+      // A "+" that the client did not escape arrives as a space.
+      const token = query(c, "nextToken")?.replaceAll(" ", "+");
+      const previousId = token && Buffer.from(token, "base64").toString();
+      const previous = works.find(({ workId }) => workId === previousId);
+      const found = works.filter((work) => matches(work) && (showsSuperseded || successorOf(work) === undefined));
+      const rest = found.filter((work) => token === undefined || (previous && order(previous, work) < 0)).sort(order);
+      const last = rest.length > maxResults ? rest[maxResults - 1] : undefined;
+      const nextToken = last && Buffer.from(last.workId).toString("base64");
+      if (nextToken) {
+        const next = new URL(c.req.url);
+        next.searchParams.set("nextToken", nextToken);
+        c.header("Link", `<${next.href}>; rel="next"`);
+      }
+      const results = rest
+        .slice(0, maxResults)
+        .map((work) => ({ ...workView(c, work, snapshot, runtime), supersededBy: successorOf(work) }));
+      return c.json({
+        results,
+        paginationContext: { maxResults, nextToken },
+        counts: flag(c, "counts") ? { total: found.length } : undefined,
+      });
+    },
+  };
 }

@@ -1,9 +1,11 @@
 import type { BoardWork, Snapshot } from "../../kernel";
 import { placeId, timeText } from "../../model";
+import type { RequestContext } from "../request";
 import type { Runtime } from "../runtime";
+import { isSessionRoute } from "./services";
 
 /** A Work as the hosted API gives it. Fields that are undefined stay out of the JSON. */
-export function workView(work: BoardWork, snapshot: Snapshot, { generation }: Runtime): object {
+export function workView(c: RequestContext, work: BoardWork, snapshot: Snapshot, { generation }: Runtime): object {
   const { name, workId, requestId, traceId, parentWorkId, dependsOn = [], payload, tags } = work;
   const relations: object[] = dependsOn.map((target) => ({
     type: "DEPENDS_ON",
@@ -21,7 +23,8 @@ export function workView(work: BoardWork, snapshot: Snapshot, { generation }: Ru
     workId,
     requestId,
     workTypeName: work.workType,
-    state: { name: work.state, type: work.stateType },
+    state: { name: work.state, type: shownWork(c, work).stateType },
+    confirmationState: isSessionRoute(c) ? "CONFIRMED" : undefined,
     currentChainingTraceId: traceId,
     traceId,
     payload,
@@ -31,9 +34,14 @@ export function workView(work: BoardWork, snapshot: Snapshot, { generation }: Ru
   };
 }
 
+/** Under a session, running Work keeps the name of the state that it left, with the type PROCESSING. */
+export function shownWork(c: RequestContext, work: BoardWork): BoardWork {
+  return work.dispatchId !== undefined && isSessionRoute(c) ? { ...work, stateType: "PROCESSING" } : work;
+}
+
 /** The fields that older hosted releases give for one Work. Its id stands for their token's. */
-export function tokenView(work: BoardWork, { generation, inputs }: Runtime): object {
-  const enteredAt = timeText(inputs.model.script, work.queuedElapsedMs);
+export function tokenView(work: BoardWork, { generation }: Runtime): object {
+  const enteredAt = timeText(generation.model.script, work.queuedElapsedMs);
   return {
     id: work.workId,
     placeId: placeId(work.workType, work.state),

@@ -1,8 +1,9 @@
 import { quote } from "../../common";
 import type { BoardWork, Snapshot } from "../../kernel";
 import { HttpError } from "../http-error";
-import { need, readBody } from "../request";
-import { type App, bothPaths, isSessionRoute, type Services } from "./services";
+import { need } from "../request";
+import { shapeOf } from "../unknown-fields";
+import { isSessionRoute, type Routes, readKnown, type Services } from "./services";
 import { tokenView, workView } from "./work-view";
 
 function find(snapshot: Snapshot, workId = ""): BoardWork {
@@ -11,24 +12,29 @@ function find(snapshot: Snapshot, workId = ""): BoardWork {
   return work;
 }
 
-export function workRoutes(app: App, { runtime }: Services): void {
-  app.on("GET", bothPaths("/work/:id"), (c) => {
-    const { snapshot } = runtime.generation.run.step;
-    const work = find(snapshot, c.req.param("id"));
-    return c.json({ ...workView(work, snapshot, runtime), ...(isSessionRoute(c) ? {} : tokenView(work, runtime)) });
-  });
+export function workRoutes({ runtime }: Services): Routes {
+  return {
+    "GET S/work/{id}": (c) => {
+      const { snapshot } = runtime.generation.run.step;
+      const work = find(snapshot, c.req.param("id"));
+      return c.json({
+        ...workView(c, work, snapshot, runtime),
+        ...(isSessionRoute(c) ? {} : tokenView(work, runtime)),
+      });
+    },
 
-  app.on("POST", bothPaths("/work/:id/move"), async (c) => {
-    const body = await readBody(c, runtime.limits.maxBodyBytes, ["stateName", "requestId"]);
-    const { stateName } = body;
-    const id = body.requestId ?? "";
-    need(typeof stateName === "string", "stateName", "the name of a state");
-    need(typeof id === "string" && id.length <= 512, "requestId", "text of at most 512 characters");
-    if (runtime.generation.moveIds.has(id)) {
-      throw new HttpError(409, `The move ${quote(id)} was already applied.`, "MOVE_WORK_REQUEST_ALREADY_APPLIED");
-    }
-    const workId = c.req.param("id") ?? "";
-    const { snapshot } = runtime.apply({ type: "move", workId, state: stateName, ...(id !== "" && { id }) });
-    return c.json(workView(find(snapshot, workId), snapshot, runtime));
-  });
+    "POST S/work/{id}/move": async (c) => {
+      const body = await readKnown(c, runtime, shapeOf("stateName", "requestId"));
+      const { stateName } = body;
+      const id = body.requestId ?? "";
+      need(typeof stateName === "string", "stateName", "the name of a state");
+      need(typeof id === "string" && id.length <= 512, "requestId", "text of at most 512 characters");
+      if (runtime.generation.moveIds.has(id)) {
+        throw new HttpError(409, `The move ${quote(id)} was already applied.`, "MOVE_WORK_REQUEST_ALREADY_APPLIED");
+      }
+      const workId = c.req.param("id") ?? "";
+      const { snapshot } = runtime.apply({ type: "move", workId, state: stateName, ...(id !== "" && { id }) });
+      return c.json(workView(c, find(snapshot, workId), snapshot, runtime));
+    },
+  };
 }

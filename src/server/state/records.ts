@@ -5,6 +5,7 @@ import { applyPatches, type Checkpoint, type Patch, type StateV1, sealed } from 
 import type { Beginning } from "../generation";
 import type { Pace } from "../pace";
 import { historyFlaw, issueText, parseOrUndefined } from "../saved-run";
+import type { Delivered } from "../webhooks/deliveries";
 import { damage, notState, StateRefusal } from "./store";
 
 const VERSION_PREFIX = "factory-emulator-state/v";
@@ -19,11 +20,9 @@ export interface Header {
 }
 
 /** What the server keeps beside the run. Each entry has all of it, and the last one holds. New fields must be optional. */
-export interface Standing {
+export interface Standing extends Delivered {
   /** Everything that was due up to this virtual time is done. */
   readonly atMs: number;
-  /** The webhook is done with the events before this sequence number. */
-  readonly delivered: number;
   readonly pace?: Pace;
 }
 

@@ -1,0 +1,79 @@
+import { type FactoryEvent, factoryIn } from "../events";
+import type { RunningDispatch } from "../kernel";
+import type { FactoryDefinition, FactoryWorker } from "../model";
+import type { EventLog } from "./event-log";
+
+type Response = FactoryEvent<"DISPATCH_RESPONSE">["payload"];
+
+export interface DispatchRow {
+  readonly id: string;
+  readonly workstation: string;
+  readonly workIds: readonly string[];
+  readonly worker: Pick<FactoryWorker, "type" | "model" | "modelProvider">;
+  /** Absent while it runs. A logical move's has no `completionId`. */
+  readonly end?: Pick<
+    Response,
+    "outcome" | "completionId" | "durationMillis" | "usage" | "failureDetail" | "providerFailure"
+  >;
+}
+
+const MAY_MATTER = /"type":"(DISPATCH_RESPONSE|FACTORY_CHANGE)"/;
+
+/** By station. A value that an argument fills in is not known from the Factory. */
+function workersOf({ workstations = [], workers = [] }: FactoryDefinition): Map<string, DispatchRow["worker"]> {
+  const literal = (text?: string): string | undefined => (!text || text.includes("${") ? undefined : text);
+  const byName = new Map(workers.map((worker) => [worker.name, worker]));
+  return new Map(
+    workstations.map(({ name, worker = "" }) => {
+      const { type, model, modelProvider } = byName.get(worker) ?? {};
+      return [name, { type, model: literal(model), modelProvider: literal(modelProvider) }];
+    }),
+  );
+}
+
+/** The dispatches that have ended in the history. It reads events only when asked, so it costs other clients nothing. */
+export class DispatchLog {
+  readonly #ended = new Map<number, DispatchRow>();
+  #workers = new Map<string, DispatchRow["worker"]>();
+  #next = 0;
+
+  constructor(private readonly history: EventLog) {}
+
+  /** Those that have ended, in that order, and then those that run under the `present` Factory. */
+  rows(present: FactoryDefinition, running: readonly RunningDispatch[]): DispatchRow[] {
+    const { history } = this;
+    if (this.#next === 0 || this.#next < history.start) {
+      const opening = history.start === 0 && factoryIn(history.opening.map((text) => JSON.parse(text)));
+      this.#workers = workersOf(opening || present);
+      this.#next = history.start;
+    }
+    for (; this.#next < history.end; this.#next++) {
+      const text = history.text(this.#next) ?? "";
+      if (MAY_MATTER.test(text)) this.#read(JSON.parse(text));
+    }
+    for (const sequence of this.#ended.keys()) {
+      if (sequence >= history.start) break;
+      this.#ended.delete(sequence);
+    }
+    const open = running.map(({ dispatchId, workstation, workIds }) => this.#row(dispatchId, workstation, workIds));
+    return [...this.#ended.values(), ...open];
+  }
+
+  #read(event: FactoryEvent): void {
+    const factory = factoryIn([event]);
+    if (factory) this.#workers = workersOf(factory);
+    if (event.type !== "DISPATCH_RESPONSE") return;
+    const { dispatchId, workIds = [], sequence } = event.context;
+    // A state that an earlier release stored has logical moves without an id.
+    if (dispatchId === undefined) return;
+    const { transitionId, outcome, completionId, durationMillis, metrics, failureDetail, providerFailure } =
+      event.payload;
+    const usage = event.payload.usage ?? (metrics?.cost === undefined ? undefined : { costUsd: metrics.cost });
+    const end = { outcome, completionId, durationMillis, usage, failureDetail, providerFailure };
+    this.#ended.set(sequence, { ...this.#row(dispatchId, transitionId, workIds), end });
+  }
+
+  #row(id: string, workstation: string, workIds: readonly string[]): DispatchRow {
+    return { id, workstation, workIds, worker: this.#workers.get(workstation) ?? {} };
+  }
+}
