@@ -31,14 +31,19 @@ export class DispatchTally {
   dispatches = 0;
   cost = 0;
   private readonly stations = new Map<string, StationTally>();
-  private readonly byIndex: StationTally[] = [];
+  private byIndex: StationTally[] = [];
   /** By slot. A token's own `queuedMs` stays as it was when the Work is failed. */
   private readonly enteredMs: number[] = [];
 
-  constructor(private readonly outline: Outline) {}
+  constructor(
+    private outline: Outline,
+    private readonly warmUpMs = 0,
+  ) {}
 
   /** Lists the Factory's workstations in their order, even while they are unused. */
-  opened(): void {
+  opened({ net }: Change<"opened">): void {
+    this.outline = net;
+    this.byIndex = [];
     for (const index of this.outline.stations.keys()) this.stationAt(index);
   }
 
@@ -51,7 +56,8 @@ export class DispatchTally {
     station.dispatches++;
     this.dispatches++;
     for (const { place, work } of dispatch.inputs) {
-      if (place !== NO_PLACE) station.waitsMs.add(Math.max(0, dispatch.startedMs - at(this.enteredMs, work.slot)));
+      if (place !== NO_PLACE && nowMs >= this.warmUpMs)
+        station.waitsMs.add(Math.max(0, dispatch.startedMs - at(this.enteredMs, work.slot)));
     }
     station.running.change(1, nowMs);
   }
@@ -78,7 +84,7 @@ export class DispatchTally {
       outcomes: { ACCEPTED: 0, CONTINUE: 0, REJECTED: 0, FAILED: 0 },
       outcomesRead: undefined,
       waitsMs: new SpreadTally(),
-      running: new Level(),
+      running: new Level(this.warmUpMs),
     }));
     return this.byIndex[index];
   }

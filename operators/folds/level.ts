@@ -5,6 +5,9 @@ export class Level {
   private changedMs = 0;
   private areaMs = 0;
 
+  /** The sum leaves out the time before `fromMs`. */
+  constructor(private readonly fromMs = 0) {}
+
   change(by: number, nowMs: number): void {
     this.areaMs = this.totalMs(nowMs);
     this.changedMs = nowMs;
@@ -14,6 +17,6 @@ export class Level {
 
   /** Two units held for three milliseconds make six. */
   totalMs(nowMs: number): number {
-    return this.areaMs + this.value * (nowMs - this.changedMs);
+    return this.areaMs + this.value * Math.max(0, nowMs - Math.max(this.changedMs, this.fromMs));
   }
 }

@@ -4,7 +4,7 @@ import { type PlaceCount, PlaceTally } from "./place-tally";
 import { PoolTally, type ResourceMetrics } from "./pool-tally";
 import { foldChanges } from "./project";
 import { share, shareRows } from "./share";
-import { WorkTally, type WorkTypeMetrics } from "./work-tally";
+import { type Scope, WorkTally, type WorkTypeMetrics } from "./work-tally";
 
 /** A run so far, in numbers. Frozen; a part that did not change keeps its identity. */
 export interface Metrics {
@@ -40,12 +40,12 @@ export class MetricsFold {
   #eventCount = 0;
   #previous: Metrics | undefined;
 
-  constructor(outline: Outline) {
-    this.#work = new WorkTally(outline);
+  constructor(outline: Outline, scope: Scope = {}) {
+    this.#work = new WorkTally(outline, scope);
     this.#places = new PlaceTally(outline);
-    this.#dispatches = new DispatchTally(outline);
-    this.#pools = new PoolTally(outline);
-    this.opened();
+    this.#dispatches = new DispatchTally(outline, scope.warmUpMs);
+    this.#pools = new PoolTally(outline, scope.warmUpMs);
+    this.opened({ type: "opened", net: outline }, 0);
   }
 
   /** Takes each batch of a run from its first, with how many events the batch is. */
@@ -55,8 +55,9 @@ export class MetricsFold {
     this.#eventCount += eventCount;
   }
 
-  opened(): void {
-    for (const tally of [this.#work, this.#places, this.#dispatches, this.#pools]) tally.opened();
+  opened(change: Change<"opened">, nowMs: number): void {
+    for (const tally of [this.#work, this.#places, this.#dispatches]) tally.opened(change);
+    this.#pools.opened(change, nowMs);
   }
 
   entered(change: Change<"entered">, nowMs: number): void {
@@ -81,6 +82,11 @@ export class MetricsFold {
     this.#places.left(change);
   }
 
+  /** By work type: how many Work its lead time is of. */
+  timedCounts(): number[] {
+    return this.#work.timedCounts();
+  }
+
   read(nowMs = this.#nowMs, events = this.#eventCount): Metrics {
     const previous = this.#previous;
     this.#previous = share(previous, {
@@ -90,7 +96,7 @@ export class MetricsFold {
       cost: roundedCost(this.#dispatches.cost),
       work: share(previous?.work, { ...this.#work.totals }),
       places: shareRows(previous?.places, this.#places.places()),
-      workTypes: shareRows(previous?.workTypes, this.#work.workTypes()),
+      workTypes: shareRows(previous?.workTypes, this.#work.workTypes(nowMs)),
       workstations: shareRows(previous?.workstations, this.#dispatches.workstations(nowMs)),
       resources: shareRows(previous?.resources, this.#pools.resources(nowMs)),
     });

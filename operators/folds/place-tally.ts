@@ -17,14 +17,16 @@ export class PlaceTally {
   hasChanged = false;
   /** By type and then by state. */
   private readonly types = new Map<string, Map<string, Counter>>();
-  private readonly byIndex: Counter[] = [];
+  private byIndex: Counter[] = [];
   /** By slot: where it waits, if it does. */
   private readonly waitsIn: (Counter | undefined)[] = [];
 
-  constructor(private readonly outline: Outline) {}
+  constructor(private outline: Outline) {}
 
   /** Lists the Factory's places in their order, even while they are empty. */
-  opened(): void {
+  opened({ net }: Change<"opened">): void {
+    this.outline = net;
+    this.byIndex = [];
     this.hasChanged = true;
     for (const index of this.outline.places.keys()) this.counterAt(index);
   }

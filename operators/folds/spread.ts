@@ -10,19 +10,23 @@ export interface Spread {
 /** Percentiles are exact up to this many distinct values, and within 0.5% past it. The mean is always exact. */
 export const MAX_EXACT_VALUES = 10_000;
 
-const NO_VALUES: Spread = Object.freeze({ mean: 0, p50: 0, p95: 0 });
+export const NO_VALUES: Spread = Object.freeze({ mean: 0, p50: 0, p95: 0 });
+
+/** The nearest rank, from 1, of the median (0) or the 95th percentile (1). */
+export function rankOf(percentile: 0 | 1, count: number): number {
+  return Math.ceil((count * (percentile === 0 ? 50 : 95)) / 100);
+}
 
 /** Where a percentile was last found. It moves little from one read to the next, so the search starts there. */
 interface Cursor {
-  readonly percent: number;
   index: number;
   /** The count of the values before `index`. */
   below: number;
 }
 
 const cursorsAtStart = (): readonly [Cursor, Cursor] => [
-  { percent: 50, index: 0, below: 0 },
-  { percent: 95, index: 0, below: 0 },
+  { index: 0, below: 0 },
+  { index: 0, below: 0 },
 ];
 
 /** Three significant digits, so 900 buckets a decade. `Math.log` is avoided because engines disagree about it. */
@@ -41,9 +45,9 @@ export class SpreadTally {
   private unsorted: number[] = [];
   private cursors = cursorsAtStart();
   private isCoarse = false;
-  private count = 0;
-  private sum = 0;
   private spread: Spread | undefined;
+  count = 0;
+  sum = 0;
 
   add(value: number): void {
     this.total(value, 1);
@@ -59,10 +63,21 @@ export class SpreadTally {
   /** The same object until a value is added or removed. */
   read(): Spread {
     if (this.count === 0) return NO_VALUES;
-    if (this.unsorted.length > 0) this.sort();
-    const [median, high] = this.cursors;
-    this.spread ??= Object.freeze({ mean: this.sum / this.count, p50: this.seek(median), p95: this.seek(high) });
+    this.spread ??= Object.freeze({
+      mean: this.sum / this.count,
+      p50: this.valueAt(rankOf(0, this.count), 0),
+      p95: this.valueAt(rankOf(1, this.count), 1),
+    });
     return this.spread;
+  }
+
+  /** By rank, from 1. It is quick near the rank that was last asked for with the same `percentile`. */
+  valueAt(rank: number, percentile: 0 | 1): number {
+    if (this.unsorted.length > 0) this.sort();
+    const cursor = this.cursors[percentile];
+    while (cursor.below >= rank) cursor.below -= at(this.counts, --cursor.index);
+    while (cursor.below + at(this.counts, cursor.index) < rank) cursor.below += at(this.counts, cursor.index++);
+    return at(this.values, cursor.index);
   }
 
   private total(value: number, times: number): void {
@@ -106,12 +121,5 @@ export class SpreadTally {
     this.counts = [];
     this.cursors = cursorsAtStart();
     for (const [index, value] of values.entries()) this.place(value, at(counts, index));
-  }
-
-  private seek(cursor: Cursor): number {
-    const rank = Math.ceil((this.count * cursor.percent) / 100);
-    while (cursor.below >= rank) cursor.below -= at(this.counts, --cursor.index);
-    while (cursor.below + at(this.counts, cursor.index) < rank) cursor.below += at(this.counts, cursor.index++);
-    return at(this.values, cursor.index);
   }
 }

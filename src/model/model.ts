@@ -22,6 +22,7 @@ import { redactFactory, redactScenario, sensitiveKeys } from "./factory/secrets"
 import { Ids, idHashOf } from "./ids";
 import { factoryHash, scenarioHash } from "./input-hash";
 import type { BatchPlan } from "./scenario/batch";
+import { type Pace, pacedScript } from "./scenario/pace";
 import { checkScenario } from "./scenario/parse";
 import {
   type AnyScenario,
@@ -125,6 +126,11 @@ export class Model {
     const base = Object.keys(capacities).length > 0 ? this.#withCapacities(capacities) : this;
     if (seed === undefined) return base;
     return new Model({ ...base.#given, scenario: withFields(base.#given.scenario, { seed }) }, undefined, base.script);
+  }
+
+  /** The Model in which each Work has the same luck, at another pace. Vary its capacities first, and its seed after. */
+  paced(pace: Pace): Model {
+    return new Model(this.#given, undefined, pacedScript(this.script, this.net, pace));
   }
 
   /**

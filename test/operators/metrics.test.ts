@@ -58,7 +58,7 @@ describe("as an operator", () => {
     const { o, w, s, u } = hosted;
     const [, before, after] = await lastValueFrom(from([[o, w], [s], [u]]).pipe(metrics(), toArray()));
     expect(after?.places).toBe(before?.places);
-    expect(after?.workTypes).toBe(before?.workTypes);
+    expect(after?.work).toBe(before?.work);
     expect(after?.workstations[0]?.outcomes).toBe(before?.workstations[0]?.outcomes);
     expect(after?.workstations).not.toBe(before?.workstations);
   });

@@ -2,10 +2,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { sweep } from "../../src/analysis";
-import { csvText } from "../../src/cli/sweep/csv";
+import { csvText } from "../../src/cli/plan/csv";
+import { PlanProgress } from "../../src/cli/plan/progress";
+import { planText } from "../../src/cli/plan/report";
 import { capacityList } from "../../src/cli/sweep/flags";
-import { SweepProgress } from "../../src/cli/sweep/progress";
-import { sweepText } from "../../src/cli/sweep/report";
+import { sweepReport, sweepRows } from "../../src/cli/sweep/report";
 import { MAIN, workspace } from "../cli/command";
 import { deadEnd, jobs, queueFactory, sometimesStuck, tailor, tailorScenario } from "./support";
 
@@ -38,7 +39,7 @@ test("stuck runs exit 1, and the report's flags repeat one", () => {
   const { code, stdout, stderr } = command(...words("--vary servers=1,2 --runs 20 --csv -"));
   expect(code).toBe(1);
   expect(stdout).toMatch(/^"servers.capacity","runs","averagedRuns","stuckRuns",.*\n1,20,.*\n2,20,.*\n$/);
-  expect(stderr).toMatch(/servers +Stuck runs +Runs averaged/);
+  expect(stderr).toMatch(/servers +Stuck runs +Total time/);
   const flags = stderr.match(/given: (--seed .*)/)[1].split(" ");
   expect(command("run", ".", "--scenario", "week.json", ...flags).stdout).toContain("got stuck");
 });
@@ -49,7 +50,7 @@ test("the text names the bottleneck, and where more capacity stops helping", asy
     scenario: { initialSubmissions: jobs(4) },
     vary: { servers: [1, 2, 4, 8] },
   });
-  const text = sweepText("queue", result).replaceAll("\n  ", " ");
+  const text = planText(sweepReport("queue", result)).replaceAll("\n  ", " ");
   expect(text).toContain("Bottleneck at servers=1: the pool servers, 100% in use. Work waits longest for it at serve.");
   expect(text).toContain(
     "more than 4 stops helping; going on to 8 gains no more than 5%. Going from 2 to 8 cuts total time by 50%.",
@@ -58,8 +59,8 @@ test("the text names the bottleneck, and where more capacity stops helping", asy
 
 test.each(["=1+1", "+1", "-1", "@SUM(A1)"])("the name %s stays text in a CSV", async (name) => {
   const factory = JSON.parse(JSON.stringify(queueFactory(1)).replace(/"(servers|serve|job)"/g, `"${name}"`));
-  const { points } = await sweep({ factory, scenario: { initialSubmissions: jobs(2, name) }, vary: { [name]: [1] } });
-  const cells = csvText(points).split(/[,\n]/);
+  const result = await sweep({ factory, scenario: { initialSubmissions: jobs(2, name) }, vary: { [name]: [1] } });
+  const cells = csvText(sweepRows(result)).split(/[,\n]/);
   const named = cells.filter((cell) => cell.includes(name));
   expect(named).toEqual(expect.arrayContaining([`"'${name}"`, `"'${name}.capacity"`, `"'${name}.leadTimeMs.mean"`]));
   expect(named.filter((cell) => !cell.startsWith(`"'${name}`))).toEqual([]);
@@ -86,10 +87,7 @@ describe("bad flags", () => {
     ["--vary needles", "Write it as in --vary agents=1,2,4."],
     ["--vary needels=1,2", 'error: --vary needels: The Factory has no pool "needels". Did you mean "needles"?'],
     ["--vary needles=1,2 --capacity needles=3", '--capacity and --vary both set the pool "needles".'],
-    [
-      "--vary needles=1,2 --runs 6000000",
-      "error: --runs: That is 12000000 runs over all combinations, and the limit is 10000000.",
-    ],
+    ["--vary needles=1,2 --runs 6000000", "error: --runs: That is 12000000 runs in all, and the limit is 10000000."],
     ["--runs 0", '"0" is not a whole number of at least 1.'],
     ["--jobs 257", "The limit is 256."],
     ["--runs 1000000 --report nowhere/sweep.html", "its folder does not exist"],
@@ -128,7 +126,7 @@ test("progress shows on a terminal alone, with the time left, and is erased", ()
   onTestFinished(() => void vi.useRealTimers());
   const [terminal, pipe] = [true, false].map((isTTY) => {
     const written = [];
-    const progress = new SweepProgress({ isTTY, write: (text) => written.push(text) });
+    const progress = new PlanProgress("Sweeping", { isTTY, write: (text) => written.push(text) });
     progress.update({ doneRuns: 500, totalRuns: 2_000 });
     vi.advanceTimersByTime(10_000);
     progress.stop();

@@ -1,7 +1,7 @@
 import { randomBinomial, randomLcg, randomNormal } from "d3-random";
 import { describe, expect, test } from "vitest";
 import { sweep } from "../../src/analysis";
-import { MeanTally, PairedTally, studentT975, wilson } from "../../src/analysis/sweep/estimate";
+import { MeanTally, PairedTally, wilson } from "../../src/analysis/sweep/estimate";
 import { jobs, queueFactory } from "./support";
 
 const covers = ({ low, high }, truth) => low <= truth && truth <= high;
@@ -49,7 +49,10 @@ describe("the estimates", () => {
     [30, 2.0423],
     [1000, 1.9623],
   ])("Student's t for %d degrees of freedom is the tables' %d", (degrees, value) => {
-    expect(studentT975(degrees)).toBeCloseTo(value, 3);
+    const tally = new MeanTally();
+    for (let index = 0; index <= degrees; index++) tally.add(index % 2);
+    const { mean, high } = tally.estimate();
+    expect((high - mean) / Math.sqrt(tally.varianceOfMean)).toBeCloseTo(value, 3);
   });
 
   test("a share that was never seen keeps a width", () => {

@@ -32,7 +32,7 @@ describeInChromium("the report", () => {
       .getByRole("button", { name: `${pool}=2` })
       .first()
       .waitFor();
-    await page.getByLabel("Chart the capacity of").selectOption(pool);
+    await page.getByLabel("Chart against").selectOption(pool);
     await page
       .getByRole("img", { name: `Total time, by the capacity of ${pool}` })
       .locator("canvas")

@@ -38,7 +38,7 @@ describe("the runs", () => {
   test("each Work's durations are equal at two capacities, and differ between seeds", async () => {
     const { scenarios, runner } = recordingRunner();
     await sweep({ ...tailored, vary: { needles: [1, 4] }, runs: 10, runner });
-    const runs = scenarios.map((scenario) => {
+    const runs = scenarios.slice(0, 20).map((scenario) => {
       const steps = stepsOf({ factory: tailor, scenario });
       const durations = {};
       for (const { type, payload } of eventsOf(steps)) {
@@ -101,7 +101,7 @@ describe("the runs", () => {
   test("only a few tasks are ever out, however many runs are asked for", async () => {
     const stop = new AbortController();
     let [given, mostOut] = [0, 0];
-    const sample = runSweepTask({ ...tailored, runs: [{ seed: "any", capacities: {} }] });
+    const sample = runSweepTask({ kind: "runs", ...tailored, runs: [{ seed: "any", capacities: {} }] });
     async function run(task) {
       given += task.runs.length;
       const [first] = (await sample).samples;
@@ -136,7 +136,7 @@ describe("the runs", () => {
 });
 
 describe("runs that do not get to their end", () => {
-  test("stuck runs are counted and named, and stay out of the means", async () => {
+  test("stuck runs are counted and named, and leave the times unknown", async () => {
     const result = await sweep({ factory: deadEnd, scenario: sometimesStuck, runs: 40 });
     const [{ endings, averagedRuns, problemRuns, problemSeed, stuckShare, virtualElapsedMs, cost }] = result.points;
     expect(endings.stuck).toBeGreaterThan(10);
@@ -146,7 +146,9 @@ describe("runs that do not get to their end", () => {
       endings.stuck,
     ]);
     expect(stuckShare.mean).toBe(endings.stuck / 40);
-    expect([virtualElapsedMs, cost]).toEqual([exactly(3_600_000), exactly(5)]);
+    expect([virtualElapsedMs, cost.mean]).toEqual([null, expect.closeTo((5 * endings.finished) / 40, 9)]);
+    const why = `${endings.stuck} of 40 runs got stuck.`;
+    expect(result.points[0]).toMatchObject({ leadTimeMs: null, whyNull: { virtualElapsedMs: why, leadTimeMs: why } });
     expect(result.notes).toEqual([{ code: "stuck", message: expect.stringContaining(`${endings.stuck} of 40 runs`) }]);
     const { summary } = await summariseRun({ factory: deadEnd, scenario: { ...sometimesStuck, seed: problemSeed } });
     expect(summary.status).toBe("stuck");
@@ -158,14 +160,15 @@ describe("runs that do not get to their end", () => {
     const result = await sweep({ factory: deadEnd, scenario, runs: 40, limits: { maxCompletedDispatches: 1 } });
     const [{ endings, averagedRuns, stuckShare, virtualElapsedMs }] = result.points;
     expect(endings.limit).toBeGreaterThan(10);
-    expect([averagedRuns, stuckShare.mean, virtualElapsedMs]).toEqual([40 - endings.limit, 0, exactly(3_600_000)]);
+    expect([averagedRuns, stuckShare.mean, virtualElapsedMs]).toEqual([40 - endings.limit, 0, null]);
+    expect(result.points[0]).toMatchObject({ cost: null, whyNull: { cost: expect.stringContaining("a limit") } });
     expect(codesOf(result)).toEqual(["limit"]);
   });
 
-  test("a point with no run to average has no means, and is too little capacity", async () => {
+  test("a point whose runs get stuck is too little capacity", async () => {
     const scenario = { initialSubmissions: jobs(1) };
     const { points, advice } = await sweep({ factory: queueFactory(2, 2), scenario, vary: { servers: [0, 1, 2, 3] } });
-    expect(points[1]).toMatchObject({ stuckShare: exactly(1), virtualElapsedMs: null, cost: null, bottleneck: null });
+    expect(points[1]).toMatchObject({ stuckShare: exactly(1), virtualElapsedMs: null, bottleneck: null });
     expect(advice[0].enough).toBe(2);
   });
 

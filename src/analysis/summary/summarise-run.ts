@@ -1,11 +1,12 @@
-import { type Metrics, MetricsFold } from "../../../operators";
+import type { Metrics } from "../../../operators";
 import { FactoryEmulatorExecutionPausedError, LedgerSnapshot, type Limits, openRun, type Snapshot } from "../../kernel";
 import type { Model } from "../../model";
 import { batchesOf, type EmulateOptions, readInputs, type Step, stepsOf } from "../../run";
 import { type FailureCause, FailureCauses } from "./failure-causes";
 import { checkLoad } from "./load";
+import { type RunFigures, RunFold } from "./run-fold";
 import { strandedOn } from "./stranded";
-import { type Ending, type Figures, figuresOf, type Summary, summarise } from "./summary";
+import { type Ending, type Summary, summarise } from "./summary";
 
 export type SummaryOptions = Pick<EmulateOptions, "factory" | "scenario" | "limits" | "sink"> & {
   /** Called after each batch. */
@@ -31,14 +32,18 @@ interface Followed extends Pick<RunReport, "failures" | "limit"> {
 }
 
 /** A function of its own, so that the kernel and the fold are let go before the board is explained. */
-async function follow(model: Model, { limits, sink, onProgress }: Omit<SummaryOptions, "factory">): Promise<Followed> {
-  const fold = new MetricsFold(model.net);
+async function follow(
+  model: Model,
+  fold: RunFold,
+  { limits, sink, onProgress }: Omit<SummaryOptions, "factory">,
+): Promise<Followed> {
   const failures = new FailureCauses(model.net);
   const run = openRun(model, { limits, sink });
   let limit: FactoryEmulatorExecutionPausedError | undefined;
   try {
-    await batchesOf(run).forEach(({ changes, commit, eventCount }) => {
-      fold.add(changes, commit.counters.nowMs, eventCount);
+    await batchesOf(run).forEach((batch) => {
+      const { changes, commit } = batch;
+      fold.add(batch);
       failures.add(changes);
       onProgress?.(commit.counters.nowMs, commit.counters.events);
     });
@@ -47,7 +52,12 @@ async function follow(model: Model, { limits, sink, onProgress }: Omit<SummaryOp
     // A copy, since the original's stack trace holds the kernel.
     limit = new FactoryEmulatorExecutionPausedError(error.diagnostic, error.workstations);
   }
-  return { last: stepsOf(run)(limit ? "limit" : run.ending), metrics: fold.read(), failures: failures.read(), limit };
+  return {
+    last: stepsOf(run)(limit ? "limit" : run.ending),
+    metrics: fold.metrics.read(),
+    failures: failures.read(),
+    limit,
+  };
 }
 
 /**
@@ -57,7 +67,7 @@ async function follow(model: Model, { limits, sink, onProgress }: Omit<SummaryOp
 export async function summariseRun(options: SummaryOptions): Promise<RunReport> {
   const { model } = readInputs(options);
   checkLoad(model.script, options.limits);
-  const { last, metrics, failures, limit } = await follow(model, options);
+  const { last, metrics, failures, limit } = await follow(model, new RunFold(model), options);
   const { status, snapshot } = last;
   const end = { status: status as Ending, snapshot };
   const stranded = strandedOn(model, status, LedgerSnapshot.boardOf(snapshot));
@@ -65,18 +75,22 @@ export async function summariseRun(options: SummaryOptions): Promise<RunReport> 
 }
 
 /** A run's figures alone. It makes no event and keeps no ledger, which is most of what a summary costs. */
-export async function figuresOfRun(model: Model, limits: Limits | undefined): Promise<Figures> {
-  const fold = new MetricsFold(model.net);
+export async function figuresOfRun(
+  model: Model,
+  { limits, warmUpMs }: { limits?: Limits | undefined; warmUpMs?: number },
+): Promise<RunFigures> {
   const run = openRun(model, { limits, keepsRows: false });
   try {
-    await batchesOf(run).forEach(({ changes, commit, eventCount }) => {
-      fold.add(changes, commit.counters.nowMs, eventCount);
+    const fold = new RunFold(model, warmUpMs);
+    await batchesOf(run).forEach((batch) => {
+      fold.add(batch);
     });
-    return figuresOf(model, run.ending, run, fold.read());
+    return fold.figures(run.ending, run);
   } catch (error) {
     if (!(error instanceof FactoryEmulatorExecutionPausedError)) throw error;
     // A limit leaves a run half way through a batch, and only a ledger has the board before that.
-    const { last, metrics } = await follow(model, { limits });
-    return figuresOf(model, "limit", LedgerSnapshot.boardOf(last.snapshot), metrics);
+    const fold = new RunFold(model, warmUpMs);
+    const { last } = await follow(model, fold, { limits });
+    return fold.figures("limit", LedgerSnapshot.boardOf(last.snapshot));
   }
 }

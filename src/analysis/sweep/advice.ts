@@ -2,23 +2,30 @@ import { at } from "../../common";
 import type { ContentionTally } from "./contention-tally";
 import type { Axis, Design } from "./design";
 import { type Estimate, PairedTally } from "./estimate";
-import { finishedWork, isAveraged, type RunSample } from "./task";
+import { finishedOf, isAveraged, leadTimeOf, type RunSample } from "./run-sample";
+import type { Settings } from "./runs-task";
 
-/** More capacity helps if it improves some measure by more than this share. */
+/** A change helps if it improves some measure by more than this share. */
 export const LEAST_GAIN = 0.05;
 
-/** What the largest capacity tried gains over this one, as shares: 0.2 is 20% better. Null where no seed has both. */
+/** A capacity starves a work type if the largest gains this share of that type's lead time or finished Work. */
+const STARVING_GAIN = 0.5;
+
+/** What the largest capacity tried gains over this one, as shares: 0.2 is 20% better. */
 export interface SweepGain {
   readonly capacity: number;
+  /** These two are null if any run with this capacity got stuck or met a limit. */
   readonly elapsedTime: Estimate | null;
   readonly leadTime: Estimate | null;
   readonly finishedWork: Estimate | null;
   /** Runs that are neither stuck nor stopped by a limit. */
   readonly averagedRuns: Estimate | null;
+  /** Those that take over twice as long with this capacity, or of which under half as much finishes. */
+  readonly starvedWorkTypes: readonly string[];
 }
 
-/** How much of one pool is enough, with every other varied pool at its largest. */
-export interface SweepAdvice {
+/** How much of one pool is enough, with every other varied pool at its largest, and the other settings as given. */
+export interface SweepAdvice extends Omit<Settings, "capacities"> {
   readonly resource: string;
   /** The least capacity tried past which more stops helping. Null if even the largest may be too little. */
   readonly enough: number | null;
@@ -33,42 +40,50 @@ class GainTally {
   private readonly leadTime = new PairedTally();
   private readonly finishedWork = new PairedTally();
   private readonly averagedRuns = new PairedTally();
+  private readonly types: readonly { name: string; leadTime: PairedTally; finished: PairedTally }[];
 
   constructor(
     private readonly capacity: number,
     readonly pointIndex: number,
-  ) {}
-
-  add(smaller: RunSample, largest: RunSample): void {
-    this.averagedRuns.add(Number(isAveraged(largest)), Number(isAveraged(smaller)));
-    if (!isAveraged(smaller) || !isAveraged(largest)) return;
-    const [before, after] = [finishedWork(smaller), finishedWork(largest)];
-    this.elapsedTime.add(smaller.virtualElapsedMs, largest.virtualElapsedMs);
-    this.leadTime.add(before.leadTimeMs, after.leadTimeMs);
-    this.finishedWork.add(after.count, before.count);
+    typeNames: readonly string[],
+  ) {
+    this.types = typeNames.map((name) => ({ name, leadTime: new PairedTally(), finished: new PairedTally() }));
   }
 
-  /** One pair gives a gain, but no interval to judge it by. */
-  get restsOnOnePair(): boolean {
-    return this.elapsedTime.count === 1 || this.averagedRuns.count === 1;
+  add(smaller: RunSample, largest: RunSample): void {
+    const elapsedMs = (sample: RunSample): number | null => (isAveraged(sample) ? sample.virtualElapsedMs : null);
+    this.averagedRuns.add(Number(isAveraged(largest)), Number(isAveraged(smaller)));
+    this.elapsedTime.add(elapsedMs(smaller), elapsedMs(largest));
+    this.leadTime.add(leadTimeOf(smaller), leadTimeOf(largest));
+    this.finishedWork.add(finishedOf(largest), finishedOf(smaller));
+    for (const [index, { leadTime, finished }] of this.types.entries()) {
+      const [before, after] = [at(smaller.workTypes, index), at(largest.workTypes, index)];
+      leadTime.add(before.leadTimeMs.mean, after.leadTimeMs.mean);
+      finished.add(after.finished, before.finished);
+    }
   }
 
   read(): SweepGain {
+    const isStarving = (gain: PairedTally): boolean => (gain.estimate()?.mean ?? 0) > STARVING_GAIN;
+    const starved = this.types.filter(({ leadTime, finished }) => isStarving(leadTime) || isStarving(finished));
     return {
       capacity: this.capacity,
       elapsedTime: this.elapsedTime.estimate(),
       leadTime: this.leadTime.estimate(),
       finishedWork: this.finishedWork.estimate(),
       averagedRuns: this.averagedRuns.estimate(),
+      starvedWorkTypes: starved.map(({ name }) => name),
     };
   }
 }
 
 /** The index of the least capacity from which on no gain is worth having, judged at one end of the intervals. */
 function firstEnough(gains: readonly SweepGain[], end: keyof Estimate): number {
-  const helps = ({ capacity: _, ...measures }: SweepGain): boolean =>
-    Object.values(measures).some((gain) => gain !== null && gain[end] > LEAST_GAIN);
-  return gains.findLastIndex(helps) + 1;
+  const fallsShort = ({ elapsedTime, leadTime, finishedWork, averagedRuns, starvedWorkTypes }: SweepGain): boolean =>
+    starvedWorkTypes.length > 0 ||
+    (averagedRuns?.mean ?? 0) > 0 ||
+    [elapsedTime, leadTime, finishedWork].some((gain) => gain !== null && gain[end] > LEAST_GAIN);
+  return gains.findLastIndex(fallsShort) + 1;
 }
 
 /**
@@ -77,38 +92,56 @@ function firstEnough(gains: readonly SweepGain[], end: keyof Estimate): number {
  */
 export class AdviceTally {
   private readonly gains: readonly GainTally[];
-  private readonly hasDraws: boolean;
+  private readonly settings: Settings;
 
-  constructor(
+  /** `strideOfAxis` points lie between two capacities of the pool, and the largest is at `largestIndex`. */
+  private constructor(
     private readonly axis: Axis,
-    { axes, points, hasDraws }: Design,
+    readonly largestIndex: number,
+    strideOfAxis: number,
+    { points, models }: Design,
   ) {
-    this.hasDraws = hasDraws;
-    const isOnAxis = (index: number): boolean =>
-      axes.every(({ pool, capacities }) => pool === axis.pool || at(points, index)[pool] === capacities.at(-1));
-    const indexes = [...points.keys()].filter(isOnAxis).slice(0, -1);
-    this.gains = indexes.map((pointIndex, step) => new GainTally(at(axis.capacities, step), pointIndex));
+    const typeNames = [...at(models, largestIndex).net.workTypes.keys()];
+    const smaller = axis.values.slice(0, -1);
+    this.settings = at(points, largestIndex);
+    this.gains = smaller.map(
+      (capacity, step) => new GainTally(capacity, largestIndex - (smaller.length - step) * strideOfAxis, typeNames),
+    );
+  }
+
+  /** One for each pool with two capacities or more, at each combination of the other settings. */
+  static allOf(design: Design): AdviceTally[] {
+    const { pools, points } = design;
+    const sizeOf = (axes: readonly Axis[]): number => axes.reduce((size, { values }) => size * values.length, 1);
+    return [...points.keys()]
+      .filter((index) => (index + 1) % sizeOf(pools) === 0)
+      .flatMap((largest) =>
+        pools.flatMap((axis, index) =>
+          axis.values.length > 1 ? new AdviceTally(axis, largest, sizeOf(pools.slice(index + 1)), design) : [],
+        ),
+      );
   }
 
   /** `samples` are one seed's, by point. */
   add(samples: readonly RunSample[]): void {
-    for (const gain of this.gains) gain.add(at(samples, gain.pointIndex), at(samples, samples.length - 1));
+    for (const gain of this.gains) gain.add(at(samples, gain.pointIndex), at(samples, this.largestIndex));
   }
 
-  /** `largest` is the use of the pools at the last point. */
-  read(largest: ContentionTally): SweepAdvice {
-    const { pool, capacities } = this.axis;
+  /** `largest` is the use of the pools at the largest point, and `bottleneck` the pool that holds it back. */
+  read(largest: ContentionTally, bottleneck: string | null | undefined, hasIntervals: boolean): SweepAdvice {
+    const { name: pool, values: capacities } = this.axis;
+    const { capacities: _, ...others } = this.settings;
     const gains = this.gains.map((gain) => gain.read());
     const index = firstEnough(gains, "mean");
     const enough = at(capacities, index);
     // Capacities that lie close together differ little, however short the pool is.
-    const isTooNarrow = largest.bottleneck()?.resource === pool && at(capacities, gains.length) < 2 * enough;
-    const mayNeedMore = isTooNarrow || (index === gains.length && largest.hasQueue(pool));
-    const lacksIntervals = this.hasDraws && this.gains.some(({ restsOnOnePair }) => restsOnOnePair);
+    const isTooNarrow = bottleneck === pool && at(capacities, gains.length) < 2 * enough;
+    const stillQueues = index === gains.length && largest.queuedPools().includes(pool);
     return {
       resource: pool,
-      enough: mayNeedMore ? null : enough,
-      isSettled: !lacksIntervals && firstEnough(gains, "low") === firstEnough(gains, "high"),
+      ...others,
+      enough: isTooNarrow || stillQueues || largest.starvesAny(pool) ? null : enough,
+      isSettled: hasIntervals && firstEnough(gains, "low") === firstEnough(gains, "high"),
       gains,
     };
   }

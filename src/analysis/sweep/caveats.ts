@@ -2,11 +2,10 @@ import { at } from "../../common";
 import type { Model } from "../../model";
 import { type Assumption, stationAssumptions } from "../summary/assumptions";
 import { listNames } from "../summary/list-names";
-import type { Design } from "./design";
-import type { SweepPoint } from "./point-tally";
-import { isAveraged, type RunSample } from "./task";
+import type { Plan } from "./plan";
+import { isAveraged, type RunSample } from "./run-sample";
 
-/** Something to know before trusting a sweep's figures. */
+/** Something to know before trusting the figures. */
 export interface SweepNote {
   readonly code:
     | "no-draws"
@@ -15,6 +14,8 @@ export interface SweepNote {
     | "stuck"
     | "limit"
     | "horizon"
+    | "no-end"
+    | "warm-up"
     | "stranded-work"
     | "refused"
     | "expect-not-met"
@@ -24,11 +25,24 @@ export interface SweepNote {
 
 /** Gathers, over all points, what the figures do not show. */
 export class Caveats {
-  private readonly counts = { all: 0, stuck: 0, limit: 0, cutShort: 0, stranded: 0, refused: 0, unmet: 0 };
+  private readonly counts = {
+    all: 0,
+    stuck: 0,
+    limit: 0,
+    cutShort: 0,
+    endless: 0,
+    brief: 0,
+    stranded: 0,
+    refused: 0,
+    unmet: 0,
+  };
   private readonly workstations: { name: string; dispatches: number }[];
   private readonly workTypes: { name: string; finished: number; unfinished: number }[];
 
-  constructor(private readonly model: Model) {
+  constructor(
+    private readonly model: Model,
+    private readonly plan: Plan,
+  ) {
     this.workstations = model.net.stations.map(({ name }) => ({ name, dispatches: 0 }));
     this.workTypes = [...model.net.workTypes.keys()].map((name) => ({ name, finished: 0, unfinished: 0 }));
   }
@@ -38,7 +52,9 @@ export class Caveats {
     const { status, work } = sample;
     counts.all++;
     if (status === "stuck" || status === "limit") counts[status]++;
-    if (status === "horizon" && work.unfinished > 0) counts.cutShort++;
+    if (status === "horizon" && (work.unfinished > 0 || !sample.isWhole)) counts.cutShort++;
+    if (status === "horizon" && sample.isWhole) counts.endless++;
+    if (this.plan.warmUpMs > 0 && sample.sent.count === 0) counts.brief++;
     if (isAveraged(sample) && work.stranded + sample.unroutable > 0) counts.stranded++;
     if (sample.hasRefusals) counts.refused++;
     if (sample.missesExpectation) counts.unmet++;
@@ -57,12 +73,13 @@ export class Caveats {
   }
 
   /** `varies` is whether any two runs of one point differed. */
-  notes({ hasDraws, runs, axes }: Design, points: readonly SweepPoint[], varies: boolean): SweepNote[] {
-    const { all, stuck, limit, cutShort, stranded, refused, unmet } = this.counts;
+  notes(varies: boolean, variedPools: readonly string[] = []): SweepNote[] {
+    const { hasDraws, runs, deadlineMs } = this.plan;
+    const { all, stuck, limit, cutShort, endless, brief, stranded, refused, unmet } = this.counts;
     const claimed = new Set(this.model.net.stations.flatMap(({ claims }) => claims.map(({ pool }) => pool.name)));
-    const unclaimed = axes.map(({ pool }) => pool).filter((pool) => !claimed.has(pool));
+    const unclaimed = variedPools.filter((pool) => !claimed.has(pool));
     const some = (count: number): string => (all === 1 ? "The run" : `${count} of ${all} runs`);
-    const leftOut = "Such runs count in the shares alone, so the other figures are those of the luckier runs.";
+    const leftOut = "Such a run misses every deadline and budget, and leaves the mean times unknown.";
     const candidates: [applies: boolean, code: SweepNote["code"], message: string][] = [
       [
         !hasDraws,
@@ -74,11 +91,7 @@ export class Caveats {
         "runs-alike",
         "All runs of a point were alike, although the scenario has draws: they were never reached, or too rare to show.",
       ],
-      [
-        hasDraws && points.some(({ averagedRuns }) => averagedRuns === 1),
-        "one-run",
-        "A mean of one run has no interval, and says little. Ask for more runs.",
-      ],
+      [hasDraws && runs === 1, "one-run", "A mean of one run has no interval, and says little. Ask for more runs."],
       [
         stuck > 0,
         "stuck",
@@ -88,7 +101,17 @@ export class Caveats {
       [
         cutShort > 0,
         "horizon",
-        `${some(cutShort)} reached the horizon with Work unfinished. Lead times cover only finished Work, so they read low where a queue grows.`,
+        `${some(cutShort)} reached the horizon with Work unfinished. That Work counts with its age so far, and would take longer yet.`,
+      ],
+      [
+        endless > 0 && deadlineMs !== undefined,
+        "no-end",
+        `${some(endless)} went on until the horizon, and so missed the deadline. To time a backlog, give each stream of arrivals a \`count\`, and a Factory with schedules \`endWhen: backlog-done\`.`,
+      ],
+      [
+        brief > 0,
+        "warm-up",
+        `${some(brief)} had no Work sent in after the warm-up, so the failed share says nothing of them. Shorten it.`,
       ],
       [stranded > 0, "stranded-work", `${some(stranded)} had stranded or unroutable Work at the horizon.`],
       [refused > 0, "refused", `${some(refused)} refused Work that the scenario sent. \`run\` says why.`],

@@ -1,21 +1,24 @@
 import { at } from "../../common";
 import type { Net, Pool } from "../../model";
 import { type Estimate, MeanTally } from "./estimate";
-import type { RunSample } from "./task";
+import type { RunSample } from "./run-sample";
 
 export interface SweepResource {
   readonly name: string;
   readonly capacity: number;
-  /** The most units in use at once, in any averaged run. */
+  /** The most units in use at once, in any run. */
   readonly peak: number;
   readonly utilization: Estimate | null;
 }
 
-export interface SweepBottleneck {
-  /** The busiest pool for which Work queues. Null if Work queues for none. */
-  readonly resource: string | null;
-  /** Where Work waits longest for that pool; without one, where it spends the most time being worked on. */
-  readonly workstation: string;
+/** Sums over the runs. */
+interface StationTimes {
+  readonly name: string;
+  /** With `unservedMs`. */
+  waitMs: number;
+  /** Of the Work that still waited for it at the end. */
+  unservedMs: number;
+  busyMs: number;
 }
 
 interface PoolRuns {
@@ -28,23 +31,19 @@ interface PoolRuns {
   queuedMs: number;
 }
 
-/** Waits shorter than this share of all waiting and working time make no bottleneck. */
+/** Waits shorter than this share of all waiting and working time are no queue. */
 const LEAST_WAITING_SHARE = 0.05;
 
-function greatest<Item>(items: readonly Item[], size: (item: Item) => number): Item | undefined {
-  return items.reduce<Item | undefined>(
-    (best, item) => (size(item) > (best === undefined ? 0 : size(best)) ? item : best),
-    undefined,
-  );
-}
-
-/** How the pools were used at one point, and where the time went. */
+/** How the pools were used at one point, and where the time went. That suggests a bottleneck, but proves none. */
 export class ContentionTally {
   private readonly uses: readonly PoolRuns[];
-  private readonly stations: readonly { name: string; waitMs: number; busyMs: number }[];
+  private readonly stations: readonly StationTimes[];
 
-  constructor({ pools, stations }: Net) {
-    this.stations = stations.map(({ name }) => ({ name, waitMs: 0, busyMs: 0 }));
+  constructor(
+    { pools, stations }: Net,
+    private readonly warmUpMs = 0,
+  ) {
+    this.stations = stations.map(({ name }) => ({ name, waitMs: 0, unservedMs: 0, busyMs: 0 }));
     this.uses = pools.map((pool) => {
       const claims = stations.flatMap(({ index, claims }) =>
         claims.filter((claim) => claim.pool === pool).map(({ units }) => ({ index, units })),
@@ -55,11 +54,13 @@ export class ContentionTally {
     });
   }
 
-  add({ resources, workstations }: RunSample): void {
-    const waitsMs = workstations.map(({ dispatches, waitMs }) => dispatches * waitMs.mean);
+  add({ resources, workstations, unservedMs, virtualElapsedMs }: RunSample): void {
+    const waitsMs = workstations.map(
+      ({ dispatches, waitMs }, index) => dispatches * waitMs.mean + (unservedMs[index] ?? 0),
+    );
     for (const use of this.uses) {
       const { peak, utilization } = at(resources, use.pool.index);
-      use.utilization.add(utilization);
+      if (this.warmUpMs === 0 || virtualElapsedMs > this.warmUpMs) use.utilization.add(utilization);
       use.peak = Math.max(use.peak, peak);
       // Work also waits for partners and dependencies, so a pool that had room throughout is not to blame.
       if (peak + use.largestClaim <= use.pool.capacity) continue;
@@ -67,12 +68,9 @@ export class ContentionTally {
     }
     for (const [index, station] of this.stations.entries()) {
       station.waitMs += at(waitsMs, index);
+      station.unservedMs += unservedMs[index] ?? 0;
       station.busyMs += at(workstations, index).busyMs;
     }
-  }
-
-  hasQueue(name: string): boolean {
-    return this.queuedFor().some(({ pool }) => pool.name === name);
   }
 
   resources(): SweepResource[] {
@@ -80,21 +78,40 @@ export class ContentionTally {
       name,
       capacity,
       peak,
-      utilization: utilization.estimate(1),
+      utilization: utilization.estimate(0, 1),
     }));
   }
 
-  bottleneck(): SweepBottleneck | null {
-    const busiest = greatest(this.queuedFor(), ({ utilization }) => utilization.mean);
-    const claimants = busiest?.stationIndexes.map((index) => at(this.stations, index));
-    const station = claimants
-      ? greatest(claimants, ({ waitMs }) => waitMs)
-      : greatest(this.stations, ({ busyMs }) => busyMs);
-    return station ? { resource: busiest?.pool.name ?? null, workstation: station.name } : null;
+  /** The pools for which Work queues, the most utilized first. */
+  queuedPools(): string[] {
+    const totalMs = this.stations.reduce((sum, { waitMs, busyMs }) => sum + waitMs + busyMs, 0);
+    return this.uses
+      .filter(({ queuedMs }) => queuedMs > LEAST_WAITING_SHARE * totalMs)
+      .sort((a, b) => b.utilization.mean - a.utilization.mean)
+      .map(({ pool }) => pool.name);
   }
 
-  private queuedFor(): PoolRuns[] {
-    const totalMs = this.stations.reduce((sum, { waitMs, busyMs }) => sum + waitMs + busyMs, 0);
-    return this.uses.filter(({ queuedMs }) => queuedMs > LEAST_WAITING_SHARE * totalMs);
+  /** Those that took any time, the one that took most first. */
+  busyStations(): string[] {
+    return this.stations
+      .filter(({ busyMs }) => busyMs > 0)
+      .sort((a, b) => b.busyMs - a.busyMs)
+      .map(({ name }) => name);
+  }
+
+  /** The workstation at which Work waits longest for a pool that has a claimant. */
+  longestWaitFor(pool: string): string {
+    return this.claimantsOf(pool).reduce((worst, one) => (one.waitMs > worst.waitMs ? one : worst)).name;
+  }
+
+  /** Whether most of some claimant's time is that of Work which never got its turn. */
+  starvesAny(pool: string): boolean {
+    if (!this.uses.some((use) => use.pool.name === pool && use.queuedMs > 0)) return false;
+    return this.claimantsOf(pool).some(({ waitMs, unservedMs, busyMs }) => 2 * unservedMs > waitMs + busyMs);
+  }
+
+  private claimantsOf(name: string): StationTimes[] {
+    const indexes = this.uses.find(({ pool }) => pool.name === name)?.stationIndexes ?? [];
+    return indexes.map((index) => at(this.stations, index));
   }
 }

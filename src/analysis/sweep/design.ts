@@ -1,124 +1,190 @@
-import { FactoryEmulatorConfigurationError, type Issue, isObject, type Path, quote, suggestion } from "../../common";
-import type { Limits } from "../../kernel";
+import { FactoryEmulatorConfigurationError, isObject, type Path, quote, suggestion } from "../../common";
 import {
   asV2,
   declarationsOf,
   defaultWork,
-  type FactoryDefinition,
-  isFixed,
   type Model,
   normaliseScenario,
-  outcomesOf,
+  parameterNamed,
   parseFactory,
-  type ScenarioOutcome,
   type ScenarioV2,
 } from "../../model";
 import { type EmulateOptions, readInputs } from "../../run";
 import { checkLoad } from "../summary/load";
-import type { Capacities } from "./task";
+import { isWhole, type Refusals } from "./plan";
+import { modelWith, type Settings, type Subject } from "./runs-task";
 
-export const DEFAULT_RUNS = 100;
 export const MAX_POINTS = 1_000;
-export const MAX_TOTAL_RUNS = 10_000_000;
+const MOST_FACTOR = 1_000;
 
-export interface DesignOptions extends Pick<EmulateOptions, "factory" | "scenario" | "limits"> {
-  /** The capacities to try for each pool. Every combination is a point. Default: one point, as the scenario has it. */
+export type SubjectOptions = Pick<EmulateOptions, "factory" | "scenario" | "limits">;
+
+/** Every combination of these is a point. With none there is one, as the scenario has it. */
+export interface AxisOptions {
+  /** The capacities to try for each pool. */
   vary?: Readonly<Record<string, readonly number[]>> | undefined;
-  /** At each point. Default: 100, or 1 if the scenario has no draws. */
-  runs?: number | undefined;
+  /** For each workstation, how many times as fast it works. */
+  varySpeed?: Readonly<Record<string, readonly number[]>> | undefined;
+  /** How many times as fast the arrivals come. */
+  varyLoad?: readonly number[] | undefined;
+  /** The values to try for each invocation argument. */
+  varyArg?: Readonly<Record<string, readonly (string | number | boolean)[]>> | undefined;
 }
 
-/** A varied pool, and its capacities in rising order. */
-export interface Axis {
-  readonly pool: string;
-  readonly capacities: readonly number[];
+/** What is varied, and its values: numbers rise, and texts keep their order. */
+export interface Axis<Value = number> {
+  readonly name: string;
+  readonly values: readonly Value[];
 }
 
-/** A sweep's checked inputs. */
 export interface Design {
-  readonly model: Model;
-  /** These two hold the secrets, and go to the runner. */
-  readonly factory: FactoryDefinition;
-  readonly scenario: ScenarioV2;
-  readonly limits: Limits | undefined;
-  readonly axes: readonly Axis[];
-  /** The last axis changes fastest, so the last point has the most of every pool. */
-  readonly points: readonly Capacities[];
-  readonly runs: number;
-  readonly hasDraws: boolean;
+  readonly pools: readonly Axis[];
+  /** Pools change fastest, so the points that differ in capacities alone lie together, and their last has the most. */
+  readonly points: readonly Settings[];
+  /** By point. */
+  readonly models: readonly Model[];
 }
 
-type Refuse = (path: Path, message: string) => void;
-
-function isWhole(value: unknown, least: number): value is number {
-  return Number.isSafeInteger(value) && Number(value) >= least;
+/** @throws FactoryEmulatorConfigurationError for bad input. */
+export function readSubject({ factory: given, scenario, limits }: SubjectOptions): Subject & { model: Model } {
+  const { model } = readInputs({ factory: given, scenario, limits });
+  const factory = parseFactory(given);
+  checkLoad(model.script, limits);
+  const whole = asV2(scenario ?? { initialSubmissions: defaultWork(factory) });
+  return { model, factory, scenario: normaliseScenario({ ...whole }) as ScenarioV2, limits };
 }
 
-function readAxes(vary: unknown, factory: FactoryDefinition, refuse: Refuse): Axis[] {
-  if (!isObject(vary)) {
-    refuse(["vary"], "Must map each pool to its capacities, as in { agents: [1, 2, 4] }.");
+interface ValueKind<Value> {
+  readonly wanted: string;
+  accepts(item: unknown): boolean;
+  arrange(items: readonly unknown[]): Value[];
+}
+
+const rising = (items: readonly unknown[]): number[] => [...new Set(items as number[])].sort((a, b) => a - b);
+
+const CAPACITIES: ValueKind<number> = {
+  wanted: "whole numbers, each at least 0",
+  accepts: (item) => isWhole(item, 0),
+  arrange: rising,
+};
+const FACTORS: ValueKind<number> = {
+  wanted: `numbers, each from ${1 / MOST_FACTOR} to ${MOST_FACTOR}`,
+  accepts: (item) => typeof item === "number" && item >= 1 / MOST_FACTOR && item <= MOST_FACTOR,
+  arrange: rising,
+};
+const TEXTS: ValueKind<string> = {
+  wanted: "texts",
+  accepts: (item) => ["string", "number", "boolean"].includes(typeof item),
+  arrange: (items) => [...new Set(items.map(String))],
+};
+
+class AxisReader {
+  constructor(
+    private readonly subject: Subject & { model: Model },
+    private readonly options: AxisOptions,
+    private readonly refusals: Refusals,
+  ) {}
+
+  pools(): Axis[] {
+    const { pools } = declarationsOf(this.subject.factory);
+    return this.#axes("vary", "pool", CAPACITIES, (key, refuse) => {
+      const hint = pools.size > 0 ? suggestion(key, pools.keys()) : " It declares no resources.";
+      return pools.get(key)?.name ?? refuse(`The Factory has no pool ${quote(key)}.${hint}`);
+    });
+  }
+
+  speeds(): Axis[] {
+    const stations = new Map(this.subject.model.net.stations.map((station) => [station.name, station]));
+    return this.#axes("varySpeed", "workstation", FACTORS, (key, refuse) => {
+      const kind = stations.get(key)?.kind;
+      if (!kind) return refuse(`The Factory has no workstation ${quote(key)}.${suggestion(key, stations.keys())}`);
+      return kind === "logical" ? refuse("A logical move takes no time, so it has no speed.") : key;
+    });
+  }
+
+  loads(): number[] | undefined {
+    const { varyLoad } = this.options;
+    if (varyLoad === undefined) return undefined;
+    if (this.subject.model.script.arrivals.length === 0) {
+      this.refusals.add(["varyLoad"], "The load is the pace of the scenario's `arrivals`, and it has none.");
+    }
+    return this.#values(["varyLoad"], varyLoad, FACTORS);
+  }
+
+  args(): Axis<string>[] {
+    const { factory } = this.subject;
+    return this.#axes("varyArg", "argument", TEXTS, (key, refuse) => {
+      const parameter = parameterNamed(factory, key);
+      if (!parameter?.sensitive) return parameter?.name ?? key;
+      return refuse("The argument is sensitive, and a sweep's results would show its values.");
+    });
+  }
+
+  #axes<Value>(
+    option: "vary" | "varySpeed" | "varyArg",
+    noun: string,
+    kind: ValueKind<Value>,
+    resolve: (key: string, refuse: (message: string) => undefined) => string | undefined,
+  ): Axis<Value>[] {
+    const { [option]: given = {} } = this.options;
+    if (!isObject(given)) {
+      this.refusals.add([option], `Must map each ${noun} to a list of ${kind.wanted}.`);
+      return [];
+    }
+    const axes: Axis<Value>[] = [];
+    for (const [key, list] of Object.entries(given)) {
+      const refuse = (message: string): undefined => void this.refusals.add([option, key], message);
+      const name = resolve(key, refuse);
+      if (name === undefined) continue;
+      if (axes.some((axis) => axis.name === name)) refuse(`The ${noun} ${quote(name)} is varied twice.`);
+      else axes.push({ name, values: this.#values([option, key], list, kind) });
+    }
+    return axes;
+  }
+
+  #values<Value>(path: Path, list: unknown, { wanted, accepts, arrange }: ValueKind<Value>): Value[] {
+    if (Array.isArray(list) && list.length > 0 && [...list].every(accepts)) return arrange(list);
+    this.refusals.add(path, `Must be a list of one or more ${wanted}.`);
     return [];
   }
-  const { pools } = declarationsOf(factory);
-  const axes: Axis[] = [];
-  for (const [key, list] of Object.entries(vary)) {
-    const pool = pools.get(key)?.name;
-    const path = ["vary", key];
-    if (pool === undefined) {
-      const hint = pools.size > 0 ? suggestion(key, pools.keys()) : " It declares no resources.";
-      refuse(path, `The Factory has no pool ${quote(key)}.${hint}`);
-    } else if (axes.some((axis) => axis.pool === pool)) refuse(path, `The pool ${quote(pool)} is varied twice.`);
-    else if (!Array.isArray(list) || list.length === 0 || list.findIndex((item) => !isWhole(item, 0)) >= 0) {
-      refuse(path, "Must be a list of one or more whole numbers, each at least 0.");
-    } else axes.push({ pool, capacities: [...new Set<number>(list)].sort((a, b) => a - b) });
-  }
-  return axes;
 }
 
-function isDrawn({ duration = 0, spawn, submit }: ScenarioOutcome): boolean {
-  const items = [spawn, submit].flatMap((batch) => batch?.works ?? []);
-  return !isFixed(duration) || items.some(({ count }) => typeof count === "object");
+/** Each step gives the points that one point becomes along one more axis. */
+type Step = (point: Settings) => Settings[];
+
+function along<Value>(field: "capacities" | "speeds" | "args", { name, values }: Axis<Value>): Step {
+  return (point) => values.map((value) => ({ ...point, [field]: { ...point[field], [name]: value } }));
 }
 
-function scenarioHasDraws(scenario: ScenarioV2): boolean {
-  const { rules = [], arrivals = [] } = scenario;
-  return (
-    rules.some(({ choices = [] }) => choices.filter(({ weight }) => weight !== 0).length > 1) ||
-    outcomesOf(scenario).some(([, outcome]) => isDrawn(outcome)) ||
-    arrivals.some((arrival) => "every" in arrival && !isFixed(arrival.every))
-  );
-}
-
-function checkSize(points: number, runs: unknown, refuse: Refuse): void {
-  if (points > MAX_POINTS) {
-    refuse(["vary"], `That is ${points} combinations, and the limit is ${MAX_POINTS}. Try fewer capacities first.`);
-  }
-  if (!isWhole(runs, 1)) refuse(["runs"], "Must be a whole number of at least 1.");
-  else if (points <= MAX_POINTS && points * runs > MAX_TOTAL_RUNS) {
-    refuse(["runs"], `That is ${points * runs} runs over all combinations, and the limit is ${MAX_TOTAL_RUNS}.`);
+function modelsOf(subject: Subject & { model: Model }, points: readonly Settings[], refusals: Refusals): Model[] {
+  try {
+    return points.map((point) => modelWith(subject.model, subject.scenario, point));
+  } catch (error) {
+    if (!(error instanceof FactoryEmulatorConfigurationError)) throw error;
+    for (const { path, message } of error.diagnostics) refusals.add(["varyArg", ...path.slice(1)], message);
+    return [];
   }
 }
 
 /** @throws FactoryEmulatorConfigurationError for bad input. */
-export function designSweep(options: DesignOptions): Design {
-  const { model } = readInputs({ factory: options.factory, scenario: options.scenario, limits: options.limits });
-  const factory = parseFactory(options.factory);
-  const given = options.scenario ?? { initialSubmissions: defaultWork(factory) };
-  const scenario = normaliseScenario({ ...asV2(given) }) as ScenarioV2;
-  checkLoad(model.script, options.limits);
-  const hasDraws = scenarioHasDraws(scenario);
-  const { vary = {}, runs = hasDraws ? DEFAULT_RUNS : 1 } = options;
-
-  const issues: Issue[] = [];
-  const refuse: Refuse = (path, message) => issues.push({ code: "invalid_sweep", path, message });
-  const axes = readAxes(vary, factory, refuse);
-  const pointCount = axes.reduce((count, { capacities }) => count * capacities.length, 1);
-  checkSize(pointCount, runs, refuse);
-  if (issues.length > 0) throw new FactoryEmulatorConfigurationError(issues);
-
-  let points: Capacities[] = [{}];
-  for (const { pool, capacities } of axes) {
-    points = points.flatMap((point) => capacities.map((capacity) => ({ ...point, [pool]: capacity })));
+export function designSweep(subject: Subject & { model: Model }, options: AxisOptions, refusals: Refusals): Design {
+  const reader = new AxisReader(subject, options, refusals);
+  const [args, loads, speeds, pools] = [reader.args(), reader.loads(), reader.speeds(), reader.pools()];
+  const steps: Step[] = [
+    ...args.map((axis) => along("args", axis)),
+    (point) => loads?.map((load) => ({ ...point, load })) ?? [point],
+    ...speeds.map((axis) => along("speeds", axis)),
+    ...pools.map((axis) => along("capacities", axis)),
+  ];
+  const first: Settings = { capacities: {} };
+  const count = steps.reduce((product, step) => product * step(first).length, 1);
+  if (count > MAX_POINTS) {
+    refusals.add(["vary"], `That is ${count} combinations, and the limit is ${MAX_POINTS}. Try fewer values first.`);
   }
-  return { model, factory, scenario, limits: options.limits, axes, points, runs, hasDraws };
+  refusals.throwIfAny();
+  const points = steps.reduce((sofar, step) => sofar.flatMap(step), [first]);
+  const models = modelsOf(subject, points, refusals);
+  refusals.throwIfAny();
+  if (loads) for (const { script } of models) checkLoad(script, subject.limits);
+  return { pools, points, models };
 }

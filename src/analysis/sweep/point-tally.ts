@@ -1,24 +1,37 @@
 import { at } from "../../common";
 import type { Net } from "../../model";
 import type { Ending } from "../summary/summary";
-import { ContentionTally, type SweepBottleneck, type SweepResource } from "./contention-tally";
-import { type Estimate, exactly, MeanTally, wilson } from "./estimate";
-import { type Capacities, finishedWork, isAveraged, type RunSample } from "./task";
+import { ContentionTally, type SweepResource } from "./contention-tally";
+import { type Estimate, exactly, MeanTally, MeasureTally, shareOfRuns } from "./estimate";
+import type { Plan } from "./plan";
+import { keepsBudget, keepsDeadline } from "./run-row";
+import {
+  doneMsOf,
+  elapsedOf,
+  failedShareOf,
+  finishedOf,
+  leadTimeOf,
+  type RunSample,
+  spentOf,
+  typeLeadTimeOf,
+  wholeCostOf,
+} from "./run-sample";
+import { type Tail, TailTally } from "./tail";
 
 export interface SweepWorkType {
   readonly name: string;
   readonly finished: Estimate | null;
   readonly unfinished: Estimate | null;
-  /** Of each run's mean, over the runs that finished any. */
+  /** Of each run's mean, over the runs that had any. */
   readonly leadTimeMs: Estimate | null;
   /** Of each run's 95th percentile. */
   readonly p95LeadTimeMs: Estimate | null;
 }
 
-/** One combination of capacities. The shares are over all its runs; the rest over `averagedRuns`, or null if none. */
-export interface SweepPoint {
-  /** Of the varied pools. */
-  readonly capacities: Capacities;
+type NullableFigure = "virtualElapsedMs" | "cost" | "leadTimeMs";
+
+/** Many runs of one Factory and scenario. A figure stands for all of them, or is null. */
+export interface Point {
   readonly runs: number;
   readonly endings: Readonly<Record<Ending, number>>;
   /** Those that finished or reached the horizon. */
@@ -27,35 +40,47 @@ export interface SweepPoint {
   readonly problemRuns: number;
   /** The seed of the first of them. */
   readonly problemSeed?: string;
-  /** The share of a run's Work that failed or was unroutable. */
+  /** The share of the Work sent in that failed or was unroutable. */
   readonly failedShare: Estimate;
   /** The share of the runs that got stuck. */
   readonly stuckShare: Estimate;
   readonly virtualElapsedMs: Estimate | null;
+  /** What a run spends, whether or not it gets to its end. */
   readonly cost: Estimate | null;
+  /** Of the time and the cost that it takes to get to the end. */
+  readonly tails: { readonly virtualElapsedMs: Tail; readonly cost: Tail };
+  /** The chance of having finished by the deadline, if one was given. */
+  readonly withinDeadline?: Estimate;
+  /** The chance of getting to the end within the budget, if one was given. */
+  readonly withinBudget?: Estimate;
   /** Work of all types. */
   readonly finished: Estimate | null;
   readonly unfinished: Estimate | null;
+  /** Unfinished Work counts with its age so far. */
   readonly leadTimeMs: Estimate | null;
+  /** For each of these figures that is null, the reason. */
+  readonly whyNull: Readonly<Partial<Record<NullableFigure, string>>>;
   readonly workTypes: readonly SweepWorkType[];
   readonly resources: readonly SweepResource[];
-  readonly bottleneck: SweepBottleneck | null;
 }
 
 class WorkTypeTally {
   private readonly finished = new MeanTally();
   private readonly unfinished = new MeanTally();
-  private readonly leadTimeMs = new MeanTally();
-  private readonly p95LeadTimeMs = new MeanTally();
+  private readonly leadTimeMs = new MeasureTally();
+  private readonly p95LeadTimeMs = new MeasureTally();
 
-  constructor(private readonly name: string) {}
+  constructor(
+    private readonly name: string,
+    private readonly index: number,
+  ) {}
 
-  add({ finished, unfinished, leadTimeMs }: RunSample["workTypes"][number]): void {
+  add(sample: RunSample): void {
+    const { finished, unfinished } = at(sample.workTypes, this.index);
     this.finished.add(finished);
     this.unfinished.add(unfinished);
-    if (finished === 0) return;
-    this.leadTimeMs.add(leadTimeMs.mean);
-    this.p95LeadTimeMs.add(leadTimeMs.p95);
+    this.leadTimeMs.add(typeLeadTimeOf(sample, this.index));
+    this.p95LeadTimeMs.add(typeLeadTimeOf(sample, this.index, "p95"));
   }
 
   read(): SweepWorkType {
@@ -69,81 +94,99 @@ class WorkTypeTally {
   }
 }
 
-/** Folds the runs of one point, and keeps none of them. */
+/** Folds the runs of one point, and keeps two numbers of each. */
 export class PointTally {
   readonly pools: ContentionTally;
   private readonly endings: Record<Ending, number> = { finished: 0, horizon: 0, stuck: 0, limit: 0 };
   private readonly failedShare = new MeanTally();
-  private readonly virtualElapsedMs = new MeanTally();
-  private readonly cost = new MeanTally();
+  private readonly virtualElapsedMs = new MeasureTally();
+  private readonly cost = new MeasureTally();
+  private readonly leadTimeMs = new MeasureTally();
   private readonly finished = new MeanTally();
   private readonly unfinished = new MeanTally();
-  private readonly leadTimeMs = new MeanTally();
+  private readonly tails = { virtualElapsedMs: new TailTally(), cost: new TailTally() };
+  private readonly counts = { runs: 0, problem: 0, inTime: 0, inBudget: 0 };
   private readonly workTypes: readonly WorkTypeTally[];
-  private runs = 0;
-  private problemRuns = 0;
   private problemSeed: string | undefined;
 
   /** `net` has this point's capacities. */
   constructor(
-    private readonly capacities: Capacities,
     net: Net,
+    private readonly plan: Pick<Plan, "hasDraws" | "deadlineMs" | "budget" | "warmUpMs">,
   ) {
-    this.pools = new ContentionTally(net);
-    this.workTypes = [...net.workTypes.keys()].map((name) => new WorkTypeTally(name));
+    this.pools = new ContentionTally(net, plan.warmUpMs);
+    this.workTypes = [...net.workTypes.keys()].map((name, index) => new WorkTypeTally(name, index));
   }
 
   /** Whether any two runs differed in a total. */
   get varies(): boolean {
-    const tallies = [this.failedShare, this.virtualElapsedMs, this.cost, this.finished, this.leadTimeMs];
-    return tallies.some(({ varies }) => varies) || !Object.values(this.endings).includes(this.runs);
+    const measures = [this.virtualElapsedMs, this.cost, this.leadTimeMs].map(({ known }) => known);
+    const isMixed = !Object.values(this.endings).includes(this.counts.runs);
+    return isMixed || [this.failedShare, this.finished, ...measures].some(({ varies }) => varies);
   }
 
   add(sample: RunSample): void {
-    this.runs++;
+    const { counts, plan } = this;
+    counts.runs++;
     this.endings[sample.status]++;
     if (sample.hasProblem) {
-      this.problemRuns++;
+      counts.problem++;
       this.problemSeed ??= sample.seed;
     }
-    // Failures are what most often gets a run stuck, so leaving such runs out here would hide them.
-    const { terminal, failed, parked, unfinished } = sample.work;
-    const workCount = terminal + failed + parked + unfinished + sample.unroutable;
-    if (workCount > 0) this.failedShare.add((failed + sample.unroutable) / workCount);
-    if (isAveraged(sample)) this.average(sample);
+    if (keepsDeadline(sample, plan)) counts.inTime++;
+    if (keepsBudget(sample, plan)) counts.inBudget++;
+    const failedShare = failedShareOf(sample);
+    if (failedShare !== undefined) this.failedShare.add(failedShare);
+    this.virtualElapsedMs.add(elapsedOf(sample));
+    this.cost.add(spentOf(sample));
+    this.leadTimeMs.add(leadTimeOf(sample));
+    this.tails.virtualElapsedMs.add(doneMsOf(sample));
+    this.tails.cost.add(wholeCostOf(sample));
+    this.finished.add(finishedOf(sample));
+    this.unfinished.add(sample.work.unfinished);
+    for (const type of this.workTypes) type.add(sample);
+    this.pools.add(sample);
   }
 
-  /** Without draws there is no chance for an interval to allow for. */
-  read(hasDraws: boolean): SweepPoint {
-    const { runs, endings, problemSeed, failedShare } = this;
+  read(): Point {
+    const { counts, endings, problemSeed, failedShare, tails } = this;
+    const { hasDraws, deadlineMs, budget } = this.plan;
+    const share = (count: number): Estimate => shareOfRuns(count, counts.runs, hasDraws);
     return {
-      capacities: this.capacities,
-      runs,
+      runs: counts.runs,
       endings,
-      averagedRuns: this.virtualElapsedMs.count,
-      problemRuns: this.problemRuns,
+      averagedRuns: endings.finished + endings.horizon,
+      problemRuns: counts.problem,
       ...(problemSeed !== undefined && { problemSeed }),
       failedShare: hasDraws ? failedShare.shareEstimate() : exactly(failedShare.mean),
-      stuckShare: hasDraws ? wilson(endings.stuck / runs, runs) : exactly(endings.stuck / runs),
+      stuckShare: share(endings.stuck),
       virtualElapsedMs: this.virtualElapsedMs.estimate(),
       cost: this.cost.estimate(),
+      tails: { virtualElapsedMs: tails.virtualElapsedMs.read(), cost: tails.cost.read() },
+      ...(deadlineMs !== undefined && { withinDeadline: share(counts.inTime) }),
+      ...(budget !== undefined && { withinBudget: share(counts.inBudget) }),
       finished: this.finished.estimate(),
       unfinished: this.unfinished.estimate(),
       leadTimeMs: this.leadTimeMs.estimate(),
+      whyNull: this.whyNull(),
       workTypes: this.workTypes.map((type) => type.read()),
       resources: this.pools.resources(),
-      bottleneck: this.pools.bottleneck(),
     };
   }
 
-  private average(sample: RunSample): void {
-    const { count, leadTimeMs } = finishedWork(sample);
-    this.virtualElapsedMs.add(sample.virtualElapsedMs);
-    this.cost.add(sample.cost);
-    this.finished.add(count);
-    this.unfinished.add(sample.work.unfinished);
-    if (leadTimeMs !== undefined) this.leadTimeMs.add(leadTimeMs);
-    for (const [index, type] of this.workTypes.entries()) type.add(at(sample.workTypes, index));
-    this.pools.add(sample);
+  private whyNull(): Point["whyNull"] {
+    const { stuck, limit } = this.endings;
+    const cutShort = this.virtualElapsedMs.unknownCount - stuck - limit;
+    const some = (count: number, what: string): string[] =>
+      count > 0 ? [`${count} of ${this.counts.runs} runs ${what}`] : [];
+    const stopped = some(limit, "met a limit");
+    const broken = [...some(stuck, "got stuck"), ...stopped];
+    const causes: Record<NullableFigure, string[]> = {
+      virtualElapsedMs: [...broken, ...some(cutShort, "reached until before their end")],
+      cost: stopped,
+      leadTimeMs: broken.length > 0 || this.leadTimeMs.known.count > 0 ? broken : ["No run had Work to time"],
+    };
+    const given = Object.entries(causes).filter(([, reasons]) => reasons.length > 0);
+    return Object.fromEntries(given.map(([figure, reasons]) => [figure, `${reasons.join(", and ")}.`]));
   }
 }

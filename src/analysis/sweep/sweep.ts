@@ -1,72 +1,108 @@
-import { at, FactoryEmulatorConfigurationError } from "../../common";
+import { at } from "../../common";
+import type { Net } from "../../model";
 import type { Assumption } from "../summary/assumptions";
+import { canDispatch } from "../summary/stations";
 import { AdviceTally, type SweepAdvice } from "./advice";
+import { bottleneckAmong, findBottlenecks, type SweepBottleneck, trialRuns } from "./bottleneck";
 import { Caveats, type SweepNote } from "./caveats";
-import { type DesignOptions, designSweep } from "./design";
-import { PointTally, type SweepPoint } from "./point-tally";
-import { samplesInOrder } from "./samples";
-import { inThreadRunner, type RunSample, type SweepRunner } from "./task";
+import { type AxisOptions, designSweep, readSubject, type SubjectOptions } from "./design";
+import { hasDraws, type PlanOptions, progressOf, Refusals, readPlan } from "./plan";
+import { type Point, PointTally } from "./point-tally";
+import { rowOf } from "./run-row";
+import type { Settings } from "./runs-task";
+import { samplesBySeed } from "./samples";
+import { type Doubling, doubled, ranked, type Saving, SavingTally, type Timing, timingOf } from "./savings";
 
-export interface SweepOptions extends DesignOptions {
-  /** Default: this thread. `createThreadRunner` in `factory-emulator/node` gives one with worker threads. */
-  runner?: SweepRunner | undefined;
-  /** Called after each run. */
-  onProgress?: ((progress: { doneRuns: number; totalRuns: number }) => void) | undefined;
-  /** Ends the sweep, which then rejects with the signal's reason. */
-  signal?: AbortSignal | undefined;
+export interface SweepOptions extends SubjectOptions, AxisOptions, PlanOptions {
+  /** Also runs the first point with each workstation twice as fast, and with each pool twice as large. */
+  sensitivity?: boolean | undefined;
+}
+
+/** One combination of settings. */
+export interface SweepPoint extends Settings, Point {
+  readonly bottleneck: SweepBottleneck | null;
 }
 
 /** What `factory-emulator sweep --json` prints. */
 export interface SweepResult {
   readonly points: readonly SweepPoint[];
-  /** For each pool with two or more capacities. Empty if no run at the largest point could be averaged. */
+  /** For each pool with two or more capacities, unless a run with the largest got stuck or met a limit. */
   readonly advice: readonly SweepAdvice[];
+  /** Only if asked for. The largest saving is first. */
+  readonly sensitivity?: readonly Saving[];
   readonly notes: readonly SweepNote[];
   readonly assumptions: readonly Assumption[];
 }
 
-function checkRunner(runner: SweepRunner): void {
-  if (typeof runner?.run === "function" && Number.isSafeInteger(runner.jobs) && runner.jobs >= 1) return;
-  const message = "Must have a run function, and jobs that is a whole number of at least 1.";
-  throw new FactoryEmulatorConfigurationError([{ code: "invalid_sweep", path: ["runner"], message }]);
+function doublingsOf({ stations, pools }: Net): Doubling[] {
+  const timed = stations.filter((station) => station.kind !== "logical" && canDispatch(station));
+  return [
+    ...timed.map(({ name }) => ({ kind: "workstation" as const, name })),
+    ...pools.map(({ name }) => ({ kind: "pool" as const, name })),
+  ];
 }
 
 /**
- * Runs a scenario under many seeds at each combination of pool capacities, with the same seeds at every one. The result
- * is the same for any runner, and memory does not grow with `runs`.
+ * Runs a scenario under many seeds at each combination of settings, with the same seeds at every one. The result is the
+ * same for any runner, and memory grows by two numbers a run.
  * @throws FactoryEmulatorConfigurationError for bad input, before any run.
  */
 export async function sweep(options: SweepOptions): Promise<SweepResult> {
-  const { signal, onProgress, runner = inThreadRunner(signal) } = options;
-  const design = designSweep(options);
-  checkRunner(runner);
-  signal?.throwIfAborted();
-  const { model, points, axes, runs } = design;
-  const tallies = points.map((capacities) => new PointTally(capacities, model.varied({ capacities }).net));
-  const advisers = axes.filter(({ capacities }) => capacities.length > 1).map((axis) => new AdviceTally(axis, design));
-  const caveats = new Caveats(model);
+  const subject = readSubject(options);
+  const design = designSweep(subject, options, new Refusals());
+  const firstNet = at(design.models, 0).net;
+  const doublings = options.sensitivity ? doublingsOf(firstNet) : [];
+  const allSettings = [...design.points, ...doublings.map((one) => doubled(at(design.points, 0), firstNet, one))];
+  const plan = readPlan(options, {
+    hasDraws: hasDraws(subject.scenario),
+    runsPerSeed: allSettings.length,
+    untilMs: subject.model.script.untilMs,
+  });
+  const tallied = design.points.map((settings, index) => {
+    const { net } = at(design.models, index);
+    const tally = new PointTally(net, plan);
+    return { settings, net, tally, pools: tally.pools, timings: [] as Timing[] };
+  });
+  const first = at(tallied, 0);
+  const advisers = AdviceTally.allOf(design);
+  const savers = doublings.map((doubling) => new SavingTally(doubling));
+  const caveats = new Caveats(subject.model, plan);
 
-  let doneRuns = 0;
-  let ofSeed: RunSample[] = [];
-  for await (const sample of samplesInOrder(design, runner, signal)) {
-    at(tallies, ofSeed.length).add(sample);
-    caveats.add(sample);
-    if (ofSeed.push(sample) === points.length) {
-      for (const adviser of advisers) adviser.add(ofSeed);
-      ofSeed = [];
+  const afterRun = progressOf(plan, allSettings.length * plan.runs);
+  for await (const samples of samplesBySeed(subject, allSettings, plan, afterRun)) {
+    for (const [index, { settings, tally, timings }] of tallied.entries()) {
+      const sample = at(samples, index);
+      tally.add(sample);
+      caveats.add(sample);
+      if (timings.length < trialRuns(plan.runs)) timings.push(timingOf(sample));
+      if (plan.onRun) await plan.onRun({ ...settings, ...rowOf(sample, plan, index) });
     }
-    doneRuns++;
-    onProgress?.({ doneRuns, totalRuns: points.length * runs });
-    signal?.throwIfAborted();
+    for (const adviser of advisers) adviser.add(samples);
+    for (const [index, saver] of savers.entries()) {
+      saver.add(timingOf(at(samples, 0)), timingOf(at(samples, tallied.length + index)));
+    }
   }
 
-  const read = tallies.map((tally) => tally.read(design.hasDraws));
-  const last = points.length - 1;
-  const varies = tallies.some((tally) => tally.varies);
+  const sensitivity = options.sensitivity ? ranked(savers.map((saver) => saver.read())) : undefined;
+  const measured = sensitivity ? [bottleneckAmong(sensitivity, first.pools)] : [];
+  const bottlenecks = [...measured, ...(await findBottlenecks(subject, tallied.slice(measured.length), plan))];
+  const points = tallied.map(({ settings, tally }, index) => ({
+    ...settings,
+    ...tally.read(),
+    bottleneck: bottlenecks[index] ?? null,
+  }));
+  const advice = advisers.flatMap((adviser) => {
+    const { runs, averagedRuns, bottleneck } = at(points, adviser.largestIndex);
+    if (averagedRuns < runs) return [];
+    return adviser.read(at(tallied, adviser.largestIndex).pools, bottleneck?.resource, runs > 1 || !plan.hasDraws);
+  });
+  const varies = tallied.some(({ tally }) => tally.varies);
+  const variedPools = design.pools.map(({ name }) => name);
   return {
-    points: read,
-    advice: at(read, last).averagedRuns > 0 ? advisers.map((adviser) => adviser.read(at(tallies, last).pools)) : [],
-    notes: caveats.notes(design, read, varies),
+    points,
+    advice,
+    ...(sensitivity && { sensitivity }),
+    notes: caveats.notes(varies, variedPools),
     assumptions: caveats.assumptions(),
   };
 }

@@ -14,6 +14,7 @@ export const COMMANDS = new Map<string, () => Promise<CommandModule>>([
   ["check", () => import("./check")],
   ["test", () => import("./test")],
   ["sweep", () => import("./sweep")],
+  ["compare", () => import("./compare")],
   ["serve", () => import("./serve")],
   ["fit", () => import("./fit")],
   ["init", () => import("./init")],

@@ -1,60 +1,66 @@
-import { LEAST_GAIN, type SweepAdvice, type SweepGain, type SweepPoint, type SweepResult } from "../../analysis";
-import { at } from "../../common";
-import { counted, percentText } from "../terminal/format";
+import {
+  LEAST_GAIN,
+  listNames,
+  type SweepAdvice,
+  type SweepGain,
+  type SweepPoint,
+  type SweepResult,
+} from "../../analysis";
+import { at, getOwn } from "../../common";
+import { oddsSentences, shellWord } from "../plan/columns";
+import type { PlanFlags } from "../plan/flags";
+import { percentText } from "../terminal/format";
+import { placeText } from "./settings";
 
 /** How each gain of the capacity `to` over the capacity `from` is told. */
 const GAIN_SENTENCES: readonly [
-  Exclude<keyof SweepGain, "capacity">,
+  Exclude<keyof SweepGain, "capacity" | "averagedRuns" | "starvedWorkTypes">,
   (from: number, to: number, share: string) => string,
 ][] = [
-  ["averagedRuns", (from, to, share) => `With ${from}, ${share} fewer runs get to their end than with ${to}.`],
   ["finishedWork", (from, to, share) => `With ${from}, ${share} less Work finishes than with ${to}.`],
   ["elapsedTime", (from, to, share) => `Going from ${from} to ${to} cuts total time by ${share}.`],
   ["leadTime", (from, to, share) => `Going from ${from} to ${to} cuts lead time by ${share}.`],
 ];
 
-function settingsOf({ capacities }: SweepPoint): string[] {
-  return Object.entries(capacities).map(([pool, capacity]) => `${pool}=${capacity}`);
-}
-
-function placeText(point: SweepPoint): string {
-  const settings = settingsOf(point);
-  return settings.length > 0 ? ` at ${settings.join(", ")}` : "";
-}
-
-export function headline({ points }: SweepResult): string {
-  const runs = counted(at(points, 0).runs, "run");
-  const where = points.length > 1 ? ` at each of ${counted(points.length, "point")}, with the same seeds` : "";
-  return `${runs}${where}. Figures are means, with their 95% intervals.`;
-}
-
 function bottleneckSentence(point: SweepPoint): string {
   const { bottleneck, resources } = point;
   const label = `Bottleneck${placeText(point)}:`;
-  if (!bottleneck) return `${label} none, as no Work took any time.`;
+  if (!bottleneck) return `${label} none found. No doubling that was tried saves over ${percentText(LEAST_GAIN)}.`;
   const { resource, workstation } = bottleneck;
+  if (resource === null) return `${label} the workstation ${workstation}. Speeding it up would save time.`;
   const utilization = resources.find(({ name }) => name === resource)?.utilization;
-  if (!utilization) return `${label} no pool, as Work hardly queues for any. Most working time goes to ${workstation}.`;
-  return `${label} the pool ${resource}, ${percentText(utilization.mean)} in use. Work waits longest for it at ${workstation}.`;
+  const inUse = utilization ? `, ${percentText(utilization.mean)} in use` : "";
+  return `${label} the pool ${resource}${inUse}. Work waits longest for it at ${workstation}.`;
 }
 
 /** What the greatest gain over a capacity is. Nothing if none is worth having. */
 function shortfallText(gain: SweepGain | undefined, largest: number): string {
   if (!gain) return "";
+  const { capacity, averagedRuns, starvedWorkTypes } = gain;
+  if (averagedRuns?.mean)
+    return `With ${capacity}, ${percentText(averagedRuns.mean)} of the runs get stuck or meet a limit.`;
   const [greatest] = GAIN_SENTENCES.map(([measure, sentence]) => ({ share: gain[measure]?.mean ?? 0, sentence }))
     .filter(({ share }) => share > LEAST_GAIN)
     .sort((a, b) => b.share - a.share);
-  return greatest?.sentence(gain.capacity, largest, percentText(greatest.share)) ?? "";
+  const share = greatest?.share ?? 0;
+  // Where all Work is as badly off, no type need be singled out.
+  const starves = starvedWorkTypes.length > 0 && share <= 0.5;
+  return [
+    greatest?.sentence(capacity, largest, percentText(share)),
+    starves && `With ${capacity}, Work of type ${listNames(starvedWorkTypes, "and")} is starved.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
-function adviceSentences({ resource, enough, isSettled, gains }: SweepAdvice, largestPoint: SweepPoint): string {
-  const { [resource]: largest = 0, ...others } = largestPoint.capacities;
-  const condition = placeText({ ...largestPoint, capacities: others });
+function adviceSentences(advice: SweepAdvice, mostOfAll: SweepPoint["capacities"]): string {
+  const { resource, enough, isSettled, gains } = advice;
+  const { [resource]: largest = 0, ...others } = mostOfAll;
   const shortfall = shortfallText(
     gains.findLast(({ capacity }) => capacity < (enough ?? largest)),
     largest,
   );
-  const label = `Capacity of ${resource}${condition}:`;
+  const label = `Capacity of ${resource}${placeText({ ...advice, capacities: others })}:`;
   const beyond =
     enough === largest
       ? "Work hardly queues for it there"
@@ -67,30 +73,44 @@ function adviceSentences({ resource, enough, isSettled, gains }: SweepAdvice, la
   return [label, verdict, shortfall, doubt].filter(Boolean).join(" ");
 }
 
-/** The bottleneck where capacity is scarcest and where it is most plentiful, and how much of each pool is enough. */
-export function conclusions({ points, advice }: SweepResult): string[] {
-  const averaged = points.filter(({ averagedRuns }) => averagedRuns > 0);
-  const largest = at(points, points.length - 1);
-  const ends = new Set([...averaged.slice(0, 1), ...averaged.slice(-1)]);
+function withoutAdvice(points: readonly SweepPoint[], mostOfAll: SweepPoint["capacities"]): string[] {
+  const isLargest = ({ capacities }: SweepPoint): boolean =>
+    Object.entries(capacities).every(([pool, capacity]) => capacity === getOwn(mostOfAll, pool));
+  if (points.every(isLargest)) return [];
+  return points
+    .filter((point) => isLargest(point) && point.averagedRuns < point.runs)
+    .map((point) => `Runs${placeText(point)} got stuck or met a limit, so there is no advice on capacity.`);
+}
+
+/** The odds, the bottleneck at the first point and at the last, and how much of each pool is enough. */
+export function conclusions({ points, advice }: SweepResult, flags: PlanFlags): string[] {
+  const judged = points.filter(({ bottleneck, averagedRuns, runs }) => bottleneck || averagedRuns === runs);
+  const { capacities: mostOfAll } = at(points, points.length - 1);
+  const ends = new Set([...judged.slice(0, 1), ...judged.slice(-1)]);
   return [
+    ...(points.length === 1 ? oddsSentences(at(points, 0), flags) : []),
     ...[...ends].map(bottleneckSentence),
-    ...advice.map((one) => adviceSentences(one, largest)),
-    ...(largest.averagedRuns > 0
-      ? []
-      : [`Every run${placeText(largest)} got stuck or met a limit, so there is no advice on capacity.`]),
+    ...advice.map((one) => adviceSentences(one, mostOfAll)),
+    ...withoutAdvice(points, mostOfAll),
   ];
 }
 
-function shellWord(word: string): string {
-  return /^[\w.,:=@/+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+/** `run` has no flag for a speed or a load. */
+function isRepeatable({ problemSeed, speeds = {}, load = 1 }: SweepPoint): boolean {
+  return problemSeed !== undefined && [load, ...Object.values(speeds)].every((factor) => factor === 1);
 }
 
 /** The notes, and the flags with which `run` repeats a run that had a problem. */
 export function warnings({ points, notes }: SweepResult): string[] {
   const messages = notes.map(({ message }) => message);
-  const point = points.findLast(({ problemSeed }) => problemSeed !== undefined);
+  const point = points.findLast(isRepeatable);
   if (point?.problemSeed === undefined) return messages;
-  const capacities = settingsOf(point).map((setting) => ` --capacity ${shellWord(setting)}`);
-  const flags = `--seed ${shellWord(point.problemSeed)}${capacities.join("")}`;
-  return [...messages, `\`run\` repeats a run with a problem, given: ${flags}`];
+  const flagsOf = (flag: string, values: object = {}): string[] =>
+    Object.entries(values).map(([name, value]) => `${flag} ${shellWord(`${name}=${value}`)}`);
+  const flags = [
+    `--seed ${shellWord(point.problemSeed)}`,
+    ...flagsOf("--arg", point.args),
+    ...flagsOf("--capacity", point.capacities),
+  ];
+  return [...messages, `\`run\` repeats a run with a problem, given: ${flags.join(" ")}`];
 }

@@ -1,11 +1,19 @@
 import { InvalidArgumentError } from "commander";
 import { MAX_POINTS } from "../../analysis";
-import { FactoryEmulatorConfigurationError, quote } from "../../common";
-import { declarationsOf, type FactoryDefinition, FactoryEmulatorDurationError } from "../../model";
+import { quote } from "../../common";
+import type { InputOptions } from "../../files";
+import { declarationsOf, type FactoryDefinition, parameterNamed } from "../../model";
 import { UsageError } from "../exit";
-import { once, wholeNumber } from "../inputs";
-import { safeText } from "../terminal/safe-text";
-import { durationUsageError } from "../watched-run";
+import { once, pairs, wholeNumber } from "../inputs";
+import { decimal } from "../plan/flags";
+
+export interface SweepFlags {
+  vary?: Record<string, number[]>;
+  varySpeed?: Record<string, number[]>;
+  varyLoad?: number[];
+  varyArg?: Record<string, string[]>;
+  sensitivity?: boolean;
+}
 
 /** `1,2,4`, in which an item may be a range such as `1..8`. */
 export function capacityList(text: string): number[] {
@@ -25,28 +33,32 @@ export function capacityList(text: string): number[] {
   return capacities;
 }
 
-/** A parser for a flag that takes one whole number, from 1 to `most`. */
-export function countUpTo(most: number) {
-  return (text: string, previous: number | undefined): number => {
-    const count = wholeNumber(once(text, previous?.toString()), 1);
-    if (count > most) throw new InvalidArgumentError(`The limit is ${most}.`);
-    return count;
-  };
+export function factorList(text: string): number[] {
+  return text.split(",").map((item) => decimal(item.trim()));
+}
+
+export function loadList(text: string, previous: number[] | undefined): number[] {
+  return factorList(once(text, previous?.join()));
+}
+
+/** Commander would quote the whole pair in its refusal, and the values may be sensitive. */
+export function argumentLists(text: string, previous: Record<string, string[]> | undefined): Record<string, string[]> {
+  try {
+    return pairs("--vary-arg rounds=2,5", (list) => list.split(",").map((item) => item.trim()))(text, previous);
+  } catch (error) {
+    throw error instanceof InvalidArgumentError ? new UsageError(`--vary-arg: ${error.message}`) : error;
+  }
 }
 
 /** One of the two flags would be silently ignored. */
-export function refuseFixedAndVaried(factory: FactoryDefinition, fixed: object, varied: object): void {
+export function refuseFixedAndVaried(factory: FactoryDefinition, fixed: InputOptions, varied: SweepFlags): void {
+  const inBoth = (one: object = {}, other: object = {}, nameOf: (key: string) => string | undefined) => {
+    const names = new Set(Object.keys(one).map((key) => nameOf(key) ?? key));
+    return Object.keys(other).find((key) => names.has(nameOf(key) ?? key));
+  };
   const { pools } = declarationsOf(factory);
-  const fixedPools = new Set(Object.keys(fixed).map((key) => pools.get(key)));
-  const both = Object.keys(varied).find((key) => fixedPools.has(pools.get(key)));
-  if (both !== undefined) throw new UsageError(`--capacity and --vary both set the pool ${quote(both)}. Keep one.`);
-}
-
-/** `sweep` names its options, and here the user knows them as flags. */
-export function inTermsOfFlags(error: unknown): unknown {
-  if (error instanceof FactoryEmulatorDurationError) return durationUsageError(error);
-  if (!(error instanceof FactoryEmulatorConfigurationError)) return error;
-  if (error.diagnostics.some(({ code }) => code !== "invalid_sweep")) return error;
-  const lines = error.diagnostics.map(({ path, message }) => safeText(`--${path.join(" ")}: ${message}`));
-  return new UsageError(lines.join("\nerror: "));
+  const pool = inBoth(fixed.capacities, varied.vary, (key) => pools.get(key)?.name);
+  if (pool !== undefined) throw new UsageError(`--capacity and --vary both set the pool ${quote(pool)}. Keep one.`);
+  const argument = inBoth(fixed.args, varied.varyArg, (key) => parameterNamed(factory, key)?.name);
+  if (argument !== undefined) throw new UsageError(`--arg and --vary-arg both set ${quote(argument)}. Keep one.`);
 }

@@ -1,41 +1,68 @@
-import type { SweepResult } from "../../analysis";
-import { pageHtml } from "../../files";
-import { assumptionLines } from "../report/report";
-import { wrap } from "../terminal/format";
-import { safeText } from "../terminal/safe-text";
-import { table } from "../terminal/table";
-import { pointTables } from "./columns";
-import { conclusions, headline, warnings } from "./conclusions";
+import type { Saving, SweepPoint, SweepResult } from "../../analysis";
+import { at } from "../../common";
+import { pointTables } from "../plan/columns";
+import { type Cell, pointCells, settingCells } from "../plan/csv";
+import type { PlanFlags } from "../plan/flags";
+import { NONE, shareText } from "../plan/notation";
+import { type PlanReport, type ReportTable, reportTable } from "../plan/report";
+import { counted } from "../terminal/format";
+import type { Column } from "../terminal/table";
+import { conclusions, warnings } from "./conclusions";
+import { placeText, settingsOf, settingsText } from "./settings";
 
-/** What `sweep` prints for a person. */
-export function sweepText(factoryName: string, result: SweepResult): string {
-  const notes = warnings(result).flatMap((warning) => wrap(warning, "    ", "  - "));
-  const sections = [
-    wrap(`${factoryName}: ${headline(result)}`),
-    ...pointTables(result.points).map(({ columns }) => table(columns, result.points)),
-    conclusions(result).flatMap((sentence) => wrap(sentence, "  ", "")),
-    notes.length > 0 ? ["Notes", ...notes] : [],
-    assumptionLines(result),
+const BOTTLENECK: Column<SweepPoint> = {
+  heading: "Bottleneck",
+  align: "left",
+  cell({ bottleneck }) {
+    if (!bottleneck) return NONE;
+    return bottleneck.resource === null
+      ? bottleneck.workstation
+      : `${bottleneck.resource} at ${bottleneck.workstation}`;
+  },
+};
+
+function sensitivityTable(savings: readonly Saving[], point: SweepPoint): ReportTable {
+  const columns: Column<Saving>[] = [
+    {
+      heading: "Change",
+      align: "left",
+      cell: ({ kind, name }) => (kind === "pool" ? `${name} twice as large` : `${name} twice as fast`),
+    },
+    ...(point.endings.horizon > 0 ? [] : [{ heading: "Total time", cell: (one: Saving) => shareText(one.savedShare) }]),
+    { heading: "Lead time of Work sent in", cell: ({ leadTimeShare }) => shareText(leadTimeShare) },
   ];
-  const texts = sections.filter((lines) => lines.length > 0).map((lines) => lines.map(safeText).join("\n"));
-  return `${texts.join("\n\n")}\n`;
+  return { ...reportTable(`What each change would save${placeText(point)}`, columns, savings), needsTitle: true };
 }
 
-/** The same words and tables with charts, as the `SweepReport` that src/dashboard/sweep shows. */
-export function sweepHtml(factoryName: string, result: SweepResult): string {
-  const tables = pointTables(result.points).map(({ title, columns }) => ({
-    title,
-    columns: columns.map(({ heading, align, cell }) => ({
-      heading,
-      isNumber: align !== "left",
-      cells: result.points.map(cell),
-    })),
-  }));
-  const title = `Sweep of ${factoryName}`;
-  const words = {
-    headline: headline(result),
-    conclusions: conclusions(result),
+export function sweepReport(factoryName: string, result: SweepResult, flags: PlanFlags = {}): PlanReport {
+  const { points, advice, sensitivity, assumptions } = result;
+  const first = at(points, 0);
+  const labels = settingsOf(first).map(
+    ([heading], index): Column<SweepPoint> => ({ heading, cell: (point) => at(settingsOf(point), index)[1] }),
+  );
+  const where = points.length > 1 ? ` at each of ${counted(points.length, "point")}, with the same seeds` : "";
+  return {
+    title: `Sweep of ${factoryName}`,
+    subject: factoryName,
+    headline: `${counted(first.runs, "run")}${where}. Figures are means, with their 95% intervals.`,
+    tables: [
+      ...pointTables(points, flags, labels, [BOTTLENECK]),
+      ...(sensitivity ? [sensitivityTable(sensitivity, first)] : []),
+    ],
+    conclusions: conclusions(result, flags),
     warnings: warnings(result),
+    assumptions,
+    pointNames: points.map((point) => settingsText(point) || "all runs"),
+    sweep: { points, advice },
   };
-  return pageHtml({ bundle: "sweep", title, data: { title, ...words, tables, result } });
+}
+
+export function sweepRows({ points }: SweepResult): Cell[][] {
+  return points.map((point) => [
+    ...settingCells(point),
+    ...pointCells(point, [
+      ["bottleneck.resource", point.bottleneck?.resource],
+      ["bottleneck.workstation", point.bottleneck?.workstation],
+    ]),
+  ]);
 }

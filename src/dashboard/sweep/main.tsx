@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 import { mountPage, pageData } from "../shared/page";
-import { CapacityCharts } from "./capacity-charts";
-import type { ReportTable, SweepReport } from "./report";
+import { AxisCharts } from "./axis-charts";
+import { DistributionCharts } from "./distribution-charts";
+import type { PlanPageData, ReportTable } from "./report";
 
 function Table({ title, columns }: ReportTable): ReactNode {
   const rows = [...(columns[0]?.cells.keys() ?? [])];
@@ -66,7 +67,8 @@ function Sentences({
   );
 }
 
-function SweepPage({ title, headline, conclusions, warnings, tables, result }: SweepReport): ReactNode {
+function PlanPage(data: PlanPageData): ReactNode {
+  const { title, headline, conclusions, warnings, tables, assumptions, distributions, pointNames, sweep } = data;
   return (
     <main className="page">
       <header>
@@ -75,13 +77,14 @@ function SweepPage({ title, headline, conclusions, warnings, tables, result }: S
       </header>
       <Sentences title="Conclusions" texts={conclusions} />
       <Sentences title="Notes" texts={warnings} className="notice warn" />
-      <CapacityCharts result={result} />
+      <DistributionCharts distributions={distributions} pointNames={pointNames} />
+      {sweep && <AxisCharts {...sweep} />}
       {tables.map((table) => (
         <Table key={table.title} {...table} />
       ))}
-      <Sentences title="Assumed" texts={result.assumptions.map(({ message, mend }) => `${message} ${mend}`)} />
+      <Sentences title="Assumed" texts={assumptions.map(({ message, mend }) => `${message} ${mend}`)} />
     </main>
   );
 }
 
-mountPage(<SweepPage {...pageData<SweepReport>()} />);
+mountPage(<PlanPage {...pageData<PlanPageData>()} />);

@@ -2,13 +2,7 @@ import type { Estimate, SweepPoint } from "../../entries/analysis";
 import type { Axis, ChartSeries } from "../shared/chart";
 import { DURATION_AXIS, NUMBER_AXIS, percentText, SHARE_AXIS } from "../shared/format";
 
-export interface VariedPool {
-  readonly name: string;
-  /** Ascending. */
-  readonly capacities: readonly number[];
-}
-
-/** Points that differ in one pool alone. */
+/** Points that differ in one setting alone. */
 export interface Line {
   readonly name: string;
   readonly points: readonly SweepPoint[];
@@ -26,6 +20,8 @@ type Figure = (point: SweepPoint) => Estimate | null | undefined;
 const SMALL_SHARE_AXIS: Axis = { format: percentText, increments: [0.01, 0.02, 0.05, 0.1, 0.25, 0.5, 1] };
 
 const TOTALS: readonly [title: string, Axis, Figure][] = [
+  ["Chance of keeping the deadline", SHARE_AXIS, ({ withinDeadline }) => withinDeadline],
+  ["Chance of keeping the budget", SHARE_AXIS, ({ withinBudget }) => withinBudget],
   ["Lead time", DURATION_AXIS, ({ leadTimeMs }) => leadTimeMs],
   ["Total time", DURATION_AXIS, ({ virtualElapsedMs }) => virtualElapsedMs],
   ["Finished Work", NUMBER_AXIS, ({ finished }) => finished],
@@ -34,12 +30,6 @@ const TOTALS: readonly [title: string, Axis, Figure][] = [
   ["Failed Work", SMALL_SHARE_AXIS, ({ failedShare }) => failedShare],
   ["Stuck runs", SHARE_AXIS, ({ stuckShare }) => stuckShare],
 ];
-
-export function variedPools(points: readonly SweepPoint[]): VariedPool[] {
-  return Object.keys(points[0]?.capacities ?? {})
-    .map((name) => ({ name, capacities: [...new Set(points.flatMap(({ capacities }) => capacities[name] ?? []))] }))
-    .filter(({ capacities }) => capacities.length > 1);
-}
 
 function seriesOf({ name, points }: Line, figureOf: Figure): ChartSeries {
   const ends = (end: keyof Estimate): (number | null)[] => points.map((point) => figureOf(point)?.[end] ?? null);

@@ -128,6 +128,8 @@ export interface ScenarioV2 {
   startAt?: string;
   /** A span, or `forever`. */
   until?: Span;
+  /** Ends the run once the submitted Work, and what came of it, has finished, although schedules go on. */
+  endWhen?: "backlog-done";
   args?: Readonly<Record<string, string | number | boolean>>;
   workerResources?: boolean;
   policy?: "hosted" | "oldest-first" | "shuffled-ties";

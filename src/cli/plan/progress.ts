@@ -4,15 +4,15 @@ import { Pacer, type ProgressStream } from "../terminal/pacer";
 
 const REDRAW_MS = 200;
 
-/** A line on a terminal that says how far a sweep is. It is redrawn by a timer, since one run may take long. */
-export class SweepProgress {
+/** A line on a terminal that says how many runs are done. It is redrawn by a timer, since one run may take long. */
+export class PlanProgress {
   private readonly startedMs = Date.now();
   private readonly pacer: Pacer;
   private readonly redraws: NodeJS.Timeout;
   private latest = { doneRuns: 0, totalRuns: 0 };
 
-  constructor(stream: ProgressStream) {
-    this.pacer = new Pacer(() => `Sweeping: ${this.describe()}. Ctrl-C stops it.`, stream);
+  constructor(activity: string, stream: ProgressStream) {
+    this.pacer = new Pacer(() => `${activity}: ${this.describe()}. Ctrl-C stops it.`, stream);
     this.redraws = setInterval(() => this.pacer.pace(), REDRAW_MS).unref();
   }
 

@@ -1,0 +1,8 @@
+// The package ships no types. These are the parts in use.
+declare module "jstat" {
+  const jStat: {
+    readonly normal: { inv(probability: number, mean: number, deviation: number): number };
+    readonly studentt: { inv(probability: number, degreesOfFreedom: number): number };
+  };
+  export default jStat;
+}

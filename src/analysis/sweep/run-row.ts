@@ -1,0 +1,56 @@
+import type { Ending } from "../summary/summary";
+import { doneMsOf, failedShareOf, finishedOf, leadTimeOf, type RunSample, wholeCostOf } from "./run-sample";
+import type { Settings } from "./runs-task";
+
+export interface Targets {
+  readonly deadlineMs?: number | undefined;
+  readonly budget?: number | undefined;
+}
+
+/** One of many runs, as `--runs-csv` writes it. In a sweep it has its point's settings. */
+export interface RunRow extends Partial<Settings> {
+  /** The index of its point. */
+  readonly point: number;
+  /** In a comparison. */
+  readonly side?: "base" | "other";
+  readonly seed: string;
+  readonly status: Ending;
+  /** These two are up to where it stopped, whatever its status. */
+  readonly virtualElapsedMs: number;
+  readonly cost: number;
+  /** It finished, or it reached `until` in a scenario that has no other end. */
+  readonly isWhole: boolean;
+  readonly finished: number;
+  readonly unfinished: number;
+  readonly leadTimeMs: number | null;
+  readonly failedShare: number | null;
+  readonly withinDeadline?: boolean;
+  readonly withinBudget?: boolean;
+}
+
+export function keepsDeadline(sample: RunSample, { deadlineMs }: Targets): boolean | undefined {
+  return deadlineMs === undefined ? undefined : doneMsOf(sample) <= deadlineMs;
+}
+
+export function keepsBudget(sample: RunSample, { budget }: Targets): boolean | undefined {
+  return budget === undefined ? undefined : wholeCostOf(sample) <= budget;
+}
+
+export function rowOf(sample: RunSample, targets: Targets, point = 0): RunRow {
+  const { seed, status, virtualElapsedMs, cost, isWhole, work } = sample;
+  const [withinDeadline, withinBudget] = [keepsDeadline(sample, targets), keepsBudget(sample, targets)];
+  return {
+    point,
+    seed,
+    status,
+    virtualElapsedMs,
+    cost,
+    isWhole,
+    finished: finishedOf(sample),
+    unfinished: work.unfinished,
+    leadTimeMs: leadTimeOf(sample) ?? null,
+    failedShare: failedShareOf(sample) ?? null,
+    ...(withinDeadline !== undefined && { withinDeadline }),
+    ...(withinBudget !== undefined && { withinBudget }),
+  };
+}
