@@ -12,6 +12,7 @@ const FOLDERS = [
   "src/kernel",
   "src/run",
   "src/upstream",
+  "src/connect",
   "src/state",
   "src/analysis",
   "src/testing",

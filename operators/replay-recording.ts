@@ -22,14 +22,14 @@ export interface ReplayOptions {
 /** Bare events will do, as `{ events }`. */
 type Replayed = Partial<FactoryRecording> & Pick<FactoryRecording, "events">;
 
-function stepsOf({ events, factory }: Replayed): ReplayStep[] {
-  const clock = new EventClock();
+/** Groups events by tick and instant. Those of a live stream go on from the clock and the tick of the ones before. */
+export function groupedSteps({ events, factory }: Replayed, clock = new EventClock(), fromTick = 0): ReplayStep[] {
   const steps: (ReplayStep & { events: FactoryEvent[] })[] = [];
   for (const event of events) {
     clock.advance(event);
     const last = steps.at(-1);
     // A hosted attempt's event carries the earlier tick of its dispatch.
-    const tick = Math.max(event.context.tick, last?.tick ?? 0);
+    const tick = Math.max(event.context.tick ?? 0, last?.tick ?? fromTick);
     if (last?.tick === tick && last.virtualElapsedMs === clock.elapsedMs) last.events.push(event);
     else steps.push({ tick, virtualElapsedMs: clock.elapsedMs, events: [event], ...(factory && { factory }) });
   }
@@ -59,7 +59,7 @@ function agendaOf(steps: readonly ReplayStep[]): Agenda<ReplayStep> {
  */
 export function replayRecording(recording: Replayed, { scheduler }: ReplayOptions = {}): Observable<ReplayStep> {
   return defer(() => {
-    const steps = stepsOf(recording);
+    const steps = groupedSteps(recording);
     return scheduler ? drive(agendaOf(steps), scheduler, identity) : from(steps);
   });
 }

@@ -1,7 +1,8 @@
-import type { OperatorFunction } from "rxjs";
-import { at } from "../src/common";
+import { defer, EMPTY, filter, map, merge, type OperatorFunction, tap } from "rxjs";
+import { at, countAtMost } from "../src/common";
 import { isFinishedType } from "../src/model";
-import { type EventCarrier, project } from "./folds/project";
+import { type EventCarrier, eventsOf, project } from "./folds/project";
+import { asGauge, takeClock } from "./playback-clock";
 
 const HOUR_MS = 3_600_000;
 
@@ -21,6 +22,34 @@ export interface Throughput {
   readonly perHour: number;
 }
 
+/** When Work finished, in order. */
+class Finishes {
+  readonly #timesMs: number[] = [];
+  #dropped = 0;
+
+  constructor(
+    private readonly windowMs: number,
+    private readonly keepsAll: boolean,
+  ) {}
+
+  add(atMs: number): void {
+    this.#timesMs.push(atMs);
+    if (this.keepsAll) return;
+    const settled = this.#countUpTo(this.windowMs < Infinity ? atMs - this.windowMs : atMs);
+    // Dropped in bulk, since shifting a long array copies it.
+    if (settled * 2 > this.#timesMs.length) this.#dropped += this.#timesMs.splice(0, settled).length;
+  }
+
+  countAt(nowMs: number): number {
+    const expired = this.windowMs < Infinity ? this.#countUpTo(nowMs - this.windowMs) : -this.#dropped;
+    return this.#countUpTo(nowMs) - expired;
+  }
+
+  #countUpTo(atMs: number): number {
+    return countAtMost(this.#timesMs, Number, atMs);
+  }
+}
+
 /**
  * How much Work finished lately, after each Step, batch or event. Work finishes when it enters a TERMINAL or FAILED
  * state from none of those.
@@ -30,37 +59,42 @@ export interface Throughput {
  * throughput({windowMs: 6})  --1-2----1-|    terminal; by c, a has left the window
  * ```
  *
- * Hazard: only events move its clock, so the rate does not fall while the stream is silent.
+ * Hazard: in a player's `project` it follows the clock. Elsewhere only events move it, so it does not fall in a silence.
  */
 export function throughput(options: ThroughputOptions = {}): OperatorFunction<EventCarrier, Throughput> {
   const { windowMs = HOUR_MS, workType } = options;
   if (!(windowMs > 0)) throw new RangeError(`windowMs must be more than 0, but is ${windowMs}.`);
-  return project(({ places }) => {
-    const finishes: { readonly atMs: number; readonly kind: "terminal" | "failed" }[] = [];
-    const counts = { terminal: 0, failed: 0 };
-    let expired = 0;
-    return {
-      entered({ token, from }, atMs) {
-        const place = at(places, token.place);
-        if (!isFinishedType(place.type) || (from && isFinishedType(at(places, from.place).type))) return;
-        if (workType !== undefined && place.workType.name !== workType) return;
-        const kind = place.type === "FAILED" ? "failed" : "terminal";
-        counts[kind]++;
-        if (windowMs < Infinity) finishes.push({ atMs, kind });
-      },
-      read(nowMs) {
-        for (let oldest = finishes[expired]; oldest && oldest.atMs <= nowMs - windowMs; oldest = finishes[++expired]) {
-          counts[oldest.kind]--;
-        }
-        // Dropped in bulk, since shifting a long array copies it.
-        if (expired * 2 > finishes.length) {
-          finishes.splice(0, expired);
-          expired = 0;
-        }
-        const { terminal, failed } = counts;
-        const perHour = nowMs > 0 ? ((terminal + failed) * HOUR_MS) / Math.min(windowMs, nowMs) : 0;
-        return Object.freeze({ virtualElapsedMs: nowMs, terminal, failed, perHour });
-      },
-    };
-  });
+  return asGauge((source) =>
+    defer(() => {
+      const clock$ = takeClock();
+      // A player may go back in time, so it is for it alone that all are kept.
+      const [terminal, failed] = [new Finishes(windowMs, !!clock$), new Finishes(windowMs, !!clock$)];
+      /** The clock's time at the first event, which a run from a checkpoint does not have at 0. */
+      let originMs: number | undefined;
+      function read(nowMs: number): Throughput {
+        const counts = { terminal: terminal.countAt(nowMs), failed: failed.countAt(nowMs) };
+        const perHour = nowMs > 0 ? ((counts.terminal + counts.failed) * HOUR_MS) / Math.min(windowMs, nowMs) : 0;
+        return Object.freeze({ virtualElapsedMs: nowMs, ...counts, perHour });
+      }
+      const onEvents$ = source.pipe(
+        tap((carrier) => {
+          if ("virtualElapsedMs" in carrier && eventsOf(carrier).length > 0) originMs ??= Number(carrier.virtualElapsedMs);
+        }),
+        project(({ places }) => ({
+          entered({ token, from }, atMs) {
+            const place = at(places, token.place);
+            if (!isFinishedType(place.type) || (from && isFinishedType(at(places, from.place).type))) return;
+            if (workType !== undefined && place.workType.name !== workType) return;
+            (place.type === "FAILED" ? failed : terminal).add(atMs);
+          },
+          read,
+        })),
+      );
+      const onTicks$ = (clock$ ?? EMPTY).pipe(
+        filter(() => originMs !== undefined),
+        map((positionMs) => read(Math.max(0, positionMs - (originMs ?? 0)))),
+      );
+      return merge(onTicks$, onEvents$);
+    }),
+  );
 }

@@ -1,7 +1,7 @@
 export { type Agenda, drive } from "./drive";
 export { InstantScheduler } from "./instant-scheduler";
 export { outlastFlush } from "./outlast-flush";
-export { type PlaybackOptions, PlaybackScheduler } from "./playback-scheduler";
+export { checkSpeed, type PlaybackOptions, PlaybackScheduler } from "./playback-scheduler";
 export { checkedRank } from "./policies/checked-rank";
 export { hostedOrder } from "./policies/hosted-order";
 export { oldestFirst } from "./policies/oldest-first";

@@ -20,7 +20,7 @@ export interface PlaybackOptions {
 /** Real time after which catching up gives way, so that a page can paint. */
 const SLICE_MS = 12;
 
-function checkSpeed(speed: number): number {
+export function checkSpeed(speed: number): number {
   if (Number.isFinite(speed) && speed >= 0) return speed;
   throw new RangeError(`The speed must be a finite number of at least 0, but is ${speed}.`);
 }

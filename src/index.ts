@@ -1,5 +1,6 @@
 export { type ReplayOptions, type ReplayStep, replayRecording } from "../operators";
 export { type FactoryEmulatorConfigurationDiagnostic, FactoryEmulatorConfigurationError, type Issue } from "./common";
+export { ConnectionError, type ConnectOptions, connect } from "./connect";
 export {
   type FactoryEmulatorReplayedWork,
   type FactoryEvent,

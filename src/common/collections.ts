@@ -47,3 +47,14 @@ export function repeatedIndexes(keys: readonly (string | undefined)[]): number[]
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** How many items have a key of at most `limit`, among items whose keys ascend. */
+export function countAtMost<Item>(items: readonly Item[], keyOf: (item: Item) => number, limit: number): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (keyOf(items[middle] as Item) <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

@@ -56,8 +56,27 @@ type ModelAttempt = Record<"modelRequestId" | "operation" | "worker" | "model" |
 };
 type ChangeTarget = { changeId: string; operation: string; targetId: string };
 
-/** The payload of each event type that the emulator writes. */
-export interface FactoryEventPayloads {
+/** The types that only the hosted runtime writes. We read nothing of them, so their fields are `unknown`. */
+type UnreadPayloads = Record<
+  | "FACTORY_CHANGE_FAILED"
+  | "FACTORY_STATE_RESPONSE"
+  | "RUN_RESPONSE"
+  | "SESSION_RESULT_UPDATED"
+  | "DISPATCH_WORKER_SESSION_ASSOCIATION"
+  | "DISPATCH_RESULT_IGNORED"
+  | "DISPATCH_QUEUED"
+  | "DISPATCH_INTERRUPTED"
+  | "DISPATCH_RECONCILED"
+  | "ORCHESTRATOR_PHASE_CHANGED"
+  | "ORCHESTRATOR_CHECKPOINT_WRITTEN"
+  | "JAVASCRIPT_CHECKPOINT_REF"
+  | "JAVASCRIPT_PHASE_CHANGE"
+  | "ARTIFACT_CREATED",
+  Record<string, unknown>
+>;
+
+/** The payload of each event type that the hosted runtime has. */
+export interface FactoryEventPayloads extends UnreadPayloads {
   RUN_REQUEST: { recordedAt: string; factory: FactoryDefinition };
   INITIAL_STRUCTURE_REQUEST: { factory: FactoryDefinition };
   SESSION_STARTED: { factoryId?: string; startedAt: string };
@@ -91,8 +110,9 @@ export interface FactoryEventPayloads {
     error?: string;
     selectedClassificationLabel?: string;
     providerFailure?: { readonly family?: FailureFamily; readonly type?: string };
-    metrics?: { readonly cost?: number };
+    metrics?: { readonly cost?: number; readonly durationMillis?: number; readonly retryCount?: number };
     failureDetail?: FailureDetail;
+    structuredResult?: unknown;
     usage?: {
       readonly inputTokens?: number;
       readonly outputTokens?: number;
@@ -116,28 +136,28 @@ export interface FactoryEventPayloads {
     triggerWorkId?: string;
     reason?: string;
   };
-  SESSION_COMPLETED: { finalStatus: string; completedAt: string; durationMillis?: number };
+  SESSION_COMPLETED: { finalStatus: string; completedAt: string; durationMillis?: number; failureDetail?: FailureDetail };
 
   // Under `attempts`.
   INFERENCE_REQUEST: InferenceAttempt & { workingDirectory: string; worktree: string; prompt: string };
-  INFERENCE_RESPONSE: InferenceAttempt & AttemptResult & { response?: string };
+  INFERENCE_RESPONSE: InferenceAttempt & AttemptResult & { response?: string; exitCode?: number };
   MODEL_REQUEST: ModelAttempt;
-  MODEL_RESPONSE: ModelAttempt & AttemptResult;
+  MODEL_RESPONSE: ModelAttempt & AttemptResult & { outputPreview?: string };
   AGENT_RUN_RESPONSE: { agentRunId: string; outcome: DispatchOutcome; durationMillis: number };
   SCRIPT_REQUEST: ScriptAttempt & { command: string; args: readonly string[] };
   SCRIPT_RESPONSE: ScriptAttempt & {
-    outcome: "SUCCEEDED" | "FAILED_EXIT_CODE" | "TIMED_OUT";
+    outcome: "SUCCEEDED" | "FAILED_EXIT_CODE" | "TIMED_OUT" | "PROCESS_ERROR";
     stdout: string;
     stderr: string;
     durationMillis: number;
     exitCode?: number;
-    failureType?: "TIMEOUT";
+    failureType?: "TIMEOUT" | "PROCESS_ERROR";
   };
 
   // At the host's command.
   SESSION_LIFECYCLE_CONTROL: {
-    operation: "PAUSE" | "RESUME" | "CANCEL" | "TERMINATE";
-    outcome: "ACCEPTED";
+    operation: "PAUSE" | "RESUME" | "CANCEL" | "TERMINATE" | "APPROVE" | "RETRY_DISPATCH" | "INTERRUPT_DISPATCH";
+    outcome: "ACCEPTED" | "NO_OP" | "INVALID_STATE" | "TERMINAL_SESSION" | "CONFLICT";
     previousStatus: SessionStatus;
     newStatus: SessionStatus;
     occurredAt: string;
@@ -170,7 +190,7 @@ export type FactoryEventType = keyof FactoryEventPayloads;
 /** An event without its envelope. */
 export type TypedPayload = { [Type in FactoryEventType]: [Type, FactoryEventPayloads[Type]] }[FactoryEventType];
 
-/** A canonical event. Hosted streams also hold other types, which readers must skip. */
+/** A canonical event. A later hosted release may add types, which readers must skip. */
 export type FactoryEvent<Type extends FactoryEventType = FactoryEventType> = {
   [T in Type]: {
     readonly schemaVersion: typeof EVENT_SCHEMA_VERSION;

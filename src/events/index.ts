@@ -2,9 +2,10 @@ export { attemptCountOf, isDispatchMove } from "./attempts";
 export { Cascade, type CascadeMove, type WorkChange } from "./cascade";
 export { ChangeReader, type ReadChange, type ReadDispatch, verdictIn } from "./change-reader";
 export type { Change, Outline, Usage } from "./changes";
-export { carriesFactory, factoryIn, isHousekeeping } from "./echoed-factory";
+export { carriesFactory, factoryIn, isHousekeeping, readEchoedFactory } from "./echoed-factory";
 export {
   type DispatchOutcome,
+  EVENT_SCHEMA_VERSION,
   type FactoryEvent,
   type FactoryEventContext,
   type FactoryEventRelation,
@@ -19,7 +20,7 @@ export { EventClock } from "./event-clock";
 export { hostedTimeText } from "./event-work";
 export { EventWriter, eventCountOf, OUTCOMES } from "./event-writer";
 export { inTodaysSpelling } from "./older-spellings";
-export { MAX_RECORDING_LENGTH, type ParseRecordingOptions, parseRecording, recordingOf } from "./parse-recording";
+export { MAX_RECORDING_LENGTH, type ParseRecordingOptions, looksLikeEvent, parseRecording, readEvent, recordingOf } from "./parse-recording";
 export { type FactoryRecording, RECORDING_SCHEMA_VERSION, type RecordingHeader } from "./recording";
 export { FactoryRecordingError, type RecordingIssue, refusal } from "./recording-error";
 export { eventIssues, headerIssues } from "./recording-format";

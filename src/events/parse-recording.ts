@@ -1,4 +1,4 @@
-import { type JsonObject, MAX_NESTING, quote, underPath } from "../common";
+import { isObject, type JsonObject, MAX_NESTING, quote, underPath } from "../common";
 import { markersAsText } from "../model";
 import { factoryIn } from "./echoed-factory";
 import type { FactoryEvent } from "./event";
@@ -33,6 +33,16 @@ function refuseIfDeep(entry: Entry): void {
   if (!nestsDeeper(entry.value, MAX_EVENT_NESTING)) return;
   const message = `Values nest deeper than the limit of ${MAX_EVENT_NESTING}.`;
   throw new FactoryRecordingError(placed(entry, [{ code: "nesting_too_deep", path: [], message }]));
+}
+
+/** One event of a live stream, in today's spellings, or undefined for what is none. Its payload is taken on trust. */
+export function readEvent(value: unknown): FactoryEvent | undefined {
+  const event = nestsDeeper(value, MAX_EVENT_NESTING) ? undefined : upgradeEvent(markersAsText(value));
+  return looksLikeEvent(event) ? event : undefined;
+}
+
+export function looksLikeEvent(value: unknown): value is FactoryEvent {
+  return isObject(value) && typeof value.type === "string" && isObject(value.context) && isObject(value.payload);
 }
 
 function readEvents(entries: readonly Entry[]): Entry<FactoryEvent>[] {

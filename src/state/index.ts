@@ -1,4 +1,4 @@
-export type { History, Series, Span, WorkMove } from "./history-types";
+export type { History, Series, Span, WorkMove } from "./history/types";
 export { createPlayer } from "./player";
 export type {
   Player,

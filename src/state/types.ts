@@ -12,7 +12,7 @@ import type {
 } from "../kernel";
 import type { FactoryDefinition, Submission } from "../model";
 import type { EmulateOptions, RunStatus, Step } from "../run";
-import type { History } from "./history-types";
+import type { History } from "./history/types";
 
 /** What makes a run, as `emulate` takes it. */
 export type PlayerInputs = Pick<
@@ -29,11 +29,16 @@ export interface PlayerPace {
   tickMs?: number | undefined;
   /** Real time. Default `asyncScheduler`. */
   clock?: SchedulerLike | undefined;
+  /** Past this many events of an emulation or a server, the older half is forgotten. Default 400,000. */
+  keepEvents?: number | undefined;
 }
 
 export interface RecordingInputs {
   /** As `parseRecording` gives it. Bare events will do, as `{ events }`. */
-  recording: Partial<FactoryRecording> & Pick<FactoryRecording, "events">;
+  recording: Partial<Omit<FactoryRecording, "emulator">> & {
+    readonly events: FactoryRecording["events"];
+    readonly emulator?: Partial<FactoryRecording["emulator"]>;
+  };
 }
 
 export interface ServerInputs {

@@ -1,30 +1,18 @@
-import { type Observable, type SchedulerLike, Subject, Subscription, takeWhile } from "rxjs";
-import type { Sink } from "../../operators";
-import { PlaybackScheduler } from "../../schedulers";
-import { type Command, type CommandResult, FactoryEmulatorExecutionPausedError, type Snapshot } from "../kernel";
-import type { FactoryEmulatorScenarioIssue } from "../model";
-import { emulate, type Step } from "../run";
-import { FactoryEmulatorCommandError, FactoryEmulatorSubmissionError } from "../upstream";
-import { openingOf } from "./opening";
-import type { PlayerInputs, PlayerStatus } from "./types";
-
-interface Pace {
-  readonly speed: number | undefined;
-  readonly maxGapMs: number | undefined;
-  readonly clock: SchedulerLike;
-}
+import { type Observable, Subject, Subscription } from "rxjs";
+import type { Sink } from "../../../operators";
+import { PlaybackScheduler } from "../../../schedulers";
+import { type Command, type CommandResult, FactoryEmulatorExecutionPausedError } from "../../kernel";
+import type { FactoryEmulatorScenarioIssue } from "../../model";
+import { emulate, type Step } from "../../run";
+import { FactoryEmulatorCommandError, FactoryEmulatorSubmissionError } from "../../upstream";
+import type { PlayerInputs, PlayerStatus } from "../types";
+import { type Opening, openingOf } from "./opening";
+import { isOpen, runEnded, type Settings } from "./source";
 
 interface Pending {
   readonly type: Command["type"];
   resolve(result: CommandResult): void;
   reject(error: unknown): void;
-}
-
-const OPEN_PHASES: readonly PlayerStatus["phase"][] = ["starting", "running", "idle"];
-
-function runEnded(): FactoryEmulatorCommandError {
-  const message = "The run has ended, or was reset, replaced or disposed of.";
-  return new FactoryEmulatorCommandError([{ code: "run_ended", path: [], message }]);
 }
 
 function settle({ type, resolve, reject }: Pending, result: CommandResult): void {
@@ -34,11 +22,15 @@ function settle({ type, resolve, reject }: Pending, result: CommandResult): void
   else reject(new FactoryEmulatorSubmissionError(refused as readonly FactoryEmulatorScenarioIssue[]));
 }
 
-/** A player's sink outlives each run, so it is the player that aborts it. */
-function withoutAbort(sink: Sink | undefined, onClose: () => void): Sink | undefined {
-  if (typeof sink !== "object" || typeof sink?.write !== "function") return sink;
+/** Tells of a sink's use. It has no `abort`: a player's sink outlives each run, so it is the player that aborts it. */
+function watched(sink: Sink | undefined, onWrite: () => void, onClose: () => void): Sink | undefined {
+  if (typeof sink === "function") return watched({ write: sink }, onWrite, onClose);
+  if (typeof sink?.write !== "function") return sink;
   return {
-    write: (events) => sink.write(events),
+    write: (events) => {
+      onWrite();
+      return sink.write(events);
+    },
     close: () => {
       onClose();
       return sink.close?.();
@@ -49,47 +41,54 @@ function withoutAbort(sink: Sink | undefined, onClose: () => void): Sink | undef
 /** One run of a player, with a clock and commands of its own, so that stopping it leaves nothing behind. */
 export class PlayerRun {
   readonly scheduler: PlaybackScheduler;
-  /** It falls silent when the run is stopped, even for a subscriber whose turn at a Step had yet to come. */
-  readonly steps$: Observable<Step>;
-  snapshot: Snapshot;
+  readonly opening: Opening;
   phase: PlayerStatus["phase"];
   error: unknown;
   isSinkClosed = false;
 
-  readonly #steps = new Subject<Step>();
   readonly #commands = new Subject<Command>();
   readonly #pending = new Map<string | undefined, Pending>();
   readonly #subscription = new Subscription();
   #run$: Observable<Step> | undefined;
   #commandCount = 0;
+  #lastResult: CommandResult | undefined;
   readonly #startMs: number;
   /** Where the clock stands once the run is over. */
   #endMs: number;
   /** Calls of `step` that wait for a write, or for the Step in hand. */
   #stepsOwed = 0;
   #isEmitting = false;
+  /** From the start of a write until its Step. */
+  #isWriting = false;
+  /** Calls of `reach` that wait for the same. */
+  readonly #arrivals: { readonly atMs: number; resolve(): void }[] = [];
 
   /** @throws FactoryEmulatorConfigurationError for bad inputs, and a RangeError for a bad pace. */
   constructor(
     readonly inputs: PlayerInputs,
-    private readonly pace: Pace,
-    private readonly onChange: () => void,
+    private readonly pace: Settings,
+    private readonly onChange: (step?: Step) => void,
   ) {
     this.scheduler = new PlaybackScheduler({ ...pace, paused: true });
-    const sink = withoutAbort(inputs.sink, () => {
-      this.isSinkClosed = true;
-    });
+    const sink = watched(
+      inputs.sink,
+      () => {
+        this.#isWriting = true;
+      },
+      () => {
+        this.isSinkClosed = true;
+      },
+    );
     this.#run$ = emulate({ ...inputs, sink, scheduler: this.scheduler, commands$: this.#commands });
-    const { snapshot, phase } = openingOf(inputs);
-    this.snapshot = snapshot;
+    this.opening = openingOf(inputs);
+    const { snapshot, phase } = this.opening;
     this.phase = phase;
     this.#startMs = snapshot.virtualElapsedMs;
     this.#endMs = snapshot.virtualElapsedMs;
-    this.steps$ = this.#steps.pipe(takeWhile(() => !this.#subscription.closed));
   }
 
   get isOpen(): boolean {
-    return OPEN_PHASES.includes(this.phase);
+    return isOpen(this.phase);
   }
 
   get positionMs(): number {
@@ -104,7 +103,6 @@ export class PlayerRun {
       run$?.subscribe({
         next: (step) => this.#take(step),
         error: (error: unknown) => this.#fail(error),
-        complete: () => this.#steps.complete(),
       }),
     );
   }
@@ -119,6 +117,22 @@ export class PlayerRun {
     this.scheduler.pause();
     this.#stepsOwed++;
     if (!this.#isEmitting) this.#takeOwedSteps();
+  }
+
+  /** Runs on to a time, without waiting for the real clock. */
+  reach(atMs: number): Promise<void> | undefined {
+    if (!this.#isEmitting && this.#advanceTo(atMs)) return undefined;
+    return new Promise((resolve) => this.#arrivals.push({ atMs, resolve }));
+  }
+
+  /** `send`, applied within this call. Only for a run without a sink. */
+  sendNow(command: Command & { atMs: number }): { result: Promise<CommandResult>; isAccepted: boolean } {
+    this.start();
+    this.#lastResult = undefined;
+    const result = this.send(command);
+    this.#advanceTo(command.atMs);
+    const { id, refused } = (this.#lastResult ?? {}) as Partial<CommandResult>;
+    return { result, isAccepted: id !== undefined && !refused };
   }
 
   send(command: Command): Promise<CommandResult> {
@@ -136,7 +150,20 @@ export class PlayerRun {
     this.#run$ = undefined;
     this.#subscription.unsubscribe();
     this.#close(runEnded());
-    this.#steps.complete();
+  }
+
+  /** False if a write holds the run back. */
+  #advanceTo(atMs: number): boolean {
+    if (this.isOpen) this.scheduler.advanceBy(Math.max(0, atMs - this.#startMs - this.scheduler.now()));
+    return !(this.isOpen && this.#isWriting);
+  }
+
+  #goOn(): void {
+    for (const arrival of this.#arrivals.splice(0)) {
+      if (this.#advanceTo(arrival.atMs)) arrival.resolve();
+      else this.#arrivals.push(arrival);
+    }
+    this.#takeOwedSteps();
   }
 
   #takeOwedSteps(): void {
@@ -153,28 +180,27 @@ export class PlayerRun {
   }
 
   #take(step: Step): void {
-    const { command, events, status } = step;
+    const { command, status } = step;
     const pending = this.#pending.get(command?.id);
     this.#pending.delete(command?.id);
     if (pending && command) settle(pending, command);
-    // A refused command and a limit leave the board as it was.
-    if (events.length > 0 || !(command || status === "limit")) this.snapshot = step.snapshot;
+    this.#lastResult = command ?? this.#lastResult;
+    this.#isWriting = false;
     this.#endMs = step.virtualElapsedMs;
     // A limit's error comes next, and the status changes once, with it.
     if (status !== "limit") this.phase = status;
     if (!this.isOpen) this.#close(runEnded());
     this.#isEmitting = true;
-    this.#steps.next(step);
-    this.onChange();
+    this.onChange(step);
     this.#isEmitting = false;
-    if (this.#stepsOwed > 0) this.#subscription.add(this.pace.clock.schedule(() => this.#takeOwedSteps()));
+    if (this.#stepsOwed + this.#arrivals.length > 0)
+      this.#subscription.add(this.pace.clock.schedule(() => this.#goOn()));
   }
 
   #fail(error: unknown): void {
     this.phase = error instanceof FactoryEmulatorExecutionPausedError ? "limit" : "error";
     this.error = error;
     this.#close(error);
-    this.#steps.complete();
     this.onChange();
   }
 
@@ -182,5 +208,6 @@ export class PlayerRun {
     this.scheduler.pause();
     for (const { reject } of this.#pending.values()) reject(cause);
     this.#pending.clear();
+    for (const { resolve } of this.#arrivals.splice(0)) resolve();
   }
 }

@@ -1,6 +1,6 @@
-import type { Metrics } from "../../operators";
-import type { DispatchOutcome, FactoryEvent } from "../events";
-import type { BoardWork } from "../kernel";
+import type { Metrics } from "../../../operators";
+import type { DispatchOutcome, FactoryEvent } from "../../events";
+import type { BoardWork } from "../../kernel";
 
 /** A count over time. It is 0 before its first change. */
 export interface Series {

@@ -1,0 +1,216 @@
+import { MetricsFold } from "../../../operators";
+import { at, getOrAdd, type Mutable, type RowWrites, VersionedTables } from "../../common";
+import {
+  ChangeReader,
+  carriesFactory,
+  type FactoryEvent,
+  inTodaysSpelling,
+  type ReadChange,
+  type ReadDispatch,
+  readEchoedFactory,
+} from "../../events";
+import type { BoardWork, RunningDispatch } from "../../kernel";
+import { type FactoryDefinition, placeId } from "../../model";
+import { enteredWork, type Maker, UNKNOWN_STATE, visitsAfter } from "./event-works";
+import { StepSeries } from "./series";
+import type { Span, WorkMove } from "./types";
+
+export const WORKS = 0;
+export const DISPATCHES = 1;
+
+/** What there is to count. It is replaced whole when the events name more. */
+interface Layout {
+  readonly places: ReadonlySet<string>;
+  readonly capacities: ReadonlyMap<string, number>;
+}
+
+/** The board after one Step. */
+export interface Frame {
+  readonly layout: Layout;
+  readonly tables: VersionedTables;
+}
+
+interface Running {
+  readonly number: number;
+  readonly span: Mutable<Span>;
+  readonly view: RunningDispatch;
+}
+
+const { freeze } = Object;
+const newSeries = (): StepSeries => new StepSeries();
+
+function errorIn({ outcome, error, failureDetail }: NonNullable<Span["response"]>): string | undefined {
+  return (
+    error || failureDetail?.message || (outcome === "FAILED" ? "The dispatch failed, and gave no error." : undefined)
+  );
+}
+
+/** Folds a run's events, once, into the board after each Step and all that a view wants of the past. */
+export class Chronicle {
+  readonly frames: Frame[] = [];
+  readonly spans: Span[] = [];
+  readonly spansById = new Map<string, Span>();
+  readonly errors: Span[] = [];
+  readonly works = new Map<string, WorkMove[]>();
+  /** The row of each Work. Ids are only ever added, so one index serves every frame. */
+  readonly rows = new Map<string, number>();
+  readonly places = new Map<string, StepSeries>();
+  readonly pools = new Map<string, StepSeries>();
+  readonly finished = { terminal: newSeries(), failed: newSeries() };
+  readonly metrics: MetricsFold;
+
+  readonly #reader = new ChangeReader();
+  readonly #running = new Map<string | undefined, Running>();
+  readonly #writes: RowWrites = [];
+  #tables = new VersionedTables([], undefined);
+  #layout: Layout = { places: new Set(), capacities: new Map() };
+  #workers = new Map<string, string | undefined>();
+
+  /** `endOf` is for a source that knows how its dispatches end. */
+  constructor(
+    factory: FactoryDefinition | undefined,
+    private readonly endOf?: (dispatchId: string) => number | undefined,
+  ) {
+    this.metrics = new MetricsFold(this.#reader.outline);
+    const changes = this.#reader.assume(factory);
+    this.metrics.add(changes, 0, 0);
+    if (changes.length > 0) this.#open(factory);
+  }
+
+  add(events: readonly FactoryEvent[]): void {
+    for (const given of events) {
+      const event = inTodaysSpelling(given);
+      const changes = this.#reader.read(event);
+      this.metrics.add(changes, this.#reader.elapsedMs, 1);
+      this.#take(changes, event);
+    }
+    if (this.#writes.length > 0) this.#tables = new VersionedTables(this.#writes.splice(0), this.#tables);
+    this.frames.push({ layout: this.#layout, tables: this.#tables });
+  }
+
+  #take(changes: readonly ReadChange[], event: FactoryEvent): void {
+    if (event.type === "HUMAN_APPROVAL_REQUESTED") this.#ask(event);
+    let span: Span | undefined;
+    let maker: Maker | undefined;
+    for (const change of changes) {
+      // A response's Work moves before its dispatch has `ended`.
+      if (change.type === "ended") [span, maker] = this.#end(change.dispatch, change.response);
+    }
+    const cause = event.type === "WORK_STATE_CHANGE" ? event.payload : undefined;
+    for (const change of changes) {
+      if (change.type === "entered") {
+        const before = this.#work(change.token.work.workId);
+        this.#move(before, enteredWork(this.#reader.outline, change.token, event, before, maker), span, cause);
+      } else if (change.type === "left") this.#move(this.#work(change.token.work.workId), undefined, span, cause);
+      else if (change.type === "started" && change.dispatch.number !== undefined) {
+        this.#start(change.dispatch, change.dispatch.number);
+      } else if (change.type === "ended") [span, maker] = [undefined, undefined];
+      else if (change.type === "opened" && carriesFactory(event.type) && "factory" in event.payload) {
+        this.#open(event.payload.factory);
+      }
+    }
+  }
+
+  #open(echo: unknown): void {
+    const { places, pools } = this.#reader.outline;
+    const factory = readEchoedFactory(echo);
+    this.#workers = new Map(factory?.workstations?.map(({ name, worker }) => [name, worker]));
+    this.#layout = {
+      places: new Set(places.flatMap(({ workType, state }) => (state ? [placeId(workType.name, state)] : []))),
+      capacities: new Map(pools.map(({ name, capacity }) => [name, capacity])),
+    };
+    for (const { name } of pools) getOrAdd(this.pools, name, newSeries);
+  }
+
+  #work(workId: string): BoardWork | undefined {
+    return this.works.get(workId)?.at(-1)?.after;
+  }
+
+  #newSpan({ dispatchId, station, workIds, startedMs }: ReadDispatch): Mutable<Span> {
+    const { name: workstation } = at(this.#reader.outline.stations, station);
+    const [endMs, outcome, error, response] = [];
+    const span = { dispatchId, workstation, workIds, startMs: startedMs, endMs, outcome, error, response };
+    this.spans.push(span);
+    if (dispatchId !== undefined) this.spansById.set(dispatchId, span);
+    return span;
+  }
+
+  #start(dispatch: ReadDispatch, number: number): void {
+    const { dispatchId = "", workIds, startedMs: startedElapsedMs } = dispatch;
+    const span = this.#newSpan(dispatch);
+    const { workstation } = span;
+    const view: Mutable<RunningDispatch> = { dispatchId, workstation, workIds: freeze(workIds), startedElapsedMs };
+    const [worker, dueElapsedMs] = [this.#workers.get(workstation), this.endOf?.(dispatchId)];
+    if (worker) view.worker = worker;
+    if (dueElapsedMs !== undefined) view.dueElapsedMs = dueElapsedMs;
+    this.#running.set(dispatchId, { number, span, view });
+    this.#writes.push(DISPATCHES, number, freeze(view));
+    this.#claim(dispatch, 1);
+    for (const { work } of dispatch.inputs) {
+      const before = this.#work(work.workId);
+      if (before) this.#move(before, freeze({ ...before, dispatchId }), span, undefined);
+    }
+  }
+
+  #ask({ context, payload: { approvalId } }: FactoryEvent<"HUMAN_APPROVAL_REQUESTED">): void {
+    const running = this.#running.get(context.dispatchId);
+    if (running) this.#writes.push(DISPATCHES, running.number, freeze({ ...running.view, approvalId }));
+  }
+
+  #end(dispatch: ReadDispatch, { payload }: FactoryEvent<"DISPATCH_RESPONSE">): [Span, Maker] {
+    const running = this.#running.get(dispatch.dispatchId);
+    const span = running?.span ?? this.#newSpan(dispatch);
+    span.endMs = this.#reader.elapsedMs;
+    span.outcome = payload.outcome;
+    span.error = errorIn(payload);
+    span.response = payload;
+    if (span.error !== undefined) this.errors.push(span);
+    if (running) {
+      this.#running.delete(dispatch.dispatchId);
+      this.#writes.push(DISPATCHES, running.number, undefined);
+      this.#claim(dispatch, -1);
+    }
+    const inputs = dispatch.inputs.flatMap(({ work }) => this.#work(work.workId) ?? []);
+    return [span, { lead: inputs[0], visits: visitsAfter(inputs, span.workstation) }];
+  }
+
+  #claim({ station }: ReadDispatch, sign: number): void {
+    for (const { pool, units } of at(this.#reader.outline.stations, station).claims) {
+      const { capacities } = this.#layout;
+      // A stream may have shown no Factory, or only the authored one.
+      if (sign > 0 && capacities.get(pool.name) !== pool.capacity) {
+        this.#layout = { ...this.#layout, capacities: new Map(capacities).set(pool.name, pool.capacity) };
+      }
+      this.#note(getOrAdd(this.pools, pool.name, newSeries), sign * units);
+    }
+  }
+
+  #move(before: WorkMove["before"], after: WorkMove["after"], span: Span | undefined, cause: WorkMove["cause"]): void {
+    const workId = (after ?? before)?.workId;
+    if (workId === undefined) return;
+    getOrAdd(this.works, workId, () => []).push({ atMs: this.#reader.elapsedMs, before, after, span, cause });
+    this.#writes.push(
+      WORKS,
+      getOrAdd(this.rows, workId, () => this.rows.size),
+      after,
+    );
+    this.#count(before, -1);
+    this.#count(after, 1);
+  }
+
+  #count(work: BoardWork | undefined, amount: number): void {
+    if (!work || work.dispatchId !== undefined) return;
+    const place = placeId(work.workType, work.state);
+    if (!this.#layout.places.has(place)) {
+      if (work.state === UNKNOWN_STATE) return;
+      this.#layout = { ...this.#layout, places: new Set(this.#layout.places).add(place) };
+    }
+    this.#note(getOrAdd(this.places, place, newSeries), amount);
+    if (work.stateType === "TERMINAL") this.#note(this.finished.terminal, amount);
+    if (work.stateType === "FAILED") this.#note(this.finished.failed, amount);
+  }
+
+  #note(series: StepSeries, amount: number): void {
+    series.add(amount, this.frames.length, this.#reader.elapsedMs);
+  }
+}
