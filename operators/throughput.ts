@@ -78,7 +78,8 @@ export function throughput(options: ThroughputOptions = {}): OperatorFunction<Ev
       }
       const onEvents$ = source.pipe(
         tap((carrier) => {
-          if ("virtualElapsedMs" in carrier && eventsOf(carrier).length > 0) originMs ??= Number(carrier.virtualElapsedMs);
+          if ("virtualElapsedMs" in carrier && eventsOf(carrier).length > 0)
+            originMs ??= Number(carrier.virtualElapsedMs);
         }),
         project(({ places }) => ({
           entered({ token, from }, atMs) {

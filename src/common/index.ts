@@ -1,4 +1,14 @@
-export { addTo, at, compareText, countAtMost, getOrAdd, known, type Mutable, oncePer, repeatedIndexes } from "./collections";
+export {
+  addTo,
+  at,
+  compareText,
+  countAtMost,
+  getOrAdd,
+  known,
+  type Mutable,
+  oncePer,
+  repeatedIndexes,
+} from "./collections";
 export { type FactoryEmulatorConfigurationDiagnostic, FactoryEmulatorConfigurationError } from "./configuration-error";
 export { countText } from "./count-text";
 export { LATEST_TIME_MS, parseDuration, parseSpan, spanText } from "./duration";

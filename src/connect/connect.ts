@@ -1,5 +1,18 @@
 import { EventSource } from "eventsource";
-import { catchError, concat, defer, filter, ignoreElements, map, Observable, of, repeat, switchMap, takeWhile, timer } from "rxjs";
+import {
+  catchError,
+  concat,
+  defer,
+  filter,
+  ignoreElements,
+  map,
+  Observable,
+  of,
+  repeat,
+  switchMap,
+  takeWhile,
+  timer,
+} from "rxjs";
 import { quote } from "../common";
 import { type FactoryEvent, readEvent } from "../events";
 import { Cursor, wasReset } from "./cursor";
@@ -67,7 +80,8 @@ function attempt(endpoint: Endpoint, cursor: Cursor, mayHold: boolean): Observab
       cursor.reopen(header("X-Factory-Session-Stream-Generation-Id"));
       subscriber.next({ type: "open", generation: cursor.generation, retained, startsLate });
       let left = mayHold ? Infinity : (retained ?? Infinity);
-      if (left === 0 || subscriber.closed) return end();
+      if (left === 0) end();
+      if (subscriber.closed) return;
       // It reconnects at a fixed pace and with no cursor for hosted, so it gets this one answer and no more.
       const source = new EventSource(response.url, { fetch: async () => response });
       subscriber.add(() => source.close());

@@ -39,7 +39,9 @@ export class Endpoint {
     const [, address = "", fragment] = /^([^?#]*)[^#]*#?(.*)$/s.exec(`${url}`.trim()) ?? [];
     const isAbsolute = /^https?:\/\/[^/@]+(\/|$)/i.test(address) && URL.canParse(address);
     if (!isAbsolute && !/^\/(?!\/)/.test(address)) {
-      throw new TypeError("The url must be like http://127.0.0.1:7437, with no password, or a path on the page's host.");
+      throw new TypeError(
+        "The url must be like http://127.0.0.1:7437, with no password, or a path on the page's host.",
+      );
     }
     const [, root = "", session, events] = /^(.*?)(\/factory-sessions\/[^/]+)?(\/events)?\/*$/s.exec(address) ?? [];
     this.#root = root;

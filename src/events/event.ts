@@ -136,7 +136,12 @@ export interface FactoryEventPayloads extends UnreadPayloads {
     triggerWorkId?: string;
     reason?: string;
   };
-  SESSION_COMPLETED: { finalStatus: string; completedAt: string; durationMillis?: number; failureDetail?: FailureDetail };
+  SESSION_COMPLETED: {
+    finalStatus: string;
+    completedAt: string;
+    durationMillis?: number;
+    failureDetail?: FailureDetail;
+  };
 
   // Under `attempts`.
   INFERENCE_REQUEST: InferenceAttempt & { workingDirectory: string; worktree: string; prompt: string };

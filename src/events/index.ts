@@ -20,7 +20,14 @@ export { EventClock } from "./event-clock";
 export { hostedTimeText } from "./event-work";
 export { EventWriter, eventCountOf, OUTCOMES } from "./event-writer";
 export { inTodaysSpelling } from "./older-spellings";
-export { MAX_RECORDING_LENGTH, type ParseRecordingOptions, looksLikeEvent, parseRecording, readEvent, recordingOf } from "./parse-recording";
+export {
+  looksLikeEvent,
+  MAX_RECORDING_LENGTH,
+  type ParseRecordingOptions,
+  parseRecording,
+  readEvent,
+  recordingOf,
+} from "./parse-recording";
 export { type FactoryRecording, RECORDING_SCHEMA_VERSION, type RecordingHeader } from "./recording";
 export { FactoryRecordingError, type RecordingIssue, refusal } from "./recording-error";
 export { eventIssues, headerIssues } from "./recording-format";

@@ -13,7 +13,25 @@ const { freeze } = Object;
 
 /** A commit's public face. Making one costs nothing: each part is worked out when it is first read. */
 export class LedgerSnapshot implements Snapshot {
+  /** Own properties, so that a clone has them too. */
+  static readonly #PARTS: PropertyDescriptorMap = {
+    counts: {
+      enumerable: true,
+      get(this: LedgerSnapshot) {
+        return this.#counts();
+      },
+    },
+    pools: {
+      enumerable: true,
+      get(this: LedgerSnapshot) {
+        return this.#pools();
+      },
+    },
+  };
+
   readonly virtualElapsedMs: number;
+  declare readonly counts: Snapshot["counts"];
+  declare readonly pools: Snapshot["pools"];
   readonly #commit: Commit;
   readonly #views: Views;
   #works: readonly BoardWork[] | undefined;
@@ -24,7 +42,7 @@ export class LedgerSnapshot implements Snapshot {
     this.virtualElapsedMs = commit.counters.nowMs;
     this.#commit = commit;
     this.#views = views;
-    freeze(this);
+    freeze(Object.defineProperties(this, LedgerSnapshot.#PARTS));
   }
 
   /** The board behind a snapshot that the kernel made, for our own analyses. */
@@ -42,7 +60,7 @@ export class LedgerSnapshot implements Snapshot {
     return (snapshot as LedgerSnapshot).#views.model;
   }
 
-  get counts(): Snapshot["counts"] {
+  #counts(): Snapshot["counts"] {
     const table = this.#commit.table(COUNTS);
     const { places } = this.#views.model.net;
     return this.#views.memo(table, () =>
@@ -50,7 +68,7 @@ export class LedgerSnapshot implements Snapshot {
     );
   }
 
-  get pools(): Snapshot["pools"] {
+  #pools(): Snapshot["pools"] {
     const table = this.#commit.table(POOLS);
     const { pools } = this.#views.model.net;
     return this.#views.memo(table, () =>
@@ -94,10 +112,6 @@ export class LedgerSnapshot implements Snapshot {
 
   refusals(): readonly RefusedSubmission[] {
     return this.#facts("refusals");
-  }
-
-  toJSON(): Pick<Snapshot, "virtualElapsedMs" | "counts" | "pools"> {
-    return { virtualElapsedMs: this.virtualElapsedMs, counts: this.counts, pools: this.pools };
   }
 
   #diagnose(): readonly Blockage[] {

@@ -30,11 +30,18 @@ export interface Step {
 const NO_EVENTS: readonly never[] = Object.freeze([]);
 
 class LazyStep implements Step {
-  /** An own property, so that copies of a Step have it too. */
+  /** Own properties, so that copies of a Step have them too, such as a worker posts. */
   static readonly #EVENTS: PropertyDescriptor = {
     enumerable: true,
     get(this: LazyStep) {
       return this.#batch?.events ?? NO_EVENTS;
+    },
+  };
+  static readonly #SNAPSHOT: PropertyDescriptor = {
+    enumerable: true,
+    get(this: LazyStep) {
+      this.#snapshot ??= this.#snapshotOf(this.#commit);
+      return this.#snapshot;
     },
   };
 
@@ -42,7 +49,11 @@ class LazyStep implements Step {
   readonly virtualElapsedMs: number;
   declare readonly events: readonly FactoryEvent[];
   declare readonly command?: CommandResult;
-  readonly checkpoint: () => Checkpoint;
+  declare readonly snapshot: Snapshot;
+  readonly #model: Model;
+  readonly #commit: Run["latest"];
+  readonly #snapshotOf: ReturnType<typeof snapshotsOf>;
+  #snapshot: Snapshot | undefined;
   readonly #batch: Batch | undefined;
 
   constructor(
@@ -50,18 +61,26 @@ class LazyStep implements Step {
     commit: Run["latest"],
     batch: Batch | undefined,
     readonly status: RunStatus,
-    readonly snapshot: Snapshot,
+    snapshotOf: ReturnType<typeof snapshotsOf>,
   ) {
     this.tick = Math.max(0, commit.counters.ticks - 1);
     this.virtualElapsedMs = commit.counters.nowMs;
-    this.checkpoint = () => checkpointOf(model, commit);
+    this.#model = model;
+    this.#commit = commit;
+    this.#snapshotOf = snapshotOf;
     this.#batch = batch;
     Object.defineProperty(this, "events", LazyStep.#EVENTS);
+    Object.defineProperty(this, "snapshot", LazyStep.#SNAPSHOT);
     if (batch?.order.type === "command") {
       const { id, atMs } = batch.order;
       this.command = Object.freeze({ ...(id !== undefined && { id }), atMs, ...deepFreeze(batch.result) });
     }
     Object.freeze(this);
+  }
+
+  /** It needs no `this`, and is no own property, as a function cannot be cloned. */
+  get checkpoint(): () => Checkpoint {
+    return () => checkpointOf(this.#model, this.#commit);
   }
 }
 
@@ -74,6 +93,6 @@ export function stepsOf(run: Run): (status: RunStatus, batch?: Batch) => Step {
       model = run.model;
       snapshotOf = snapshotsOf(model);
     }
-    return new LazyStep(model, run.latest, batch, status, snapshotOf(run.latest));
+    return new LazyStep(model, run.latest, batch, status, snapshotOf);
   };
 }

@@ -1,4 +1,4 @@
-import { VirtualTimeScheduler } from "rxjs";
+import { filter, firstValueFrom, VirtualTimeScheduler } from "rxjs";
 import { onTestFinished } from "vitest";
 import { createPlayer } from "../../src/state";
 import { factoryOf } from "../support/build";
@@ -49,3 +49,6 @@ export function slowSink() {
   }
   return { sink, waiting, accept: () => settle("resolve"), refuse: (error) => settle("reject", error) };
 }
+
+/** The first value that passes. */
+export const until = (source$, passes) => firstValueFrom(source$.pipe(filter(passes)));

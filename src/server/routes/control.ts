@@ -17,6 +17,7 @@ function statusOf({ generation, chosenSpeed, isPaused }: Runtime): object {
   return {
     generation: generation.id,
     virtualElapsedMs: run.positionMs,
+    nextSequence: generation.history.end,
     speed: isPaused ? 0 : chosenSpeed,
     chosenSpeed,
     paused: isPaused,

@@ -37,6 +37,7 @@ interface Running {
 }
 
 const { freeze } = Object;
+const NO_END = { endMs: undefined, outcome: undefined, error: undefined, response: undefined };
 const newSeries = (): StepSeries => new StepSeries();
 
 function errorIn({ outcome, error, failureDetail }: NonNullable<Span["response"]>): string | undefined {
@@ -112,11 +113,11 @@ export class Chronicle {
   }
 
   #open(echo: unknown): void {
-    const { places, pools } = this.#reader.outline;
+    const { pools } = this.#reader.outline;
     const factory = readEchoedFactory(echo);
     this.#workers = new Map(factory?.workstations?.map(({ name, worker }) => [name, worker]));
     this.#layout = {
-      places: new Set(places.flatMap(({ workType, state }) => (state ? [placeId(workType.name, state)] : []))),
+      places: new Set(factory?.workTypes?.flatMap((type) => type.states.map(({ name }) => placeId(type.name, name)))),
       capacities: new Map(pools.map(({ name, capacity }) => [name, capacity])),
     };
     for (const { name } of pools) getOrAdd(this.pools, name, newSeries);
@@ -128,8 +129,7 @@ export class Chronicle {
 
   #newSpan({ dispatchId, station, workIds, startedMs }: ReadDispatch): Mutable<Span> {
     const { name: workstation } = at(this.#reader.outline.stations, station);
-    const [endMs, outcome, error, response] = [];
-    const span = { dispatchId, workstation, workIds, startMs: startedMs, endMs, outcome, error, response };
+    const span = { dispatchId, workstation, workIds, startMs: startedMs, ...NO_END };
     this.spans.push(span);
     if (dispatchId !== undefined) this.spansById.set(dispatchId, span);
     return span;
@@ -157,7 +157,7 @@ export class Chronicle {
     if (running) this.#writes.push(DISPATCHES, running.number, freeze({ ...running.view, approvalId }));
   }
 
-  #end(dispatch: ReadDispatch, { payload }: FactoryEvent<"DISPATCH_RESPONSE">): [Span, Maker] {
+  #end(dispatch: ReadDispatch, { context, payload }: FactoryEvent<"DISPATCH_RESPONSE">): [Span, Maker] {
     const running = this.#running.get(dispatch.dispatchId);
     const span = running?.span ?? this.#newSpan(dispatch);
     span.endMs = this.#reader.elapsedMs;
@@ -171,7 +171,9 @@ export class Chronicle {
       this.#claim(dispatch, -1);
     }
     const inputs = dispatch.inputs.flatMap(({ work }) => this.#work(work.workId) ?? []);
-    return [span, { lead: inputs[0], visits: visitsAfter(inputs, span.workstation) }];
+    const workId = context.workIds?.[0];
+    const lead = inputs[0] ?? (workId === undefined ? undefined : { workId, rootWorkId: workId });
+    return [span, { lead, visits: visitsAfter(inputs, span.workstation) }];
   }
 
   #claim({ station }: ReadDispatch, sign: number): void {

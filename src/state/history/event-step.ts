@@ -35,7 +35,9 @@ export function snapshotOf(tape: Tape, index: number, explain: (board: Snapshot)
     get pools() {
       const usedIn = (name: string): number => fold().pools.get(name)?.afterStep(number) ?? 0;
       const entries = [...frame().layout.capacities];
-      pools ??= freeze(fromEntries(entries.map(([name, capacity]) => [name, freeze({ capacity, used: usedIn(name) })])));
+      pools ??= freeze(
+        fromEntries(entries.map(([name, capacity]) => [name, freeze({ capacity, used: usedIn(name) })])),
+      );
       return pools;
     },
     work(workId) {

@@ -43,7 +43,8 @@ export function visitsAfter([lead, ...others]: readonly BoardWork[], workstation
 
 /** The dispatch whose end an event is. */
 export interface Maker {
-  readonly lead: BoardWork | undefined;
+  /** Its first input, which may be a schedule's time Work. */
+  readonly lead: Pick<BoardWork, "workId" | "rootWorkId"> | undefined;
   readonly visits: BoardWork["visits"];
 }
 
