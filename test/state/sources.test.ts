@@ -16,7 +16,9 @@ const setUpRecording = (recording = recordingOf({ factory, scenario }), options 
 /** All of a snapshot that events tell. */
 function boardOf(snapshot) {
   const dispatches = snapshot.dispatches().map(({ dueElapsedMs, activityLabel, cost, ...told }) => told);
-  return { counts: snapshot.counts, pools: snapshot.pools, works: snapshot.works(), dispatches };
+  // A schedule's time Work is on no board, and nor are the visits that it hands on.
+  const works = snapshot.works().map((work) => (work.rootWorkId.startsWith("time-") ? { ...work, visits: {} } : work));
+  return { counts: snapshot.counts, pools: snapshot.pools, works, dispatches };
 }
 
 test("the three sources show the same board at any time, after any order of seeks", async () => {
