@@ -29,6 +29,7 @@ export {
   setOwn,
   sortKeys,
 } from "./json";
+export { type PatchOperation, patchedJson, pointerTo, stepsOfPointer, valueAt } from "./json-patch";
 export { nearestName, suggestion } from "./nearest";
 export { Queue } from "./queue";
 export { DAY_MS, type NextWallTime, TimeZone } from "./time-zone";

@@ -1,13 +1,13 @@
 import { extname } from "node:path";
 import { isObject, type JsonObject, type Path, quote } from "../common";
+import { authoredPath } from "../model";
 import { parseJson } from "./json-text";
 import { fileProblem, InputError, type Traced } from "./problem";
 import { readText } from "./read-text";
-import { authoredPath } from "./spellings";
 import { type ParsedText, positionsIn, SyntaxFault } from "./syntax";
 import type { TextFields } from "./text-fields";
 
-type Format = "json" | "yaml";
+export type Format = "json" | "yaml";
 
 const FORMATS = new Map<string, Format>([
   [".json", "json"],
@@ -16,7 +16,7 @@ const FORMATS = new Map<string, Format>([
   [".yml", "yaml"],
 ]);
 
-function formatOf(file: string, text: string): Format {
+export function formatOf(file: string, text: string): Format {
   return FORMATS.get(extname(file).toLowerCase()) ?? (/^\s*[{[/]/.test(text) ? "json" : "yaml");
 }
 

@@ -1,6 +1,6 @@
 import { at, isObject, type JsonObject, type Path } from "../common";
-import { type ScenarioSelector, widerSelectors } from "../model";
-import type { Origin, Traced } from "./problem";
+import { type Origin, type ScenarioSelector, widerSelectors } from "../model";
+import type { Traced } from "./problem";
 
 /** The keys of a rule's selector and of all wider ones. A malformed rule has none, and is left to the check. */
 function selectorKeys(rule: unknown): string[] {

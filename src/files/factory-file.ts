@@ -3,23 +3,19 @@ import { stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import type { JsonObject } from "../common";
-import { checkFactory, type FactoryDefinition, normaliseFactory, unknownKeys } from "../model";
+import { checkFactory, type FactoryDefinition, normaliseFactory, noteProvenance, unknownKeys } from "../model";
 import { readObject } from "./document";
 import { findRoot } from "./factory-root";
 import type { Folder } from "./folder";
 import { MAX_FILE_BYTES, MIB } from "./limits";
-import { Findings, fileProblem, InputError, type Problem, traceIssues } from "./problem";
+import { type Findings, fileProblem, InputError, traceIssues } from "./problem";
 import { reading, readText } from "./read-text";
-import { joinSplitLayout, undefinedWorkers } from "./split-layout";
+import { type Drafts, joinSplitLayout, undefinedWorkers } from "./split-layout";
 import { FACTORY_TEXT } from "./text-fields";
 
 export interface FactorySource {
   readonly factory: FactoryDefinition;
   readonly folder: Folder | undefined;
-}
-
-export interface LoadFactoryOptions {
-  onWarning?: (warning: Problem) => void;
 }
 
 function folderName(file: string): string {
@@ -49,21 +45,24 @@ async function isLargeRecording(file: string): Promise<boolean> {
 }
 
 /** The checked Factory at `path`; undefined once its problems are noted. */
-export function readFactory(path: string, findings: Findings): Promise<FactorySource | undefined> {
+export function readFactory(
+  path: string,
+  findings: Findings,
+  drafts: Drafts = new Map(),
+): Promise<FactorySource | undefined> {
   return findings.attempt(async () => {
     const { file, folder } = await findRoot(path);
     // Read once, since it may be a pipe.
-    const text = (await reading(file, () => isLargeRecording(file))) ? undefined : await readText(file);
+    const text = (await reading(file, () => isLargeRecording(file)))
+      ? undefined
+      : (drafts.get(file) ?? (await readText(file)));
     if (text === undefined || looksRecorded(text)) {
       const recorded = await (await import("./recorded-factory-file")).factoryInRecording(file, text, findings);
       if (recorded) return { factory: recorded, folder: undefined };
     }
     const problemsBefore = findings.problems.length;
-    const { value, locate, isUnread } = await joinSplitLayout(
-      await readObject(file, "A Factory", FACTORY_TEXT, text),
-      folder,
-      findings,
-    );
+    const root = await readObject(file, "A Factory", FACTORY_TEXT, text);
+    const { value, locate, isUnread, documents } = await joinSplitLayout(root, folder, findings, drafts);
     if (isSomethingElse(value)) {
       const message =
         "This is not a Factory: it has neither workTypes nor workstations. A scenario goes after --scenario, and Work after --work.";
@@ -75,17 +74,12 @@ export function readFactory(path: string, findings: Findings): Promise<FactorySo
     findings.warn(traceIssues(warnings, locate));
     if (!factory || findings.problems.length > problemsBefore) return undefined;
     findings.warn(traceIssues(undefinedWorkers(factory.workers ?? []), locate));
+    noteProvenance(factory, {
+      file,
+      documents: new Map([[file, { kind: "factory", value: root.value }], ...documents]),
+      locate,
+      spellings: findings.warnings.filter(({ code }) => code === "legacy_spelling"),
+    });
     return { factory, folder };
   });
-}
-
-/**
- * Reads a Factory from a JSON or YAML file, its folder or a recording, into its canonical form as plain JSON.
- * @throws InputError with every problem, each at its file, line and column.
- */
-export async function loadFactory(path: string, options: LoadFactoryOptions = {}): Promise<FactoryDefinition> {
-  const findings = new Findings();
-  const source = await readFactory(path, findings);
-  for (const warning of findings.warnings) options.onWarning?.(warning);
-  return findings.settle(source).factory;
 }

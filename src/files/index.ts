@@ -1,9 +1,9 @@
 export { HOSTED_BATCH } from "./batches";
 export { builtFile } from "./built-file";
 export { checkedStream, followLinks } from "./destination";
-export { type LoadFactoryOptions, loadFactory } from "./factory-file";
+export { FactoryDraft } from "./edit/draft";
 export { heapBytes, limitsWithinHeap, MORE_HEAP } from "./heap";
-export { type InputOptions, type LoadedInputs, loadInputs } from "./inputs";
+export { type InputOptions, type LoadedInputs, type LoadFactoryOptions, loadFactory, loadInputs } from "./inputs";
 export { MAX_YAML_LENGTH, MIB } from "./limits";
 export { Output, OutputError, type OutputTarget, writeFileWhole } from "./output";
 export { describeProblem, Findings, fileProblem, InputError, type Problem } from "./problem";

@@ -1,9 +1,10 @@
-import type { FactoryDefinition, ScenarioV2 } from "../model";
+import { known } from "../common";
+import { type FactoryDefinition, noteProvenance, provenanceOf, type ScenarioV2 } from "../model";
 import { checkTogether } from "./check-together";
 import { type FactorySource, readFactory } from "./factory-file";
 import { withMockRules } from "./mock-rules";
 import { Findings, type Locate, type Problem } from "./problem";
-import { readSettings, type Settings } from "./settings";
+import { NO_FILE, readSettings, type Settings } from "./settings";
 import { chooseWork, readWorkFiles, type WorkSource } from "./starting-work";
 
 export interface InputOptions {
@@ -56,4 +57,26 @@ export async function loadInputs(options: InputOptions): Promise<LoadedInputs> {
   const source = await readFactory(options.factory, findings);
   const settings = await readSettings(options, source?.factory, findings);
   return findings.settle(await readRunInputs(source, settings, options, findings));
+}
+
+export interface LoadFactoryOptions {
+  onWarning?: (warning: Problem) => void;
+}
+
+/**
+ * Reads a Factory from a JSON or YAML file, its folder or a recording, into its canonical form as plain JSON.
+ * @throws InputError with every problem, each at its file, line and column.
+ */
+export async function loadFactory(path: string, options: LoadFactoryOptions = {}): Promise<FactoryDefinition> {
+  const findings = new Findings();
+  const source = await readFactory(path, findings);
+  for (const warning of findings.warnings) options.onWarning?.(warning);
+  const { factory } = findings.settle(source);
+  // For `check`. Seeds that are at fault are left out, since they are no fault of the Factory.
+  const ofSeeds = new Findings();
+  const seeded = await readRunInputs(source, { ...NO_FILE, isUnread: false }, {}, ofSeeds);
+  if (seeded?.workSource === "seeds" && ofSeeds.problems.length === 0) {
+    noteProvenance(factory, { ...known(provenanceOf(factory)), seeds: seeded.scenario.initialSubmissions });
+  }
+  return factory;
 }

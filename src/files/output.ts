@@ -41,11 +41,11 @@ export class Output {
   }
 
   /** Resolves once the target has room for more. */
-  async write(text: string): Promise<void> {
+  async write(text: string | Uint8Array): Promise<void> {
     if (this.#failure) throw this.#failure;
     if (this.#closing) throw new OutputError(this.#target, "it is already closed");
     this.#unflushed++;
-    if (!this.#destination.stream.write(text, this.#onFlushed)) await this.#flushed();
+    if (!this.#destination.stream.write(text, this.#onFlushed)) await this.flushed();
   }
 
   close(): Promise<void> {
@@ -60,7 +60,7 @@ export class Output {
   }
 
   async #commit(): Promise<void> {
-    await this.#flushed();
+    await this.flushed();
     await this.#destination.commit().catch(this.#fail);
     if (this.#failure) throw this.#failure;
     this.#releaseStream();
@@ -71,7 +71,8 @@ export class Output {
     this.#destination.stream.off("error", this.#fail).off("close", this.#onClose);
   }
 
-  async #flushed(): Promise<void> {
+  /** Resolves once the target has taken all that was written. */
+  async flushed(): Promise<void> {
     if (this.#unflushed > 0 && !this.#failure) await new Promise<void>((resume) => this.#waiting.push(resume));
     if (this.#failure) throw this.#failure;
   }

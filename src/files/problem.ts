@@ -1,17 +1,11 @@
 import { type Issue, type Path, pathText } from "../common";
+import type { Origin } from "../model";
 
 /** One thing wrong with an input, and where it was written. */
-export interface Problem {
-  /** A file, or a flag such as `--until`. */
-  file?: string;
-  line?: number;
-  column?: number;
-  path: Path;
+export interface Problem extends Origin {
   code: string;
   message: string;
 }
-
-export type Origin = Omit<Problem, "code" | "message">;
 
 /** Traces a path in a checked value back to where it was written. */
 export type Locate = (path: Path) => Origin;

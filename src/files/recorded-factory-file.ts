@@ -1,5 +1,5 @@
 import { recordedFactory } from "../analysis";
-import { actingSecrets, checkFactory, type FactoryDefinition, lackOfSecrets } from "../model";
+import { actingSecrets, checkFactory, type FactoryDefinition, lackOfSecrets, noteProvenance } from "../model";
 import { type Findings, fileProblem, InputError, type Locate, traceIssues } from "./problem";
 import { loadRecording, recordingIn } from "./recording-file";
 
@@ -28,5 +28,6 @@ export async function factoryInRecording(
   if (!factory) throw new InputError(traceIssues(issues, locate));
   const secrets = actingSecrets(factory);
   if (secrets.length > 0) findings.warn([fileProblem(file, "incomplete_factory", lackOfSecrets(secrets))]);
+  noteProvenance(factory, { file, documents: new Map(), locate, spellings: [] });
   return factory;
 }

@@ -1,6 +1,6 @@
 import { isObject, type JsonObject, type Path } from "../common";
-import { asV2, type FactoryDefinition, parameterNamed, SCENARIO_V2 } from "../model";
-import type { Findings, Origin } from "./problem";
+import { asV2, type FactoryDefinition, type Origin, parameterNamed, SCENARIO_V2 } from "../model";
+import type { Findings } from "./problem";
 import { readScenario, type ScenarioFile } from "./scenario-file";
 
 interface SettingOptions {

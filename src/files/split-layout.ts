@@ -1,14 +1,26 @@
 import { type Issue, isObject, type JsonObject, type Path, quote } from "../common";
-import { normaliseStation, normaliseWorker } from "../model";
+import { type AuthoredDocument, normaliseStation, normaliseWorker } from "../model";
 import type { Folder } from "./folder";
 import { readFrontMatter } from "./front-matter";
 import { overlay } from "./overlay";
 import { type Findings, part, type Traced, traceIssues } from "./problem";
+import { readText } from "./read-text";
 
 const NORMALISERS = { workers: normaliseWorker, workstations: normaliseStation };
 type ListName = keyof typeof NORMALISERS;
 
+/** Texts to read in place of the files of those names. */
+export type Drafts = ReadonlyMap<string, string>;
+
+interface Reading {
+  readonly findings: Findings;
+  readonly drafts: Drafts;
+  readonly documents: Map<string, AuthoredDocument>;
+}
+
 interface WholeFactory extends Traced<JsonObject> {
+  /** The front matter that was read, by file. */
+  readonly documents: ReadonlyMap<string, AuthoredDocument>;
   /** Whether a path lies in an entry whose `AGENTS.md` was refused, so that what it lacks is no news. */
   isUnread(path: Path): boolean;
 }
@@ -28,13 +40,20 @@ async function agentsFile(listFolder: Folder, name: string): Promise<string | un
   return folder?.file(folder.fixed("AGENTS.md"));
 }
 
-async function withFrontMatter(list: ListName, entry: Traced, listFolder: Folder, findings: Findings): Promise<Traced> {
+async function withFrontMatter(
+  list: ListName,
+  entry: Traced,
+  listFolder: Folder,
+  { findings, drafts, documents }: Reading,
+): Promise<Traced> {
   if (!isObject(entry.value)) return entry;
   const { name, type } = NORMALISERS[list](entry.value);
   if (typeof name !== "string" || (list === "workers" && type)) return entry;
   const file = await agentsFile(listFolder, name);
   if (file === undefined) return entry;
-  const frontMatter = normalised(list, await readFrontMatter(file, findings), findings);
+  const authored = await readFrontMatter(file, drafts.get(file) ?? (await readText(file)), findings);
+  documents.set(file, { kind: list, value: authored.value });
+  const frontMatter = normalised(list, authored, findings);
   return overlay(normalised(list, { value: entry.value, locate: entry.locate }, findings), frontMatter);
 }
 
@@ -43,8 +62,9 @@ async function readEntries(
   list: ListName,
   root: Traced<JsonObject>,
   folder: Folder | undefined,
-  findings: Findings,
+  reading: Reading,
 ): Promise<(Traced | undefined)[]> {
+  const { findings } = reading;
   const declared = root.value[list];
   if (!folder || !Array.isArray(declared)) return [];
   const listFolder = await findings.attempt(async () => folder.folder(folder.fixed(list)));
@@ -52,7 +72,7 @@ async function readEntries(
   const entries: (Traced | undefined)[] = [];
   for (const [index, value] of declared.entries()) {
     const entry = part(root.locate, [list, index], value);
-    entries.push(await findings.attempt(() => withFrontMatter(list, entry, listFolder, findings)));
+    entries.push(await findings.attempt(() => withFrontMatter(list, entry, listFolder, reading)));
   }
   return entries;
 }
@@ -62,11 +82,13 @@ export async function joinSplitLayout(
   root: Traced<JsonObject>,
   folder: Folder | undefined,
   findings: Findings,
+  drafts: Drafts,
 ): Promise<WholeFactory> {
+  const documents: Reading["documents"] = new Map();
   const value = { ...root.value };
   const lists = new Map<unknown, (Traced | undefined)[]>();
   for (const list of ["workers", "workstations"] as const) {
-    const entries = await readEntries(list, root, folder, findings);
+    const entries = await readEntries(list, root, folder, { findings, drafts, documents });
     const declared = root.value[list];
     if (entries.length === 0 || !Array.isArray(declared)) continue;
     value[list] = declared.map((authored, index) => entries[index]?.value ?? authored);
@@ -75,6 +97,7 @@ export async function joinSplitLayout(
   const entryAt = ([list, index]: Path) => (typeof index === "number" ? lists.get(list)?.[index] : undefined);
   return {
     value,
+    documents,
     locate: (path) => entryAt(path)?.locate(path.slice(2)) ?? root.locate(path),
     isUnread: (path) => lists.has(path[0]) && path.length > 1 && entryAt(path) === undefined,
   };

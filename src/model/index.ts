@@ -39,9 +39,18 @@ export { type Claim, compileNet, type Net, type Pool, type Station } from "./fac
 export { normaliseFactory, normaliseStation, normaliseWorker } from "./factory/normalise";
 export { checkFactory, parseFactory, readFactory } from "./factory/parse";
 export { type Place, type Places, placeAt, type WorkType } from "./factory/places";
+export {
+  type AuthoredDocument,
+  authoredPath,
+  noteProvenance,
+  type Origin,
+  type Provenance,
+  provenanceOf,
+} from "./factory/provenance";
 export type { Route, Routes } from "./factory/routes";
 export {
   type ControllerSchedule,
+  controllerIntervalMs,
   isReadable,
   SKIPPED_STATE,
   scheduledName,

@@ -28,7 +28,7 @@ describe("stranded-work", () => {
         cause: "part:failed",
         message:
           "split accepts, cut fails: job-1 waits for ever in mid for a part of its name. Its part is in part:failed, where sand can also send it.",
-        mend: "Add a LOGICAL_MOVE that takes job:mid with part:failed under SAME_NAME, and sends the job to job:failed.",
+        mend: expect.stringContaining("from job:mid to job:failed once its part is in part:failed, under SAME_NAME."),
         scenario: {
           schemaVersion: "factory-emulator-scenario/v2",
           initialSubmissions: [{ name: "job-1", workType: "job" }],

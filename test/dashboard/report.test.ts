@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { summariseRun } from "../../src/analysis/summary/summarise-run";
 import type { Summary } from "../../src/analysis/summary/summary";
 import { durationText, percentText } from "../../src/cli/terminal/format";
-import { loadFactory } from "../../src/files/factory-file";
+import { loadFactory } from "../../src/files";
 import { REPORT_LIMITS, ReportFile } from "../../src/files/report/report-file";
 import { workspace } from "../cli/command";
 import { describeInChromium, useChromium } from "../support/browser";

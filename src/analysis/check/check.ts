@@ -131,12 +131,3 @@ export function checkLoaded(options: CheckOptions, { spellings = [], seeds }: Fr
   };
   return copyJson({ proof, findings, coverage: search.coverage.read(), waived, search: { ...search.extent, madeUp } });
 }
-
-/**
- * Looks for the ways in which a Factory can go wrong: in its structure, and by running it under many outcomes and
- * timings. A scenario's Work and emitted Work are kept. The same inputs always give the same result.
- * @throws FactoryEmulatorConfigurationError for bad input, before any run.
- */
-export function check(options: CheckOptions): CheckResult {
-  return checkLoaded(options, {});
-}

@@ -1,4 +1,4 @@
-import type { Path } from "../../common";
+import type { PatchOperation, Path } from "../../common";
 import type { Net, ScenarioV2, Verdict } from "../../model";
 
 /** In the order of a report. */
@@ -40,9 +40,16 @@ export interface Finding {
   readonly at: string;
   readonly cause?: string;
   readonly message: string;
+  /** What `patch` does; or without one, advice that says it is unverified. */
   readonly mend: string;
-  /** Into the Factory: the state, workstation or worker that `at` names. */
+  /** Against the Factory's file, or the Factory as it was given. Only a verified mend has one. */
+  readonly patch?: readonly PatchOperation[];
+  /** Into the Factory: the field at fault, or else the state or workstation that `at` names. */
   readonly path?: Path;
+  /** Where that was written, if the Factory came from files. */
+  readonly file?: string;
+  readonly line?: number;
+  readonly column?: number;
   readonly concerns?: Concerns;
   /** What was assumed to find it. It makes the finding a warning, and the message ends with it. */
   readonly assumption?: string;

@@ -6,15 +6,18 @@ import { safeText } from "../terminal/safe-text";
 
 const MOST_UNEXERCISED = 12;
 
-export function heading({ code, at, cause }: Finding): string {
+export function heading({ code, at, cause }: Pick<Finding, "code" | "at" | "cause">): string {
   return `${code} at ${at}${cause === undefined ? "" : ` (cause: ${cause})`}`;
 }
 
 function findingLines(finding: Finding, file: string | undefined): string[] {
   return [
     `${finding.severity}: ${heading(finding)}`,
+    ...(finding.file === undefined
+      ? []
+      : [`  ${[finding.file, finding.line, finding.column].filter(Boolean).join(":")}`]),
     ...wrap(finding.message, "  "),
-    ...wrap(`Mend: ${finding.mend}`, "  "),
+    ...wrap(`${finding.patch ? "Verified mend" : "Mend"}: ${finding.mend}`, "  "),
     ...(file === undefined ? [] : [`  Scenario: ${file}`]),
   ];
 }
@@ -59,6 +62,9 @@ function hintLines({ findings }: CheckResult, hasSaved: boolean): string[] {
   if (!first) return [];
   const cause = first.cause === undefined ? "" : `, cause: ${scalar(first.cause)}`;
   return [
+    ...(findings.some(({ patch }) => patch)
+      ? ["--fix makes the verified mends, and --dry-run shows them as a diff."]
+      : []),
     ...(!hasSaved && findings.some(({ scenario }) => scenario)
       ? ["--out DIR saves a scenario for `run` for each finding that a run showed."]
       : []),

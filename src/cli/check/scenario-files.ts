@@ -54,7 +54,7 @@ export async function makeFolder(folder: string): Promise<void> {
 export async function saveScenarios(
   findings: readonly Finding[],
   folder: string,
-  inputs: InputOptions,
+  inputs: InputOptions & { bases: readonly string[] },
   factory: FactoryDefinition,
 ): Promise<Map<Finding, string>> {
   const files = new Map<Finding, string>();

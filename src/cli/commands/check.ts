@@ -1,23 +1,35 @@
-import { type Command, InvalidArgumentError } from "commander";
-import { type CheckResult, checkLoaded, DEFAULT_CHECK_RUNS, MAX_RUNS, WARNINGS_CHECKED } from "../../analysis";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import {
+  type CheckOptions,
+  type CheckResult,
+  DEFAULT_CHECK_RUNS,
+  MAX_RUNS,
+  Review,
+  WARNINGS_CHECKED,
+} from "../../analysis";
 import { countText } from "../../common";
 import { type LoadedInputs, loadInputs } from "../../files";
-import type { Limits } from "../../kernel";
-import { FactoryEmulatorDurationError } from "../../model";
+import { type FactoryDefinition, FactoryEmulatorDurationError } from "../../model";
+import { fixFiles, fixNotice, safeDiff } from "../check/fix";
+import { CHECK_FORMATS } from "../check/formats";
 import { checkText } from "../check/report";
 import { makeFolder, saveScenarios } from "../check/scenario-files";
+import { annotatingBadInput, formatOption } from "../ci/format";
 import { EXIT, type ExitCode, UsageError } from "../exit";
 import { printWarnings } from "../factory-argument";
 import { examples } from "../help";
 import { addInputs, inputOptions, once, wholeNumber } from "../inputs";
 import { counted } from "../terminal/format";
 import { Pacer } from "../terminal/pacer";
-import { print, printJson } from "../terminal/streams";
+import { print, printJson, printNotice } from "../terminal/streams";
 
 interface CheckFlags {
   runs?: number;
   out?: string;
   json?: boolean;
+  format?: "text" | keyof typeof CHECK_FORMATS;
+  fix?: boolean;
+  dryRun?: boolean;
 }
 
 function runCount(text: string, previous: number | undefined): number {
@@ -37,53 +49,82 @@ export function define(command: Command): void {
       `random runs, after those that aim at each route (default: up to ${DEFAULT_CHECK_RUNS})`,
       runCount,
     )
+    .option("--fix", "make the verified mends in the Factory's files, and report what is left")
+    .addOption(
+      new Option("--dry-run", "print what --fix would change as a diff, and change nothing").conflicts("format"),
+    )
+    .addOption(formatOption(...Object.keys(CHECK_FORMATS)))
     .option("--out <folder>", "save each finding's scenario there, for `run`", once)
     .option("--json", "print the findings and the coverage as JSON")
     .addHelpText(
       "after",
       examples([
         ["Check a Factory as it is", "check ./factory"],
+        ["See the mends, then make them", "check ./factory --dry-run", "check ./factory --fix"],
+        ["On a pull request, with each finding shown at its line", "check ./factory --format github"],
         ["Save the scenarios that show the findings", "check ./factory --out findings"],
         ["In CI, with real Work, `parked` places and a `waive` list", "check ./factory --scenario check.yaml --json"],
       ]),
     );
 }
 
-/** The Work that `run` would have assumed is not the author's, so it does not confine the search. */
-function search(inputs: LoadedInputs, runs: number | undefined, limits: Limits | undefined): CheckResult {
-  const { factory, workSource, warnings } = inputs;
-  const { initialSubmissions, ...settings } = inputs.scenario;
+function withProgress<T>(task: (onProgress: () => void) => Promise<T>): Promise<T> {
   let done = 0;
   const pacer = new Pacer(() => `Checking: ${counted(done, "run")}. Ctrl-C stops it.`, process.stderr);
-  const onProgress = ({ doneRuns }: { doneRuns: number }): void => {
-    done = doneRuns;
+  const onProgress = (): void => {
+    done++;
     void pacer.pace();
   };
-  try {
-    return checkLoaded(
-      { factory, scenario: workSource === "given" ? inputs.scenario : settings, runs, limits, onProgress },
-      {
-        spellings: warnings.filter(({ code }) => code === "legacy_spelling"),
-        seeds: workSource === "seeds" ? initialSubmissions : undefined,
-      },
-    );
-  } catch (error) {
-    if (!(error instanceof FactoryEmulatorDurationError)) throw error;
-    throw new UsageError(`${error.message} Shorten the scenario's durations.`);
-  } finally {
-    pacer.clear();
-  }
+  return task(onProgress)
+    .catch((error: unknown) => {
+      if (!(error instanceof FactoryEmulatorDurationError)) throw error;
+      throw new UsageError(`${error.message} Shorten the scenario's durations.`);
+    })
+    .finally(() => pacer.clear());
+}
+
+/** The Work that `run` would have assumed is not the author's, so it does not confine the search. */
+function reviewer(inputs: LoadedInputs, options: Omit<CheckOptions, "factory">, isFixing: boolean) {
+  const { initialSubmissions, ...settings } = inputs.scenario;
+  const scenario = inputs.workSource === "given" ? inputs.scenario : settings;
+  const seeds = inputs.workSource === "seeds" ? initialSubmissions : undefined;
+  return (factory: FactoryDefinition): Review => new Review({ ...options, factory, scenario }, { seeds, isFixing });
+}
+
+/** A waiver that is not used lies in the scenario, of which a check knows no file. */
+function withWaiverPositions(result: CheckResult, { scenario, locateSetting }: LoadedInputs): CheckResult {
+  const findings = result.findings.map((finding) => {
+    if (finding.code !== "unused-waiver") return finding;
+    const index = (scenario.waive ?? []).findIndex(({ at, cause }) => at === finding.at && cause === finding.cause);
+    const { file, line, column } = locateSetting(["waive", index]);
+    return { ...finding, file, line, column };
+  });
+  return { ...result, findings };
 }
 
 export async function execute(command: Command): Promise<ExitCode> {
   const options = inputOptions(command);
-  const { runs, out, json } = command.opts<CheckFlags>();
-  const inputs = await loadInputs(options);
-  // An old spelling is a finding too, but only its warning has the line.
+  const { runs, out, json, format = "text", fix, dryRun } = command.opts<CheckFlags>();
+  const inputs = await annotatingBadInput(format, () => loadInputs(options));
+  const protectedFiles = { ...options, bases: inputs.bases };
+  // An old spelling is one finding, and its warnings have the line of every use.
   printWarnings(inputs.warnings.filter(({ code }) => code === "legacy_spelling" || !WARNINGS_CHECKED.has(code)));
   if (out !== undefined) await makeFolder(out);
-  const result = search(inputs, runs, options.limits);
-  const files = out === undefined ? new Map() : await saveScenarios(result.findings, out, options, inputs.factory);
-  await (json ? printJson(result) : print(checkText(inputs.factory.name, result, files)));
+  const { factory, result, fixing } = await withProgress(async (onProgress) => {
+    const reviewOf = reviewer(inputs, { runs, limits: options.limits, onProgress }, Boolean(fix || dryRun));
+    const first = reviewOf(inputs.factory);
+    const fixing = fix || dryRun ? await fixFiles(options.factory, first, reviewOf, Boolean(dryRun)) : undefined;
+    // The result is always of the files as they now are.
+    const review = fixing && !dryRun ? fixing.last : first;
+    return { factory: review.factory, result: withWaiverPositions(review.result(), inputs), fixing };
+  });
+  const files = out === undefined ? new Map() : await saveScenarios(result.findings, out, protectedFiles, factory);
+  if (fixing) printNotice(fixNotice(fixing, Boolean(dryRun)));
+  if (json) await printJson({ ...result, fixed: fixing?.fixed, diff: fixing?.diff });
+  else if (fixing?.diff !== undefined) await print(safeDiff(fixing.diff));
+  else
+    await print(
+      format === "text" ? checkText(factory.name, result, files) : CHECK_FORMATS[format](result, factory.name),
+    );
   return result.findings.some(({ severity }) => severity === "error") ? EXIT.problem : EXIT.ok;
 }

@@ -24,7 +24,10 @@ export interface PlanCommand<Result> {
   rows(result: Result): readonly (readonly Cell[])[];
 }
 
-type Writer = Pick<Output, "write" | "close">;
+interface Writer {
+  write(text: string): Promise<void>;
+  close(): Promise<void>;
+}
 
 /** A file is opened before the runs, so that a bad path wastes no time. Exiting drops it if it is unfinished. */
 function openOutput(path: string | undefined): Writer | undefined {

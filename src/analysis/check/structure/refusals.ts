@@ -1,5 +1,5 @@
-import { addTo, at, type Issue } from "../../../common";
-import { impossibleClaimsOf, type Model } from "../../../model";
+import { addTo, at, type Issue, quote } from "../../../common";
+import { controllerIntervalMs, impossibleClaimsOf, type Model, type Station } from "../../../model";
 import type { Fault } from "../finding";
 
 /** The warnings on a Factory that a check reports as findings. */
@@ -25,13 +25,34 @@ function spellings(warnings: readonly Issue[]): Fault[] {
   }));
 }
 
+/** A `schedule` that hosted refuses is refused here too, so only the durations are left. */
+function scheduleRefusals({ name, index, definition: { cron }, schedule }: Station): Fault[] {
+  if (!cron || schedule?.kind !== "time") return [];
+  return (["every", "jitter", "expiryWindow"] as const).flatMap((key) => {
+    const text = cron[key];
+    if (!text) return [];
+    const isOutOfRange = key === "every" && controllerIntervalMs(text) === undefined;
+    if (!isOutOfRange && !/[d ]/.test(text)) return [];
+    const rule = isOutOfRange ? "takes only an interval from 1s to 168h" : "reads no days or spaces in a duration";
+    return {
+      code: "hosted-refusal",
+      at: name,
+      cause: `cron.${key}`,
+      message: `${name} has the ${key} ${quote(text)}. The hosted runtime ${rule}.`,
+      mend: isOutOfRange ? "Choose one in that range, or give a `schedule` instead." : "Write it as in 36h or 1h30m.",
+      path: ["workstations", index, "cron", key],
+    };
+  });
+}
+
 /** What the emulator runs but the hosted runtime would not load. The paths of `warnings` start at the Factory. */
 export function hostedRefusals({ net, scenario }: Model, warnings: readonly Issue[]): Fault[] {
-  const others = warnings.flatMap(({ code, path: [, index], message }): Fault[] => {
+  const others = warnings.flatMap(({ code, path, message }): Fault[] => {
+    const [, index] = path;
     if (code === "type_count_collision") {
       const mend = "In each list of routes, name a work type as often as the workstation consumes it, or not at all.";
       const { name } = at(net.stations, Number(index));
-      return [{ code: "hosted-refusal", at: name, cause: "TYPE_COUNT_COLLISION", message, mend }];
+      return [{ code: "hosted-refusal", at: name, cause: "TYPE_COUNT_COLLISION", message, mend, path }];
     }
     if (code !== "undeclared_worker_resource" || scenario.workerResources === false) return [];
     return [
@@ -41,10 +62,11 @@ export function hostedRefusals({ net, scenario }: Model, warnings: readonly Issu
         cause: "undeclared-pool",
         message: `${message} The hosted runtime refuses a pool that is not declared.`,
         mend: "Declare the pool under the Factory's `resources`, or take it off the worker.",
+        path,
       },
     ];
   });
-  return [...spellings(warnings), ...others];
+  return [...spellings(warnings), ...others, ...net.stations.flatMap(scheduleRefusals)];
 }
 
 export function impossibleClaims({ net }: Model): Fault[] {
@@ -55,6 +77,7 @@ export function impossibleClaims({ net }: Model): Fault[] {
       cause: pool.name,
       message: `${name} claims ${units} of ${pool.name}, which holds ${pool.capacity}, so it can never start.`,
       mend: `Raise the capacity of ${pool.name} to ${units} or more, or lower the claim.`,
+      path: ["workstations", station.index, station.definition.resources?.length ? "resources" : "worker"],
     })),
   );
 }

@@ -1,0 +1,47 @@
+import { VirtualTimeScheduler } from "rxjs";
+import { compareText } from "../../../common";
+import { FactoryEmulatorExecutionPausedError, openRun } from "../../../kernel";
+import { type Model, resultOf, type ScenarioOutcome, type ScenarioRule, type ScenarioV2 } from "../../../model";
+import { batchesOf, stepsOf } from "../../../run";
+import { Flow } from "../flow";
+import { kitsOf } from "../kits";
+import { madeUpWork } from "../search/made-up-work";
+import { stagesOf } from "../search/stages";
+
+/** Two, so that a mend which changes who is paired with whom, or how many run at once, shows. */
+const COPIES = 2;
+const LIMITS = { maxEvents: 20_000 };
+
+/** Labels and emitted Work stay. Drawn times go, so that no seed decides whether a mend holds. */
+function accepted(outcomes: readonly ScenarioOutcome[]): ScenarioOutcome[] {
+  const successes = outcomes.filter((outcome) => resultOf(outcome) === "accepted");
+  const plain = successes.map(({ label, output, spawn, submit }) => ({ label, output, spawn, submit }));
+  return plain.length > 0 ? plain : [{}];
+}
+
+function acceptingRule({ choices, outcomes = choices ?? [], ...rule }: ScenarioRule): ScenarioRule {
+  return { ...rule, outcomes: accepted(outcomes) };
+}
+
+/** Scenarios in which every dispatch is accepted, with the Work that a check starts from. */
+export function happyScenarios(model: Model, open: ScenarioV2, seeds: ScenarioV2["initialSubmissions"]): ScenarioV2[] {
+  const { seed, unmatched, rules = [], ...settings } = open;
+  const scenario = { ...settings, rules: rules.map(acceptingRule) };
+  const flow = new Flow(model.under(scenario));
+  return stagesOf(scenario, kitsOf(flow), seeds, flow).map(({ scenario: staged, kits }) =>
+    kits ? { ...staged, initialSubmissions: madeUpWork(kits, COPIES, COPIES, model.net) } : staged,
+  );
+}
+
+/** How and when a run ends, and how much Work is then in each place, as text to compare. */
+export function endingOf(model: Model, scenario: ScenarioV2): string {
+  const scheduler = new VirtualTimeScheduler();
+  const run = openRun(model.under(scenario), { limits: LIMITS });
+  const errors: unknown[] = [];
+  batchesOf(run, scheduler).subscribe({ error: (error: unknown) => errors.push(error) });
+  scheduler.flush();
+  for (const error of errors) if (!(error instanceof FactoryEmulatorExecutionPausedError)) throw error;
+  const { status, snapshot } = stepsOf(run)(errors.length > 0 ? "limit" : run.ending);
+  const places = Object.entries(snapshot.counts).filter(([, count]) => count > 0);
+  return JSON.stringify([status, snapshot.virtualElapsedMs, places.sort(([a], [b]) => compareText(a, b))]);
+}

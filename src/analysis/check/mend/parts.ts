@@ -1,0 +1,82 @@
+import { at } from "../../../common";
+import {
+  type FactoryGuard,
+  type FactoryRoute,
+  isObserved,
+  type Net,
+  type Place,
+  type Station,
+  type WorkType,
+} from "../../../model";
+import { append, type Candidate } from "./edits";
+
+export const TIES = ["SAME_NAME", "SAME_TRACE_ID"] as const;
+
+export function routeTo({ workType, state }: Place, guard?: FactoryGuard): FactoryRoute {
+  return { workType: workType.name, state, ...(guard && { guards: [guard] }) };
+}
+
+function unusedName(wanted: string, isTaken: (name: string) => boolean): string {
+  let name = wanted;
+  for (let copy = 2; isTaken(name); copy++) name = `${wanted}-${copy}`;
+  return name;
+}
+
+/** Where Work of a type fails, and the mend that makes that place if there is none. */
+export function failedState(workType: WorkType, { factory }: Net): Candidate & { readonly route: FactoryRoute } {
+  if (workType.failed) return { route: routeTo(workType.failed), summary: "", edits: [] };
+  const state = unusedName("failed", (name) => workType.places.has(name));
+  const index = (factory.workTypes ?? []).findIndex(({ name }) => name === workType.name);
+  return {
+    route: { workType: workType.name, state },
+    summary: `Give ${workType.name} the FAILED state ${state}.`,
+    edits: [append(["workTypes", index, "states"], { name: state, type: "FAILED" })],
+  };
+}
+
+/** A LOGICAL_MOVE that fails the Work in `place`. `rest` has its guards, and any other input, which stays where it is. */
+export function failingMove(
+  wantedName: string,
+  place: Place,
+  rest: { guards?: readonly FactoryGuard[] | undefined; beside?: FactoryRoute; when: string },
+  net: Net,
+): Candidate {
+  const { guards, beside, when } = rest;
+  const name = unusedName(wantedName, (one) =>
+    net.stations.some(({ definition }) => [definition.name, definition.id].includes(one)),
+  );
+  const { route, summary, edits } = failedState(place.workType, net);
+  const stays = beside && !isObserved(beside) ? [{ workType: beside.workType, state: beside.state }] : [];
+  const move = {
+    name,
+    type: "LOGICAL_MOVE",
+    ...(guards && { guards }),
+    inputs: [routeTo(place), ...(beside ? [beside] : [])],
+    outputs: [route, ...stays],
+  };
+  return {
+    summary:
+      `${summary} Add ${name}, a LOGICAL_MOVE that sends Work from ${place.id} to ${route.workType}:${route.state} ${when}.`.trim(),
+    edits: [...edits, append(["workstations"], move)],
+  };
+}
+
+/** Ties each free input of a join to its first. Undefined if it has none. */
+export function tiedJoin({ index, name, definition }: Station, type: string): Candidate | undefined {
+  const inputs = definition.inputs ?? [];
+  const consumed = inputs.filter((input) => !isObserved(input));
+  if (consumed.length < 2) return undefined;
+  const lead = at(consumed, 0);
+  const isTied = ({ guards, workType }: FactoryRoute): boolean =>
+    Boolean(guards?.length) || lead.guards?.[0]?.matchInput === workType;
+  const free = consumed.slice(1).filter((input) => !isTied(input));
+  if (free.length === 0) return undefined;
+  const guards = [{ type, matchInput: lead.workType }];
+  return {
+    summary: `Guard the ${free.map(({ workType }) => workType).join(" and the ")} input of ${name} with ${type}.`,
+    edits: free.map((input) => ({
+      path: ["workstations", index, "inputs", inputs.indexOf(input), "guards"],
+      value: guards,
+    })),
+  };
+}
