@@ -1,5 +1,5 @@
 import { at, getOrAdd } from "../../src/common";
-import { type Change, type DispatchOutcome, NO_PLACE, OUTCOMES, type Outline } from "../../src/events";
+import { type Change, type DispatchOutcome, NO_PLACE, OUTCOMES, type Outline, type Usage } from "../../src/events";
 import { Level } from "./level";
 import { share } from "./share";
 import { type Spread, SpreadTally } from "./spread";
@@ -30,6 +30,7 @@ interface StationTally {
 export class DispatchTally {
   dispatches = 0;
   cost = 0;
+  tokens: Usage["tokens"];
   private readonly stations = new Map<string, StationTally>();
   private byIndex: StationTally[] = [];
   /** By slot. A token's own `queuedMs` stays as it was when the Work is failed. */
@@ -68,6 +69,9 @@ export class DispatchTally {
     running.change(-1, nowMs);
     outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
     this.cost += usage.cost ?? 0;
+    if (!usage.tokens) return;
+    const { input = 0, output = 0 } = this.tokens ?? {};
+    this.tokens = { input: input + usage.tokens.input, output: output + usage.tokens.output };
   }
 
   workstations(nowMs: number): WorkstationMetrics[] {

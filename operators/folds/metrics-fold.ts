@@ -15,6 +15,8 @@ export interface Metrics {
   readonly dispatches: number;
   /** Of the dispatches that have ended: no event tells a running one's. */
   readonly cost: number;
+  /** Likewise. Absent if none has said. */
+  readonly tokens?: { readonly input: number; readonly output: number };
   /** The Work on the board, running Work included. */
   readonly work: { readonly terminal: number; readonly failed: number; readonly unfinished: number };
   readonly places: readonly PlaceCount[];
@@ -94,6 +96,7 @@ export class MetricsFold {
       events,
       dispatches: this.#dispatches.dispatches,
       cost: roundedCost(this.#dispatches.cost),
+      ...(this.#dispatches.tokens && { tokens: Object.freeze(this.#dispatches.tokens) }),
       work: share(previous?.work, { ...this.#work.totals }),
       places: shareRows(previous?.places, this.#places.places()),
       workTypes: shareRows(previous?.workTypes, this.#work.workTypes(nowMs)),

@@ -1,5 +1,5 @@
 import { known, type Mutable } from "../common";
-import { type Model, type Net, timeText, type Verdict } from "../model";
+import { type Claim, type Model, type Net, timeText, type Verdict } from "../model";
 import { closingEvents, movesIn, openingEvents } from "./attempts";
 import type { Change, Relation, Usage } from "./changes";
 import { factoryChangeEvents, lifecycleEvents } from "./control-events";
@@ -77,6 +77,10 @@ function hostedUsage({ cost, tokens }: Usage): Payload<"DISPATCH_RESPONSE">["usa
 function eventRelation({ type, source, target: { work }, requiredState }: Relation): FactoryEventRelation {
   const relation = { type, sourceWorkName: source.work.name, targetWorkName: work.name, targetWorkId: work.workId };
   return freeze(requiredState === undefined ? relation : { ...relation, requiredState });
+}
+
+function resourcesIn(claims: readonly Claim[]): Payload<"DISPATCH_REQUEST">["resources"] {
+  return freeze(claims.map(({ pool }) => freeze({ name: pool.name, capacity: pool.capacity })));
 }
 
 const workIdOf = ({ work }: Token): string => work.workId;
@@ -157,7 +161,7 @@ export class EventWriter {
     if (dispatch.number === undefined) return;
     const { name: transitionId, kind } = known(this.model.net.stations[dispatch.station]);
     const inputs = freeze(dispatch.inputs.map(inputOf));
-    const resources = this.#resourcesOf(dispatch.station);
+    const resources = this.#resourcesOf(dispatch);
     this.#add(
       "DISPATCH_REQUEST",
       this.#ofDispatch(dispatch),
@@ -203,7 +207,7 @@ export class EventWriter {
     if (net.ruleSet.writesHostedEvents) {
       if (verdict.result === "failed") payload.failureDetail = failureDetailOf(verdict);
       if (usage.cost !== undefined || usage.tokens) payload.usage = hostedUsage(usage);
-      const resources = this.#resourcesOf(dispatch.station);
+      const resources = this.#resourcesOf(dispatch);
       if (resources) payload.outputResources = resources;
     }
     if (removed.length > 0) payload.metadata = freeze({ removedWorkIds: JSON.stringify(removed.map(workIdOf)) });
@@ -236,13 +240,12 @@ export class EventWriter {
     );
   }
 
-  #resourcesOf(station: number): Payload<"DISPATCH_REQUEST">["resources"] {
-    const { listedClaims } = known(this.model.net.stations[station]);
+  #resourcesOf(dispatch: DispatchStart): Payload<"DISPATCH_REQUEST">["resources"] {
+    const { index, lane, listedClaims } = this.model.stationFor(dispatch);
     if (listedClaims.length === 0) return undefined;
-    this.#resources[station] ??= freeze(
-      listedClaims.map(({ pool }) => freeze({ name: pool.name, capacity: pool.capacity })),
-    );
-    return this.#resources[station];
+    if (lane !== undefined) return resourcesIn(listedClaims);
+    this.#resources[index] ??= resourcesIn(listedClaims);
+    return this.#resources[index];
   }
 
   #add<Type extends FactoryEventType>(type: Type, context: FactoryEventContext, payload: Payload<Type>): void {

@@ -1,5 +1,5 @@
 import type { Mutable } from "../common";
-import { EMPTY_TALLY, type Tally } from "../model";
+import { EMPTY_TALLY, type OwnArguments, type Tally } from "../model";
 
 // These are plain JSON and never change once made: changes, snapshots and checkpoints share them.
 // They name places and stations by index, and Work by slot, its number in order of creation.
@@ -30,6 +30,8 @@ export interface Work {
   readonly tags: Readonly<Record<string, string>> | undefined;
   /** The key of the controller's timer that submitted it. */
   readonly timer: string | undefined;
+  /** Those of the submission that it comes of, if that had any which act. */
+  readonly args: OwnArguments | undefined;
 }
 
 /** Admitted Work that is the root of its lineage and has nothing else, for its maker to fill in. */
@@ -48,6 +50,7 @@ export function newWork(slot: number, workId: string, name: string, traceId: str
     dependsOn: undefined,
     tags: undefined,
     timer: undefined,
+    args: undefined,
   };
 }
 

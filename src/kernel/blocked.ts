@@ -1,7 +1,7 @@
 import { hostedOrder } from "../../schedulers";
 import { at, known, spanText } from "../common";
 import type { Dependency, Token } from "../events";
-import type { Net, Station } from "../model";
+import { impossibleClaimsOf, type Net, type Station } from "../model";
 import { Binder } from "./binding/binder";
 import type { BindableWork } from "./binding/matcher";
 import type { TrackedWork } from "./board";
@@ -30,7 +30,16 @@ export interface Blockage {
 type Cause = Omit<Obstacle, "station">;
 
 /** In the order in which a binding meets them. */
-const STAGES: readonly BlockedReason[] = ["dependency", "partner", "guard", "no-rule", "rule-exhausted", "capacity"];
+const STAGES: readonly BlockedReason[] = [
+  "dependency",
+  "partner",
+  "guard",
+  "no-rule",
+  "rule-exhausted",
+  "capacity",
+  "quota",
+  "calendar",
+];
 const MOST_NAMED = 3;
 
 /** Asks the kernel's own indexes why each Work does not start. */
@@ -63,10 +72,12 @@ class Diagnosis {
     const furthest = new Map<Station, Obstacle>();
     const stage = ({ reason }: Cause): number => STAGES.indexOf(reason);
     for (const { station, slot } of binder.consumersOf(token.place)) {
-      const cause = this.#obstacle(tracked, station, slot);
-      if (!cause) return undefined;
-      const other = furthest.get(station);
-      if (!other || stage(cause) > stage(other)) furthest.set(station, { station, ...cause });
+      for (const lane of binder.lanesFor(station, tracked, slot)) {
+        const cause = this.#obstacle(tracked, lane, slot);
+        if (!cause) return undefined;
+        const other = furthest.get(station);
+        if (!other || stage(cause) > stage(other)) furthest.set(station, { station, ...cause });
+      }
     }
     const isMove = ({ station }: Obstacle): number => Number(station.kind === "logical");
     const obstacles = [...furthest.values()].sort((a, b) => isMove(a) - isMove(b));
@@ -90,13 +101,16 @@ class Diagnosis {
       const others = station.constraints.filter(
         (constraint) => constraint.kind !== "filter" || constraint.slot !== slot,
       );
+      // Work with arguments of its own has them in the words too.
+      const unmet = alone && at(station.constraints, matcher.guards.station.constraints.indexOf(alone));
       return {
         reason: "guard",
-        text: `needs ${[...new Set((alone ? [alone] : others).map(({ describe }) => describe))].join(" and ")}`,
+        text: `needs ${[...new Set((unmet ? [unmet] : others).map(({ describe }) => describe))].join(" and ")}`,
       };
     }
     const pausedUntilMs = gates.pausedUntilMs(station);
-    if (pausedUntilMs > counters.nowMs) {
+    const wait = this.#wait(station);
+    if (pausedUntilMs > counters.nowMs && wait?.reason !== "quota") {
       return {
         reason: "guard",
         text: `${at(station.throttles, 0).name} is throttled until ${spanText(pausedUntilMs)}`,
@@ -108,13 +122,29 @@ class Diagnosis {
         text: stop === "no-rule" ? "no rule of the scenario matches" : "its rule has run out of outcomes",
       };
     const claim = gates.unmetClaim(station);
-    if (!claim) return undefined;
+    // A claim that can never fit is no mere wait.
+    if (!claim || (wait && impossibleClaimsOf(station).length === 0)) return wait;
     const { units, pool } = claim;
     const supply =
       units > pool.capacity
         ? `which holds only ${pool.capacity}`
         : `of which ${pool.capacity - gates.used(claim)} of ${pool.capacity} are free`;
     return { reason: "capacity", text: `needs ${units} of ${pool.name}, ${supply}` };
+  }
+
+  /** A quota's window, or the working hours. */
+  #wait(station: Station): Cause | undefined {
+    const { gates, counters, model } = this.world;
+    const { nowMs } = counters;
+    const held = gates.quotas.holding(station, nowMs);
+    if (held) return { reason: "quota", text: `${held.quota.describe} is used up until ${spanText(held.endMs)}` };
+    const openMs = gates.inHoursFromMs(station, nowMs);
+    if (openMs === nowMs) return undefined;
+    const epochMs = model.script.startEpochMs + nowMs;
+    const closed = station.calendars.filter(({ opensAtMs }) => openMs === Infinity || opensAtMs(epochMs) > epochMs);
+    const hours = `the working hours of ${closed.map(({ name }) => name).join(" and ")}`;
+    const text = openMs === Infinity ? `${hours} never meet` : `is outside ${hours} until ${spanText(openMs)}`;
+    return { reason: "calendar", text };
   }
 
   /** What stops the binding that gets furthest with this Work in this slot. */
@@ -128,13 +158,14 @@ class Diagnosis {
   #bindsUnder(wanted: "guards" | "rule", tracked: TrackedWork, station: Station, slot: number): boolean {
     const { board, families, model, rules } = this.world;
     if (!this.#lenient.has(wanted)) {
+      const works = new Map<TrackedWork, BindableWork>();
       const binder = new Binder(
         model.net,
         families,
         (asked) => (wanted === "rule" ? rules.demandAt(asked, wanted) : undefined),
         hostedOrder,
+        () => works.values(),
       );
-      const works = new Map<TrackedWork, BindableWork>();
       for (const other of board.works()) {
         const work = {
           token: other.token,

@@ -9,6 +9,8 @@ export type BlockedReason =
   | "no-rule"
   | "rule-exhausted"
   | "capacity"
+  | "quota"
+  | "calendar"
   | "approval"
   | "unroutable";
 
@@ -53,7 +55,7 @@ export interface RunningDispatch {
   /** Absent while an approval waits for the host. */
   readonly dueElapsedMs?: number;
   readonly activityLabel?: string;
-  /** What it will have cost when it ends, if its outcome says. */
+  /** What it will have cost when it ends, if its outcome or a price says. */
   readonly cost?: number;
   readonly approvalId?: string;
 }

@@ -37,7 +37,12 @@ export interface Control {
 
 /** What a host asks of a run. Without `atMs` it lands at the playback position. */
 export type Command = { id?: string; atMs?: number } & (
-  | { type: "submit"; submission: Submission }
+  | {
+      type: "submit";
+      submission: Submission;
+      /** For this Work and what comes of it, over the scenario's. */
+      args?: Readonly<Record<string, string | number | boolean>> | undefined;
+    }
   | ({ type: "move" } & MoveRequest)
   | ({ type: "decide" } & Decision)
   | ({ type: "replace" } & Replacement)

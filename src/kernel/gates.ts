@@ -1,19 +1,24 @@
 import { known } from "../common";
 import type { Firing } from "../events";
-import type { Claim, Net, Station } from "../model";
+import { type Claim, isOnCalendar, type Model, type Script, type Station } from "../model";
 import type { RowLog } from "./ledger/row-log";
 import { POOLS } from "./ledger/rows";
+import { Quotas } from "./quotas";
 
-/** What holds a whole station back, whatever Work it has: its pools, its throttles' pauses, and its schedule. */
+/** What holds a whole station back, whatever Work it has: its pools, pauses, quotas, hours and schedule. */
 export class Gates {
+  readonly quotas: Quotas;
+  readonly #script: Script;
   readonly #used: number[];
   /** By station, oldest first. Expired ones are swept at the station's next firing. */
   readonly #firings: Firing[][];
 
   constructor(
-    net: Net,
+    { net, script }: Model,
     private readonly rows: RowLog,
   ) {
+    this.quotas = new Quotas(rows.facts.quotas);
+    this.#script = script;
     this.#used = net.pools.map(() => 0);
     this.#firings = net.stations.map(() => []);
     for (const key of rows.facts.firings.keys()) {
@@ -76,14 +81,24 @@ export class Gates {
     this.rows.facts.firings.delete(`${firing.token.entry}`);
   }
 
+  /** The first time from `fromMs` on that is within the station's working hours; Infinity if there is none. */
+  inHoursFromMs({ opensAtMs }: Station, fromMs: number): number {
+    const { startEpochMs } = this.#script;
+    if (!isOnCalendar(this.#script, fromMs)) return Infinity;
+    const openMs = opensAtMs ? opensAtMs(startEpochMs + fromMs) - startEpochMs : fromMs;
+    return isOnCalendar(this.#script, openMs) ? openMs : Infinity;
+  }
+
   /** The earliest time, from `nowMs` on, at which the station could start if nothing else happened; else Infinity. */
   opensAtMs(station: Station, nowMs: number): number {
     if (this.unmetClaim(station)) return Infinity;
-    const unpausedMs = Math.max(nowMs, this.pausedUntilMs(station));
+    let unpausedMs = Math.max(nowMs, this.pausedUntilMs(station));
+    if (station.quotas.length > 0 || station.opensAtMs)
+      unpausedMs = this.inHoursFromMs(station, Math.max(unpausedMs, this.quotas.holding(station, nowMs)?.endMs ?? 0));
     if (!station.schedule) return unpausedMs;
     let earliestMs = Infinity;
     for (const { dueMs, expiresMs } of known(this.#firings[station.index])) {
-      const startMs = Math.max(unpausedMs, dueMs);
+      const startMs = dueMs > unpausedMs ? this.inHoursFromMs(station, dueMs) : unpausedMs;
       if (startMs < expiresMs) earliestMs = Math.min(earliestMs, startMs);
       if (earliestMs === unpausedMs) break;
     }

@@ -29,7 +29,7 @@ export {
   MOST_WORK_ITEMS,
   type ResolvedFactoryEmulatorLimits,
 } from "./limits";
-export { outcomeOf } from "./outcome";
+export { outcomeOf, usageOf } from "./outcome";
 export { type Request, RUN_ENDED, readRequest, refusal } from "./request";
 export { cursorSubjects } from "./rule-book";
 export { countsTowardsBreaker, routesFor } from "./rules/route";

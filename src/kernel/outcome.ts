@@ -1,6 +1,6 @@
 import { known, mix } from "../common";
 import type { Usage } from "../events";
-import { compileOutcome, type Outcome, type Script } from "../model";
+import { compileOutcome, type Outcome, type Script, type Station } from "../model";
 import type { Dispatch } from "./ledger/rows";
 
 const INPUT_DRAW = 8;
@@ -15,4 +15,11 @@ export function tokensOf({ tokens }: Outcome, { drawSeed }: Dispatch): Usage["to
   return (
     tokens && { input: tokens.input(mix(drawSeed, INPUT_DRAW)), output: tokens.output(mix(drawSeed, OUTPUT_DRAW)) }
   );
+}
+
+/** Without a `cost`, the tokens are priced. A model with no price has no cost, which is not a cost of 0. */
+export function usageOf(outcome: Outcome, dispatch: Dispatch, { price }: Station): Usage {
+  const tokens = tokensOf(outcome, dispatch);
+  const priced = tokens && price && (tokens.input * price.input + tokens.output * price.output) / 1e6;
+  return { cost: outcome.authored.cost ?? priced, tokens };
 }

@@ -3,7 +3,7 @@ import { type Model, readSubmission, type Submission, type SubmissionReading } f
 import type { CommandResult, Control, Decision, MoveRequest, Resize } from "./command";
 
 interface RequestFields {
-  submit: { reading: SubmissionReading<Submission> };
+  submit: { reading: SubmissionReading<Submission>; args?: unknown };
   move: MoveRequest;
   decide: Decision;
   control: Control;
@@ -63,6 +63,12 @@ const FIELDS = new Map<unknown, Record<string, Field>>([
 ]);
 const [ANY_TYPE] = oneOf("submit", "replace", ...(FIELDS.keys() as Iterable<string>));
 
+function readSubmit({ submission, args }: JsonObject, { scenario }: Model): Request {
+  const given = args === undefined ? undefined : readJson(args);
+  if (given?.issue) return { type: "refuse", issues: underPath(["args"], [given.issue]) };
+  return { type: "submit", reading: readSubmission(submission, scenario), args: given?.json };
+}
+
 function readReplace(command: JsonObject): Request {
   const factory = readJson(command.factory ?? null);
   const scenario = command.scenario === undefined ? undefined : readJson(command.scenario);
@@ -74,7 +80,7 @@ function readReplace(command: JsonObject): Request {
 export function readRequest(command: unknown, model: Model): Request {
   if (!isObject(command)) return refusal("", "A command must be an object.");
   const { type } = command;
-  if (type === "submit") return { type, reading: readSubmission(command.submission, model.scenario) };
+  if (type === "submit") return readSubmit(command, model);
   if (type === "replace") return readReplace(command);
   const fields = Object.entries(FIELDS.get(type) ?? {});
   if (fields.length === 0) return refusal("type", `Must be ${ANY_TYPE}.`);

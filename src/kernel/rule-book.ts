@@ -107,7 +107,9 @@ export class RuleBook {
     };
   }
 
-  #index({ index }: Station): RuleIndex {
+  #index(station: Station): RuleIndex {
+    const { index, lane } = station;
+    if (lane !== undefined) return ruleIndexOf(this.script.laneRules(station));
     this.#indexes[index] ??= ruleIndexOf(known(this.script.stationRules[index]));
     return this.#indexes[index];
   }

@@ -4,7 +4,7 @@ import { type Model, tallyEntries } from "../model";
 import type { BoardWork, RunningDispatch } from "./board-views";
 import type { Commit } from "./ledger/commit";
 import { type Dispatch, factTable } from "./ledger/rows";
-import { outcomeOf } from "./outcome";
+import { outcomeOf, usageOf } from "./outcome";
 
 export function visitsOf({ net }: Model, { visits }: Token): Record<string, number> {
   return Object.fromEntries(tallyEntries(visits).map(([station, count]) => [at(net.stations, station).name, count]));
@@ -46,9 +46,11 @@ export class Views {
 
   dispatch(dispatch: Dispatch): RunningDispatch {
     return this.memo(dispatch, () => {
-      const { net, script, ids } = this.model;
-      const station = at(net.stations, dispatch.station);
-      const { activityLabel, cost } = outcomeOf(script, dispatch).authored;
+      const { script, ids } = this.model;
+      const station = this.model.stationFor(dispatch);
+      const outcome = outcomeOf(script, dispatch);
+      const { activityLabel } = outcome.authored;
+      const { cost } = usageOf(outcome, dispatch, station);
       return deepFreeze({
         dispatchId: ids.of("dispatch", dispatch.number),
         workstation: station.name,

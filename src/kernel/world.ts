@@ -69,8 +69,14 @@ export class World {
     this.directory = new BoardDirectory(net, this.board, facts, ids);
     this.families = new Families(net, this.board, facts);
     this.rules = new RuleBook(model, facts.cursors);
-    this.binder = new Binder(net, this.families, (station) => this.rules.demandAt(station, "outcome"), policy);
-    this.gates = new Gates(net, this.rows);
+    this.binder = new Binder(
+      net,
+      this.families,
+      (station) => this.rules.demandAt(station, "outcome"),
+      policy,
+      () => this.board.works(),
+    );
+    this.gates = new Gates(model, this.rows);
     this.timetable = new Timetable(facts.sources);
     this.visitCounter = new VisitCounter(net.stations.length);
     this.keepsRuntimeTags = net.stations.some(({ constraints }) =>
@@ -125,7 +131,7 @@ export class World {
   }
 
   beginDispatch(dispatch: Dispatch): Running {
-    const station = this.station(dispatch.station);
+    const station = this.model.stationFor(dispatch);
     for (const token of dispatch.inputs) {
       if (token.place === NO_PLACE) this.rows.write(HOLDS, token.work.slot, dispatch);
       else this.board.hold(this.board.workOf(token), dispatch);
@@ -140,7 +146,7 @@ export class World {
   /** The inputs stay held until they are routed. */
   endDispatch(running: Running): void {
     const { dispatch } = running;
-    const station = this.station(dispatch.station);
+    const station = this.model.stationFor(dispatch);
     running.isLive = false;
     if (dispatch.dueMs !== undefined) this.due.noteRemoval();
     if (station.kind === "approval") this.approvals.delete(dispatch.number);

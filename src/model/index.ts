@@ -37,6 +37,7 @@ export { selectedTag } from "./factory/guards/matches-fields";
 export { isObserved } from "./factory/guards/registry";
 export { type Claim, compileNet, type Net, type Pool, type Station } from "./factory/net";
 export { normaliseFactory, normaliseStation, normaliseWorker } from "./factory/normalise";
+export { type OwnArguments, secretsOf } from "./factory/own-arguments";
 export { checkFactory, parseFactory, readFactory } from "./factory/parse";
 export { type Place, type Places, placeAt, type WorkType } from "./factory/places";
 export {
@@ -47,6 +48,7 @@ export {
   type Provenance,
   provenanceOf,
 } from "./factory/provenance";
+export type { Quota } from "./factory/quotas";
 export type { Route, Routes } from "./factory/routes";
 export {
   type ControllerSchedule,

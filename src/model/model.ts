@@ -12,16 +12,19 @@ import {
   sortKeys,
   underPath,
 } from "../common";
-import { resolveArguments } from "./factory/arguments";
+import { parameterNamed, resolveArguments } from "./factory/arguments";
 import type { FactoryDefinition } from "./factory/definition";
 import { hostedEcho } from "./factory/echo";
+import type { GuardedWork } from "./factory/guards/guard";
 import { compileNet, type Net, type Station } from "./factory/net";
+import { type OwnArguments, ownArguments } from "./factory/own-arguments";
 import { readFactory } from "./factory/parse";
 import { RULE_SETS, ruleSetName } from "./factory/rule-set";
 import { redactFactory, redactScenario, sensitiveKeys } from "./factory/secrets";
 import { Ids, idHashOf } from "./ids";
 import { factoryHash, scenarioHash } from "./input-hash";
 import type { BatchPlan } from "./scenario/batch";
+import { argumentsRead } from "./scenario/check-settings";
 import { type Pace, pacedScript } from "./scenario/pace";
 import { checkScenario } from "./scenario/parse";
 import {
@@ -66,9 +69,9 @@ function withFields(scenario: AnyScenario, fields: AnyScenario): AnyScenario {
 }
 
 function compileFactory({ factory, scenario, compiled, resized }: Inputs): Compiled {
-  const { args: given, workerResources } = scenario;
+  const { args: given, workerResources, prices, quotas, calendars } = scenario;
   const capacities = resized ? { ...scenario.capacities, ...resized } : scenario.capacities;
-  const key = JSON.stringify([given, capacities, workerResources, ruleSetName(scenario)]);
+  const key = JSON.stringify([given, capacities, workerResources, ruleSetName(scenario), prices, quotas, calendars]);
   if (!compiled.has(key)) {
     const args = Object.fromEntries(resolveArguments(factory, given));
     const net = compileNet(deepFreeze(redactFactory(factory)), { ...scenario, args, capacities });
@@ -143,9 +146,32 @@ export class Model {
     return new Model({ ...this.#given, scenario, initialBatches });
   }
 
-  /** The station as it is for a dispatch. */
-  stationFor({ station }: { readonly station: number }): Station {
-    return known(this.net.stations[station]);
+  /** The station as it is for a dispatch, whose arguments are those of its first input. */
+  stationFor({ station, inputs }: { readonly station: number; readonly inputs: readonly GuardedWork[] }): Station {
+    const usual = known(this.net.stations[station]);
+    const args = inputs[0]?.work.args;
+    return args ? usual.under(args) : usual;
+  }
+
+  /**
+   * Checks a submission's arguments as a scenario's are, and keeps those that act on a run, if any do. `hidden` names
+   * some to keep secret that the Factory does not call sensitive. Paths start at `args`.
+   */
+  readArguments(given: unknown, hidden: readonly string[] = []): { args?: OwnArguments; issues: Issue[] } {
+    const { factory, scenario } = this.#given;
+    // The run's come first, as they may fill other placeholders of one field.
+    const isGiven = (key: string): boolean => Object.keys(Object(given)).some((own) => nameOf(own) === nameOf(key));
+    const nameOf = (key: string): string => parameterNamed(factory, key)?.name ?? key;
+    const others = Object.entries(scenario.args ?? {}).filter(([key]) => !isGiven(key));
+    const args = isObject(given) ? { ...Object.fromEntries(others), ...given } : given;
+    const { issues } = checkScenario({ schemaVersion: SCENARIO_V2, args }, factory);
+    if (issues.length > 0 || !isObject(given)) return { issues };
+    const acting = new Set(argumentsRead(factory));
+    const kept = Object.entries(given)
+      .map(([key, value]) => [nameOf(key), String(value)] as const)
+      .filter(([name]) => acting.has(name));
+    const secrets = new Set([...sensitiveKeys(factory), ...hidden]);
+    return kept.length > 0 ? { args: ownArguments(new Map(kept), (name) => secrets.has(name)), issues } : { issues };
   }
 
   /** The same run's Model once the host has set these capacities, by pool name. */

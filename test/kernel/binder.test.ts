@@ -119,7 +119,13 @@ it.each([
       latestNamesake: (parent) => (parent % 2 ? parent + 2 : undefined),
     };
     const rules = new RuleBook({ script, seed: 0 }, new Map());
-    const binder = new Binder(net, kin, (asked) => rules.demandAt(asked, "outcome"), policy);
+    const binder = new Binder(
+      net,
+      kin,
+      (asked) => rules.demandAt(asked, "outcome"),
+      policy,
+      () => [],
+    );
     const spread = { name: int(0, 3), trace: int(0, 3) };
     const hasFewLineages = chance(40);
     const waiting = new Set();

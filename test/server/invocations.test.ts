@@ -117,8 +117,8 @@ describe("an invocation", () => {
     expect((await waiting).body.status).toBe("CANCELED");
   });
 
-  it("checks its arguments by the signature, and warns of one that cannot act", async () => {
-    const { post, history } = await start({ factory: withSignature, speed: FAST });
+  it("checks its arguments by the signature, and gives its Work those that act", async () => {
+    const { get, post, history } = await start({ factory: withSignature, speed: FAST });
     const refusal = async (args) => (await post(PATH, { args })).body.message;
     expect(await refusal({ tone: "dry" })).toMatch(/"request" is required/);
     expect(await refusal({ to: "x", tone: ["dry", "wet"] })).toMatch(/^args\.tone: "wet" is not among/);
@@ -126,11 +126,9 @@ describe("an invocation", () => {
     expect(await refusal({ to: {} })).toMatch(/^args\.to: /);
     expect(await history()).toHaveLength(3);
 
-    expect((await post(PATH, { args: { to: "Write it.", model: "small" } })).body).not.toHaveProperty("warnings");
-    expect((await post(PATH, { args: { to: "x", model: "large" } })).body).toMatchObject({
-      status: "COMPLETED",
-      warnings: [expect.stringContaining('"model"')],
-    });
+    expect((await post(PATH, { args: { to: "Write it.", model: "large" } })).body.status).toBe("COMPLETED");
+    const { checkpoint } = (await get("/emulator/checkpoint")).body;
+    expect(checkpoint.state.works[0].args).toEqual({ model: "large" });
     expect(JSON.parse((await history())[3]).payload.works[0].payload).toBe("Write it.");
   });
 

@@ -1,5 +1,5 @@
 import { at, spanText } from "../../common";
-import { DEFAULT_DURATION_MS, type Model, type Station } from "../../model";
+import { DEFAULT_DURATION_MS, type Model, type Outcome, type Station } from "../../model";
 import { listNames } from "./list-names";
 import { findPlanners, unsourcedTypes } from "./planners";
 import { canDispatch, emittedBatches } from "./stations";
@@ -11,6 +11,7 @@ export interface Assumption {
     | "seed-work"
     | "no-work"
     | "default-outcome"
+    | "unpriced"
     | "schedule-off"
     | "nothing-emitted"
     | "never-fired";
@@ -64,6 +65,23 @@ function defaultOutcomes(fired: readonly Station[], { scenario, script }: Model)
   ];
 }
 
+function unpriced(fired: readonly Station[], { script }: Model): Assumption[] {
+  const lacksCost = ({ authored }: Outcome): boolean => authored.tokens !== undefined && authored.cost === undefined;
+  const stations = fired.filter(
+    (station) =>
+      !station.price && at(script.stationRules, station.index).some(({ rule }) => rule.outcomes.some(lacksCost)),
+  );
+  const models = [...new Set(stations.flatMap(({ modelText }) => modelText ?? []))];
+  return about(
+    stations,
+    "unpriced",
+    (names) => `The tokens of ${names} are unpriced, so the cost leaves them out.`,
+    models.length > 0
+      ? `Give \`prices\` a row for ${listNames(models)}.`
+      : "Give their workers a `model` that is in `prices`.",
+  );
+}
+
 function neverFired(idle: readonly Station[], { net }: Model, { workTypes }: Activity): Assumption[] {
   const seen = new Set(
     workTypes.flatMap(({ name, finished, unfinished }) => (finished + unfinished > 0 ? [name] : [])),
@@ -95,6 +113,7 @@ export function stationAssumptions(model: Model, metrics: Activity): Assumption[
   );
   return [
     ...defaultOutcomes(net.stations.filter(hasFired), model),
+    ...unpriced(net.stations.filter(hasFired), model),
     ...about(
       net.stations.filter(isOff),
       "schedule-off",

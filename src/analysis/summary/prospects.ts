@@ -125,6 +125,7 @@ export class Prospects {
     return (
       (!schedule || this.firing.has(index)) &&
       impossibleClaimsOf(station).length === 0 &&
+      station.opensAtMs?.(this.outlook.model.script.startEpochMs + this.outlook.state.counters.nowMs) !== Infinity &&
       inputs.every((place, slot) => this.refilled.has(place) || this.offersTo({ station, slot }).length > 0)
     );
   }

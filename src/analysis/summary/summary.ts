@@ -6,14 +6,15 @@ import {
   type WorkstationMetrics,
   type WorkTypeMetrics,
 } from "../../../operators";
-import { at } from "../../common";
 import {
   type BlockedWork,
   LedgerSnapshot,
+  outcomeOf,
   type RefusedSubmission,
   type RestingBoard,
   type RunState,
   type Snapshot,
+  usageOf,
 } from "../../kernel";
 import { type Model, placeId } from "../../model";
 import type { RunStatus } from "../../run";
@@ -31,6 +32,8 @@ export interface Summary {
   readonly dispatches: number;
   /** A dispatch that still runs counts by the share of it that has run. */
   readonly cost: number;
+  /** Likewise. Absent if no outcome has any. */
+  readonly tokens?: { readonly input: number; readonly output: number };
   readonly assumptions: readonly Assumption[];
   /** The Work on the board at the end. The first four add up to all of it. */
   readonly work: {
@@ -85,15 +88,23 @@ function unparkedBlocked(model: Model, { status, snapshot }: RunEnd): BlockedWor
   return snapshot.blocked().filter((work) => isOffItsPlace(work) || !isParked(model, work));
 }
 
-/** An approval that waits for the host has no length, and so no share. */
-function runningCost({ script }: Model, { counters, dispatches }: RunState): number {
-  let total = 0;
-  for (const { rule, outcome, startedMs, dueMs = Infinity } of dispatches) {
-    const { cost = 0 } = at(at(script.rules, rule).outcomes, outcome).authored;
-    const runMs = counters.nowMs - startedMs;
-    if (runMs > 0) total += (cost * runMs) / (dueMs - startedMs);
+/** With the share of each running dispatch. An approval that waits for the host has no length, and so no share. */
+function usedSoFar(model: Model, { counters, dispatches }: RunState, ended: Metrics): Pick<Summary, "cost" | "tokens"> {
+  let { cost, tokens } = ended;
+  for (const dispatch of dispatches) {
+    const { startedMs, dueMs } = dispatch;
+    if (dueMs === undefined || startedMs === counters.nowMs) continue;
+    const share = (amount = 0): number => (amount * (counters.nowMs - startedMs)) / (dueMs - startedMs);
+    const usage = usageOf(outcomeOf(model.script, dispatch), dispatch, model.stationFor(dispatch));
+    cost += share(usage.cost);
+    if (!usage.tokens) continue;
+    const { input = 0, output = 0 } = tokens ?? {};
+    tokens = {
+      input: input + Math.round(share(usage.tokens.input)),
+      output: output + Math.round(share(usage.tokens.output)),
+    };
   }
-  return total;
+  return { cost: roundedCost(cost), ...(tokens && { tokens }) };
 }
 
 /** A summary without its explanations, which cost the most. It needs no snapshot: a Run is a `board`. */
@@ -115,7 +126,7 @@ export function figuresOf(
     virtualElapsedMs: state.counters.nowMs,
     events: metrics.events,
     dispatches: metrics.dispatches,
-    cost: roundedCost(metrics.cost + runningCost(model, state)),
+    ...usedSoFar(model, state, metrics),
     work: { terminal, failed, parked, unfinished: unfinished - parked, stranded },
     places: metrics.places,
     unroutable: state.facts.unroutable.map(([, work]) => work),

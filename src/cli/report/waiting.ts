@@ -19,6 +19,8 @@ const REASONS: Record<BlockedReason, string> = {
   "no-rule": "which no rule of the scenario matches",
   "rule-exhausted": "whose rule has run out of outcomes",
   capacity: "waiting for capacity",
+  quota: "waiting for a quota",
+  calendar: "waiting for working hours",
   approval: "waiting for approval",
   unroutable: "dropped from the board",
 };

@@ -1,5 +1,5 @@
 import type { Policy } from "../../../schedulers";
-import { compareText, known } from "../../common";
+import { compareText, getOrAdd, known } from "../../common";
 import type { Kin, Net, Station } from "../../model";
 import type { RuleDemand } from "../rule-book";
 import { type BindableWork, Matcher } from "./matcher";
@@ -14,7 +14,7 @@ export interface Consumer {
 /** What binding needs of a net, whatever the run. All is by station, but for `consumers`, which is by place. */
 interface NetPlan {
   readonly guards: readonly StationGuards[];
-  readonly nameRanks: ReadonlyMap<Station, number>;
+  readonly nameRanks: ReadonlyMap<number, number>;
   readonly consumers: readonly (readonly Consumer[])[];
   /** The stations that need no Work to start. */
   readonly selfStarting: readonly Station[];
@@ -30,7 +30,7 @@ function planNet({ stations, places }: Net): NetPlan {
   const byName = stations.toSorted((a, b) => compareText(a.name, b.name));
   return {
     guards: stations.map((station) => new StationGuards(station)),
-    nameRanks: new Map(byName.map((station, rank) => [station, rank])),
+    nameRanks: new Map(byName.map((station, rank) => [station.index, rank])),
     consumers,
     selfStarting: stations.filter(({ inputs, schedule }) => inputs.length === 0 && schedule),
   };
@@ -41,9 +41,10 @@ export class Binder {
   readonly #plan: NetPlan;
   /** By station. Each is made when it is first needed. */
   readonly #matchers: (Matcher | undefined)[];
+  /** By station, then by lane: for Work whose own arguments give the station another worker, throttle or quota. */
+  readonly #lanes = new Map<number, Map<string, Matcher>>();
   /** Those that may have a binding. Idle stations are not in it, and so cost nothing. */
   readonly #listed: Matcher[] = [];
-  readonly #isListed: boolean[];
   /** Those whose first waiting parent may have changed. */
   readonly #unjudged = new Set<Matcher>();
 
@@ -52,11 +53,11 @@ export class Binder {
     private readonly kin: Kin,
     private readonly demandAt: (station: Station) => RuleDemand | undefined,
     private readonly policy: Policy,
+    private readonly works: () => Iterable<BindableWork>,
   ) {
     this.#plan = NET_PLANS.get(net) ?? planNet(net);
     NET_PLANS.set(net, this.#plan);
     this.#matchers = net.stations.map(() => undefined);
-    this.#isListed = net.stations.map(() => false);
     for (const station of this.#plan.selfStarting) this.#noteChange(this.#matcher(station));
   }
 
@@ -82,10 +83,16 @@ export class Binder {
     if (!work.isWaiting) return;
     for (const { station, slot } of this.consumersOf(work.token.place)) {
       if (!work.isEligible && station.isGated) continue;
-      const matcher = this.#matcher(station);
-      matcher.offer(work, slot);
-      this.#noteChange(matcher);
+      if (this.#lanes.size === 0 && !work.token.work.args) this.#offer(this.#matcher(station), work, slot);
+      else for (const lane of this.lanesFor(station, work, slot)) this.#offer(this.#matcher(lane, work), work, slot);
     }
+  }
+
+  /** The first input chooses its lane. The others may go with the Work of any. */
+  lanesFor(station: Station, { token }: BindableWork, slot: number): Station[] {
+    const { args } = token.work;
+    if (slot === 0) return [args ? station.under(args) : station];
+    return [station, ...[...(this.#lanes.get(station.index)?.values() ?? [])].map((matcher) => matcher.station)];
   }
 
   /** The stations that have a binding, in no order. Valid until the next change. */
@@ -95,7 +102,7 @@ export class Binder {
     for (let index = listed.length - 1; index >= 0; index--) {
       const matcher = known(listed[index]);
       if (matcher.best()) continue;
-      this.#isListed[matcher.station.index] = false;
+      matcher.isListed = false;
       const last = known(listed.pop());
       if (last !== matcher) listed[index] = last;
     }
@@ -110,18 +117,37 @@ export class Binder {
   /** Compares the bindings of two stations that have one priority. */
   compare(a: Station, aBinding: Binding, b: Station, bBinding: Binding): number {
     const { nameRanks } = this.#plan;
-    return compareStandings(aBinding, bBinding) || known(nameRanks.get(a)) - known(nameRanks.get(b));
+    return compareStandings(aBinding, bBinding) || known(nameRanks.get(a.index)) - known(nameRanks.get(b.index));
   }
 
-  #matcher(station: Station): Matcher {
-    const { index } = station;
-    this.#matchers[index] ??= new Matcher(
-      known(this.#plan.guards[index]),
-      this.kin,
-      this.demandAt(station),
-      this.policy,
-    );
+  #offer(matcher: Matcher, work: BindableWork, slot: number): void {
+    matcher.offer(work, slot);
+    this.#noteChange(matcher);
+  }
+
+  /** `opener` is the Work that is being offered, if any. */
+  #matcher(station: Station, opener?: BindableWork): Matcher {
+    const { index, lane } = station;
+    if (lane !== undefined) return this.#lanes.get(index)?.get(lane) ?? this.#openLane(station, lane, opener);
+    this.#matchers[index] ??= this.#newMatcher(known(this.#plan.guards[index]).station);
     return this.#matchers[index];
+  }
+
+  #newMatcher(station: Station): Matcher {
+    return new Matcher(station, known(this.#plan.guards[station.index]), this.kin, this.demandAt(station), this.policy);
+  }
+
+  /** The Work that waits for the station's other inputs is offered here too. */
+  #openLane(station: Station, lane: string, opener: BindableWork | undefined): Matcher {
+    const matcher = this.#newMatcher(station);
+    getOrAdd(this.#lanes, station.index, () => new Map()).set(lane, matcher);
+    for (const work of station.inputs.length > 1 ? this.works() : []) {
+      if (work === opener || !work.isWaiting || (!work.isEligible && station.isGated)) continue;
+      for (const [slot, { index }] of station.inputs.entries()) {
+        if (slot > 0 && index === work.token.place) this.#offer(matcher, work, slot);
+      }
+    }
+    return matcher;
   }
 
   #judgeParents(): void {
@@ -132,10 +158,10 @@ export class Binder {
   }
 
   #noteChange(matcher: Matcher): void {
-    const { index, schedule } = matcher.station;
+    const { schedule } = matcher.station;
     if (matcher.guards.parentSlot !== undefined) this.#unjudged.add(matcher);
-    if (this.#isListed[index] || schedule?.kind === "controller") return;
-    this.#isListed[index] = true;
+    if (matcher.isListed || schedule?.kind === "controller") return;
+    matcher.isListed = true;
     this.#listed.push(matcher);
   }
 }

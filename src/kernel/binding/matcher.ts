@@ -51,7 +51,8 @@ function waitingWork({ work, payload, queuedMs, firstDoneMs }: Token, { workType
 
 /** One station's offers, and the best binding among them that its guards and the scenario's rules let run. */
 export class Matcher {
-  readonly station: Station;
+  /** For the binder: whether it is among those that may have a binding. */
+  isListed = false;
   /** Where only some Work has a rule, there is one for each slot that could bring the rule. */
   readonly #joins: readonly Bindings[];
   /** The bindings that would run but for the parent's children, with the parent's age as their rank. */
@@ -62,12 +63,13 @@ export class Matcher {
   readonly #isHeldUp = new Set<BindableWork>();
 
   constructor(
+    /** In the lane that this serves. */
+    readonly station: Station,
     readonly guards: StationGuards,
     private readonly kin: Kin,
     readonly demand: RuleDemand | undefined,
     private readonly policy: Policy,
   ) {
-    this.station = guards.station;
     const hasParents = guards.parentSlot !== undefined;
     this.#waitingParents = hasParents ? new Join(guards, kin, {}) : undefined;
     this.#joins = (demand?.ruleSlots ?? [undefined]).map((ruleSlot) => {

@@ -1,6 +1,6 @@
 import { at, deepFreeze, type Issue, quote } from "../../common";
 import type { Token } from "../../events";
-import { countOf, type Model, type Net, type ScenarioOutcome, tallyEntries } from "../../model";
+import { countOf, type Model, type Net, type Quota, type ScenarioOutcome, tallyEntries } from "../../model";
 import { cursorKey, partsOfCursorKey } from "../cursor-key";
 import { countsChildren, markingStations } from "../families";
 import type { Dispatch, RunState } from "../ledger/rows";
@@ -107,13 +107,22 @@ function markersAfter(names: Renaming, facts: Facts, works: ReadonlyMap<number, 
   return [...markers];
 }
 
+function renumbered<Value>(rows: readonly (readonly [string, Value])[], indexes: readonly (number | undefined)[]) {
+  return rows.flatMap(([key, value]) => {
+    const index = indexes[Number(key)];
+    return index === undefined ? [] : [[`${index}`, value] as const];
+  });
+}
+
 function pausesAfter({ from, to }: Renaming, pauses: Facts["pauses"]): Facts["pauses"] {
   const [before = [], after = []] = [from, to].map(({ net }) => net.factory.guards);
   const guards = pairedBy(before, after, ({ modelProvider, model }) => JSON.stringify([modelProvider, model]));
-  return pauses.flatMap(([key, untilMs]) => {
-    const index = guards[Number(key)];
-    return index === undefined ? [] : [[`${index}`, untilMs] as const];
-  });
+  return renumbered(pauses, guards);
+}
+
+/** What is used of it stays used, however much it now allows. */
+function quotaKey({ worker, model, perMs, measure }: Quota): string {
+  return JSON.stringify([worker, model, perMs, measure]);
 }
 
 function factsAfter(names: Renaming, { facts, counters }: RunState, works: ReadonlyMap<number, Token>): Facts {
@@ -132,6 +141,7 @@ function factsAfter(names: Renaming, { facts, counters }: RunState, works: Reado
       return [[key, { ...firing, station: station.index, token: names.token(firing.token) }] as const];
     }),
     pauses: pausesAfter(names, facts.pauses),
+    quotas: renumbered(facts.quotas, pairedBy(names.from.net.quotas, names.to.net.quotas, quotaKey)),
     capacities: facts.capacities.filter(([name]) => names.to.net.pools.some((pool) => pool.name === name)),
   };
 }

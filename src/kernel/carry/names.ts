@@ -1,6 +1,15 @@
-import { addTo, at, type Issue, quote } from "../../common";
+import { addTo, at, getOrAdd, type Issue, quote } from "../../common";
 import { type Dependency, NO_PLACE, type Token } from "../../events";
-import { EMPTY_TALLY, type Model, type Station, type Tally, tallyEntries } from "../../model";
+import {
+  argumentsRead,
+  EMPTY_TALLY,
+  type Model,
+  type OwnArguments,
+  type Station,
+  secretsOf,
+  type Tally,
+  tallyEntries,
+} from "../../model";
 import { sourceKey } from "../timetable";
 
 const MOST_NAMED = 3;
@@ -22,6 +31,8 @@ export class Renaming {
   readonly #stations: (number | undefined)[];
   /** By cause: the names of the Work that it would orphan. */
   readonly #orphans = new Map<string, string[]>();
+
+  readonly #readings = new Map<OwnArguments, ReturnType<Model["readArguments"]>>();
 
   constructor(
     readonly from: Model,
@@ -66,7 +77,10 @@ export class Renaming {
     const via = viaStation === undefined ? undefined : this.station(viaStation);
     return {
       ...token,
-      work: work.timer === undefined ? work : { ...work, timer: this.#timerKey(work.timer) },
+      work:
+        work.timer || work.args
+          ? { ...work, timer: work.timer && this.#timerKey(work.timer), args: this.#arguments(token) }
+          : work,
       place: place ?? NO_PLACE,
       visits: this.#tally(token.visits),
       failures: this.#tally(token.failures),
@@ -87,6 +101,25 @@ export class Renaming {
       `The new Factory has no place ${quote(`${workType.name}:${requiredState}`)}, on which Work depends`,
       token,
     );
+  }
+
+  /** Those that the new Factory still reads. What was secret stays so. */
+  #arguments(token: Token): OwnArguments | undefined {
+    const own = token.work.args;
+    if (!own) return undefined;
+    const { args, issues } = getOrAdd(this.#readings, own, () => {
+      const acting = argumentsRead(this.to.net.factory);
+      const given = Object.entries({ ...own, ...secretsOf(own) }).filter(([name]) => acting.includes(name));
+      return this.to.readArguments(Object.fromEntries(given), Object.keys(secretsOf(own)));
+    });
+    // The issue's message might quote a secret.
+    const [issue] = at(this.from.net.places, token.place).isFinished ? [] : issues;
+    if (issue)
+      this.orphan(
+        `The new Factory does not take the value of the argument ${quote(issue.path[1])} that Work has`,
+        token,
+      );
+    return args;
   }
 
   #tally(tally: Tally): Tally {

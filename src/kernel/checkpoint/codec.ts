@@ -1,6 +1,12 @@
-import { known } from "../../common";
+import { getOrAdd, known } from "../../common";
 import { NO_PLACE, newWork, type Token } from "../../events";
-import { EMPTY_TALLY, type FactoryEmulatorScenarioIssue, type Tally, tallyEntries } from "../../model";
+import {
+  EMPTY_TALLY,
+  type FactoryEmulatorScenarioIssue,
+  type OwnArguments,
+  type Tally,
+  tallyEntries,
+} from "../../model";
 import { cursorKey, partsOfCursorKey } from "../cursor-key";
 import type { RunState, Source } from "../ledger/rows";
 import { sourceKey } from "../timetable";
@@ -34,6 +40,7 @@ function encodeWork(token: Token): WorkV1 {
     parentLabel: work.parentLabel,
     dependsOn: work.dependsOn?.map(({ id, workId, name, requiredState }) => [id, workId, name, requiredState]),
     timer: work.timer === undefined ? undefined : numbersIn(work.timer),
+    args: work.args && Object.keys(work.args).length > 0 ? work.args : undefined,
     payload: token.payload,
     content: token.content,
     tags: work.tags,
@@ -45,8 +52,9 @@ function encodeWork(token: Token): WorkV1 {
   };
 }
 
-function decodeWork(stored: WorkV1): Token {
-  const { slot, workId, root, parent } = stored;
+/** Work with equal arguments shares one object, for which its stations are compiled once. */
+function decodeWork(stored: WorkV1, shared = new Map<string, OwnArguments>()): Token {
+  const { slot, workId, root, parent, args } = stored;
   return {
     work: Object.assign(newWork(slot, workId, stored.name, stored.traceId, stored.origin), {
       rootSlot: root?.[0] ?? slot,
@@ -56,6 +64,7 @@ function decodeWork(stored: WorkV1): Token {
       parentLabel: stored.parentLabel,
       dependsOn: stored.dependsOn?.map(([id, workId, name, requiredState]) => ({ id, workId, name, requiredState })),
       tags: stored.tags,
+      args: args && getOrAdd(shared, JSON.stringify(args), () => args),
       timer: stored.timer && sourceKey("timer", ...stored.timer),
     }),
     entry: stored.entry,
@@ -93,6 +102,10 @@ export function encodeState({ counters, works, dispatches, facts }: RunState): S
     revision: counters.revision || undefined,
     status: counters.status === "RUNNING" ? undefined : counters.status,
     capacities: facts.capacities.length > 0 ? facts.capacities : undefined,
+    quotas:
+      facts.quotas.length > 0
+        ? facts.quotas.map(([key, use]) => [Number(key), use.endMs, use.used, use.hasThrottled])
+        : undefined,
     works: works.map(encodeWork),
     dispatches: dispatches.map(
       ({ number, station, inputs, startedMs, dueMs, rule, outcome, drawSeed, isTimedOut, marker, own }) => ({
@@ -145,7 +158,8 @@ export function encodeState({ counters, works, dispatches, facts }: RunState): S
 
 /** `state` must have been validated. */
 export function decodeState(state: StateV1, nowMs: number): RunState {
-  const works = new Map(state.works.map((work) => [work.slot, decodeWork(work)]));
+  const args = new Map<string, OwnArguments>();
+  const works = new Map(state.works.map((work) => [work.slot, decodeWork(work, args)]));
   const { isClosed, attemptEvents = 0, revision = 0, status = "RUNNING", capacities = [] } = state;
   return {
     counters: { nowMs, ...state.counters, isClosed, attemptEvents, revision, status },
@@ -167,6 +181,7 @@ export function decodeState(state: StateV1, nowMs: number): RunState {
     ),
     facts: {
       capacities,
+      quotas: (state.quotas ?? []).map(([key, endMs, used, hasThrottled]) => [`${key}`, { endMs, used, hasThrottled }]),
       cursors: state.cursors.map(([rule, scope, slots, uses]) => [cursorKey(rule, scope, slots), uses]),
       families: state.families.map(({ parent, admitted, latestNamesake }) => [
         `${parent}`,

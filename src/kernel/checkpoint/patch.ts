@@ -25,6 +25,7 @@ const KEYS: { readonly [Name in ListName]?: (row: NonNullable<StateV1[Name]>[num
   pauses: ([throttle]) => throttle,
   unroutable: ([slot]) => slot,
   capacities: ([pool]) => pool,
+  quotas: ([quota]) => quota,
 };
 const KEY_READERS = new Map(Object.entries(KEYS) as [string, (row: unknown) => Key][]);
 

@@ -28,6 +28,8 @@ export interface WorkV1 {
   readonly dependsOn?: readonly (readonly [...RelativeV1, name: string, requiredState: string])[] | undefined;
   /** The timer that submitted it. */
   readonly timer?: readonly [station: number, controller: number] | undefined;
+  /** Its own arguments, without the sensitive ones. */
+  readonly args?: Readonly<Record<string, string>> | undefined;
   readonly payload?: unknown;
   readonly content?: readonly unknown[] | undefined;
   readonly tags?: Readonly<Record<string, string>> | undefined;
@@ -93,6 +95,10 @@ export interface StateV1 {
   readonly revision?: number | undefined;
   /** Default: RUNNING. */
   readonly status?: SessionStatus | undefined;
+  /** Quotas are numbered with one for each measure. */
+  readonly quotas?:
+    | readonly (readonly [quota: number, endMs: number, used: number, hasThrottled: boolean])[]
+    | undefined;
   readonly capacities?: readonly (readonly [pool: string, capacity: number])[] | undefined;
   readonly works: readonly WorkV1[];
   readonly dispatches: readonly DispatchV1[];

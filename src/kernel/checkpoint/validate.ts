@@ -1,6 +1,6 @@
 import { validateCheckpoint } from "../../../schema/generated/checkpoint.js";
 import { at, type JsonObject, LATEST_TIME_MS, type Path, violationsOf } from "../../common";
-import { checkScenario, type Model, SCENARIO_V2, type ScenarioOutcome } from "../../model";
+import { checkScenario, type Model, placeholdersIn, SCENARIO_V2, type ScenarioOutcome } from "../../model";
 import { each, Flaw, need, under } from "./checks";
 import type { CountersV1, StateV1, WorkV1 } from "./v1";
 
@@ -32,7 +32,9 @@ function isSettled(outcome: ScenarioOutcome): boolean {
 }
 
 /** What a schema cannot say. The checks run in the order written, so each may rely on those before it. */
-function checkState(state: StateV1, nowMs: number, { net, script, ids }: Model): void {
+function checkState(state: StateV1, nowMs: number, model: Model): void {
+  const { net, script, ids } = model;
+  const checkedArguments = new Set<string>();
   const { counters, dispatches, sources } = state;
   const namedSlots = new Map(state.namedIds);
   const board = new Map<number | undefined, WorkV1>();
@@ -65,6 +67,9 @@ function checkState(state: StateV1, nowMs: number, { net, script, ids }: Model):
     slot(work.timer?.[1], "timer", 1);
     entry(work.via?.[0], "via", 0);
     station(work.via?.[1], "via", 1);
+    if (!work.args || checkedArguments.has(JSON.stringify(work.args))) return;
+    need(!isTime && model.readArguments(work.args).issues.length === 0, "be arguments of the Factory", "args");
+    checkedArguments.add(JSON.stringify(work.args));
   }
 
   each("namedIds", state.namedIds, ([id, named]) => {
@@ -84,13 +89,17 @@ function checkState(state: StateV1, nowMs: number, { net, script, ids }: Model):
     if (time) under(["time"], () => checkWork(time, true));
     past(stored.startedMs, "startedMs");
     dispatchDue(stored.dueMs, "dueMs");
-    const { index, kind, inputs, schedule } = at(net.stations, stored.station);
+    const { index, kind, inputs, schedule, definition } = at(net.stations, stored.station);
     const places = stored.inputs.map((input) => board.get(input)?.place);
     const isTimed = schedule ? schedule.kind === "time" && time : !time;
     need(isTimed && `${places}` === `${inputs.map(({ index }) => index)}`, "hold the inputs of its workstation");
-    const used = at(script.stationRules, index).find(({ rule }) => rule.index === stored.rule);
+    // An argument may have named another worker, and a sensitive one is not there to say which.
+    const hasLanes = placeholdersIn(definition.worker).length > 0;
+    const used = hasLanes
+      ? script.rules[stored.rule]
+      : at(script.stationRules, index).find(({ rule }) => rule.index === stored.rule)?.rule;
     if (stored.own) need(isSettled(stored.own), "be an outcome with no draws", "own");
-    const outcome = stored.own ?? used?.rule.outcomes[stored.outcome]?.authored;
+    const outcome = stored.own ?? used?.outcomes[stored.outcome]?.authored;
     need(outcome && kind !== "logical", "have a rule and an outcome of its workstation");
     need((outcome.result === "pending") === (stored.dueMs === undefined), "have a dueMs unless pending");
   });
@@ -112,7 +121,7 @@ function checkState(state: StateV1, nowMs: number, { net, script, ids }: Model):
     slot(timer?.open, "timer", "open");
     const schedule = script.untilMs === undefined ? undefined : net.stations[index]?.schedule;
     const isKnown = timer
-      ? kind === "timer" && schedule?.kind === "controller" && schedule.interval
+      ? kind === "timer" && schedule?.kind === "controller"
       : kind === "arrival"
         ? count < (script.arrivals[index]?.count ?? 0)
         : kind === "schedule" && schedule?.kind === "time";
@@ -131,6 +140,7 @@ function checkState(state: StateV1, nowMs: number, { net, script, ids }: Model):
       0,
     ),
   );
+  each("quotas", state.quotas, ([index]) => need(net.quotas[index], "be a quota's index", 0));
   each("unroutable", state.unroutable, ([work]) => slot(work, 0));
   each("refusals", state.refusals, ([atMs]) => past(atMs, 0));
 

@@ -26,6 +26,14 @@ export interface Family {
   readonly latestNamesake: number | undefined;
 }
 
+/** A quota's present window. */
+export interface QuotaUse {
+  readonly endMs: number;
+  readonly used: number;
+  /** Whether a dispatch has found it used up. */
+  readonly hasThrottled: boolean;
+}
+
 /** The next turn of an arrival stream, a schedule, or a controller's timer. */
 export interface Source {
   readonly kind: "arrival" | "schedule" | "timer";
@@ -112,6 +120,7 @@ export interface Facts {
   refusals: RefusedSubmission;
   /** By pool name: what the host has set. */
   capacities: number;
+  quotas: QuotaUse;
 }
 
 export type FactKey<Name> = Name extends "cursors" ? CursorKey : string;
@@ -129,6 +138,7 @@ export const FACT_TABLES = [
   "unroutable",
   "refusals",
   "capacities",
+  "quotas",
 ] as const satisfies readonly (keyof Facts)[];
 
 /** The ledger's tables. By slot: the Work's token, and the dispatch that holds it. */

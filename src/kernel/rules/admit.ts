@@ -12,6 +12,7 @@ export interface Provenance {
   readonly emitter?: { readonly lead: Token; readonly dispatch: number; readonly station: string };
   /** Set for a firing of a controller's timer. */
   readonly timer?: string;
+  readonly args?: Work["args"];
 }
 
 /** A target outside the batch is given by its token. */
@@ -59,6 +60,7 @@ function createWorks(world: World, plan: BatchPlan, requestId: string, provenanc
     work.parentLabel = parentLabel;
     work.tags = deepFreeze(tags && lead?.tags ? sortKeys({ ...lead.tags, ...tags }) : (tags ?? lead?.tags));
     work.timer = provenance.timer;
+    work.args = provenance.args ?? lead?.args;
     works[index] = work;
   }
   return works;

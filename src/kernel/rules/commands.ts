@@ -1,12 +1,5 @@
 import { mix, quote, suggestion, underPath } from "../../common";
-import {
-  EMPTY_TALLY,
-  type FactoryEmulatorScenarioIssue,
-  type Place,
-  reportInto,
-  type Submission,
-  type SubmissionReading,
-} from "../../model";
+import { EMPTY_TALLY, type FactoryEmulatorScenarioIssue, type Place, reportInto } from "../../model";
 import type { TrackedWork } from "../board";
 import { isStopped } from "../ledger/rows";
 import { type Request, type RequestResult, RUN_ENDED, refusal } from "../request";
@@ -18,7 +11,9 @@ import { checkRequest, ORIGINS } from "./requests";
 
 const STATUSES = { pause: "PAUSED", resume: "RUNNING", cancel: "CANCELED", terminate: "TERMINATED" } as const;
 
-function submit(world: World, reading: SubmissionReading<Submission>): RequestResult {
+function submit(world: World, { reading, args: given }: Request<"submit">): RequestResult {
+  const own = given === undefined ? undefined : world.model.readArguments(given);
+  if (own?.issues.length) return { refused: own.issues };
   const { plan, issues = [] } = checkRequest(world, reading);
   const refused: FactoryEmulatorScenarioIssue[] = [...issues];
   const report = reportInto(refused);
@@ -30,7 +25,10 @@ function submit(world: World, reading: SubmissionReading<Submission>): RequestRe
   if (refused.length > 0) return { refused: underPath(["submissions"], refused) };
   if (!plan) return { workIds: [] };
   world.counters.submittedWork += plan.items.length;
-  const tokens = admitRequest(world, plan, { origin: mix(ORIGINS.host, world.counters.hostSubmissions++) });
+  const tokens = admitRequest(world, plan, {
+    origin: mix(ORIGINS.host, world.counters.hostSubmissions++),
+    args: own?.args,
+  });
   return { workIds: tokens.map(({ work }) => work.workId) };
 }
 
@@ -102,7 +100,7 @@ function control({ counters, changes }: World, { operation, reason }: Request<"c
 export function applyRequest(world: World, request: Request): RequestResult {
   if (request.type === "refuse") return { refused: request.issues };
   if (isStopped(world.counters)) return { refused: [{ ...RUN_ENDED, message: "The host has ended the run." }] };
-  if (request.type === "submit") return submit(world, request.reading);
+  if (request.type === "submit") return submit(world, request);
   if (world.counters.nowMs > (world.model.script.untilMs ?? Infinity)) return { refused: [RUN_ENDED] };
   if (request.type === "control") return control(world, request);
   if (request.type === "replace") return replaceFactory(world, request);

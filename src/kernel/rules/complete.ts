@@ -9,7 +9,7 @@ import {
   verdictOf,
 } from "../../model";
 import type { Dispatch } from "../ledger/rows";
-import { outcomeOf, tokensOf } from "../outcome";
+import { outcomeOf, usageOf } from "../outcome";
 import type { Running, World } from "../world";
 import { admitRequest } from "./admit";
 import { checkRequest, ORIGINS, submitScripted } from "./requests";
@@ -80,7 +80,7 @@ function scriptedVerdict({ model: { script } }: World, { own, rule, outcome }: D
 export function completeDispatch(world: World, running: Running, decision?: Verdict): void {
   const { dispatch } = running;
   const { script } = world.model;
-  const station = world.station(dispatch.station);
+  const station = world.model.stationFor(dispatch);
   const outcome = outcomeOf(script, dispatch);
   const { authored, path } = outcome;
   let verdict = decision ?? (dispatch.isTimedOut ? TIMED_OUT : scriptedVerdict(world, dispatch, station));
@@ -107,6 +107,5 @@ export function completeDispatch(world: World, running: Running, decision?: Verd
   }
   if (verdict.failure?.family === "throttle") world.gates.pause(station, world.counters.nowMs);
   if (verdict.failure && verdict.failure.family !== "terminal") giveBack(world, dispatch, station, verdict);
-  const usage = { cost: authored.cost, tokens: tokensOf(outcome, dispatch) };
-  route(world, dispatch, verdict, usage, firstEntry);
+  route(world, dispatch, verdict, usageOf(outcome, dispatch, station), firstEntry);
 }

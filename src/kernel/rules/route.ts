@@ -41,6 +41,7 @@ export function offspringOf({ counters, model }: World, { work: lead }: Token, s
   work.rootSlot = lead.rootSlot;
   work.rootWorkId = lead.rootWorkId;
   work.isAdmitted = false;
+  work.args = lead.args;
   work.parent = { slot: lead.slot, workId: lead.workId };
   if (station.preservesInput) work.tags = lead.tags;
   return work;

@@ -79,9 +79,14 @@ function fireSchedule(world: World, source: Source): void {
 
 function fireTimer(world: World, source: Source): void {
   const timer = known(source.timer);
-  const station = world.station(source.index);
-  const interval = known((station.schedule as ControllerSchedule).interval);
   const controller = known(world.board.workAt(timer.controller)).token;
+  const station = world.model.stationFor({ station: source.index, inputs: [controller] });
+  const { interval } = station.schedule as ControllerSchedule;
+  // It was a sensitive argument, which no checkpoint keeps.
+  if (!interval) {
+    world.timetable.stop(source);
+    return;
+  }
   const { place } = known(
     station.routes.accepted.find((route) => !station.inputs.some(({ workType }) => workType === route.place.workType)),
   );
@@ -110,7 +115,11 @@ function fireTimer(world: World, source: Source): void {
   const origin = timerOrigin(controller, source);
   const batch = { isHosted: true, requestId: undefined, traceId: undefined, items: [item], relations: [] };
   const admitted = at(
-    admitRequest(world, batch, { origin, timer: sourceKey("timer", source.index, timer.controller) }),
+    admitRequest(world, batch, {
+      origin,
+      timer: sourceKey("timer", source.index, timer.controller),
+      args: controller.work.args,
+    }),
     0,
   );
   credit(world, 1);

@@ -1,7 +1,15 @@
 import { known, mix } from "../../common";
 import type { Token, Usage } from "../../events";
-import { FactoryEmulatorDurationError, isOnCalendar, type Rule, type Station, type Verdict } from "../../model";
+import {
+  FactoryEmulatorDurationError,
+  isOnCalendar,
+  type Quota,
+  type Rule,
+  type Station,
+  type Verdict,
+} from "../../model";
 import type { Dispatch } from "../ledger/rows";
+import { usageOf } from "../outcome";
 import type { Running, World } from "../world";
 import { route } from "./route";
 
@@ -20,7 +28,8 @@ export function startDispatch(
   const { counters, rules } = world;
   const rule = rules.ruleFor(station, inputs) as Rule;
   const { outcome, drawSeed } = rules.draw(rule, station, inputs);
-  const { authored, durationMs } = known(rule.outcomes[outcome]);
+  const drawn = known(rule.outcomes[outcome]);
+  const { authored, durationMs } = drawn;
   const drawnMs = durationMs(mix(drawSeed, DURATION_DRAW));
   const isTimedOut = drawnMs > deadlineMs;
   const dueMs = authored.result === "pending" ? undefined : counters.nowMs + Math.min(drawnMs, deadlineMs);
@@ -37,8 +46,36 @@ export function startDispatch(
     isTimedOut,
     marker,
   };
+  if (station.quotas.length > 0) world.gates.quotas.charge(station, usageOf(drawn, dispatch, station), counters.nowMs);
   world.changes.add({ type: "started", dispatch });
   return world.beginDispatch(dispatch);
+}
+
+/** The first dispatch to meet a quota that is used up fails at once. It takes no outcome of a rule, and costs nothing. */
+export function startThrottled(
+  world: World,
+  station: Station,
+  inputs: readonly Token[],
+  marker: number | undefined,
+  quota: Quota,
+): void {
+  const { counters } = world;
+  const dispatch: Dispatch = {
+    number: counters.dispatches++,
+    station: station.index,
+    inputs,
+    startedMs: counters.nowMs,
+    dueMs: counters.nowMs,
+    rule: 0,
+    outcome: 0,
+    drawSeed: 0,
+    isTimedOut: false,
+    marker,
+    own: { failure: "throttle", error: `${quota.describe} is used up` },
+  };
+  world.gates.quotas.noteThrottle(quota, counters.nowMs);
+  world.changes.add({ type: "started", dispatch });
+  world.beginDispatch(dispatch);
 }
 
 /** A logical move takes no time, and no rule of the scenario. */

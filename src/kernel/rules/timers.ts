@@ -11,7 +11,8 @@ import { canFail, fail } from "./fail";
 export function firstTimer(model: Model, { index, inputs }: Station, token: Token, nowMs: number): Source | undefined {
   const place = at(model.net.places, token.place);
   if (place.isFinished || !inputs.some(({ workType }) => workType === place.workType)) return undefined;
-  const { triggerAtStart, interval } = model.stationFor({ station: index }).schedule as ControllerSchedule;
+  const { triggerAtStart, interval } = model.stationFor({ station: index, inputs: [token] })
+    .schedule as ControllerSchedule;
   if (!interval) return undefined;
   const timer = { controller: token.work.slot, open: undefined, failures: 0 };
   return { kind: "timer", index, dueMs: nowMs + (triggerAtStart ? 0 : interval.ms), count: 0, timer };
@@ -38,7 +39,7 @@ export function noteScheduledWork(world: World, tracked: TrackedWork): void {
   const failures =
     !tracked.isGone && world.board.placeOf(tracked.token).type === "FAILED" ? source.timer.failures + 1 : 0;
   world.timetable.set({ ...source, timer: { ...source.timer, open: undefined, failures } });
-  const { name, schedule } = world.station(source.index);
+  const { name, schedule } = world.model.stationFor({ station: source.index, inputs: [tracked.token] });
   if (failures < ((schedule as ControllerSchedule).maxConsecutiveFailures ?? Infinity)) return;
   world.timetable.stop(source);
   const controller = world.board.workAt(source.timer.controller);

@@ -4,7 +4,7 @@ import { known } from "../../common";
 import type { Firing } from "../../events";
 import type { Station } from "../../model";
 import { type Binding, inputsOf } from "../binding/ranking";
-import { moveAtOnce, startDispatch } from "../rules/start";
+import { moveAtOnce, startDispatch, startThrottled } from "../rules/start";
 import type { World } from "../world";
 import type { Turn } from "./turn";
 
@@ -48,13 +48,17 @@ function runPass(world: World, priorityOf: (station: Station) => number): void {
   for (let started = 0; started < WINDOW; started++) {
     const best = bestCandidate(world, priorityOf);
     if (!best) break;
-    const { station, firing } = best;
+    const { firing } = best;
     const inputs = inputsOf(best.binding);
+    const args = inputs[0]?.work.args;
+    const station = args ? best.station.under(args) : best.station;
     world.watch.noteStart(station);
     if (firing) gates.spendFiring(firing);
     const marker = world.families.spendMarker(station, inputs);
     for (let slot = 0; slot < station.inputs.length; slot++) binder.withdraw(board.workOf(known(inputs[slot])));
-    if (station.kind !== "logical") startDispatch(world, station, inputs, marker);
+    const quota = station.quotas.length > 0 ? gates.quotas.usedUp(station, world.counters.nowMs) : undefined;
+    if (quota) startThrottled(world, station, inputs, marker, quota);
+    else if (station.kind !== "logical") startDispatch(world, station, inputs, marker);
     else {
       gates.claim(station, 1);
       moves.push(station);

@@ -1,4 +1,4 @@
-import { at, getOwn, known, parseDuration } from "../../common";
+import { at, getOwn, known, oncePer, parseDuration } from "../../common";
 import {
   type Arguments,
   fillIn,
@@ -8,6 +8,7 @@ import {
   resolveArguments,
   takesSecret,
 } from "./arguments";
+import { type Calendar, type CalendarDefinition, commonHours, compileCalendar, type NextOpening } from "./calendars";
 import { type Claims, compileClaims, type Pool } from "./claims";
 import { compileCleanUps } from "./clean-up";
 import { type Declarations, declarationsOf } from "./declarations";
@@ -21,7 +22,9 @@ import {
 import type { Constraint } from "./guards/guard";
 import { compileThrottle, type Throttle } from "./guards/inference-throttle";
 import { GUARDS, isObserved } from "./guards/registry";
+import { argumentsOver, type OwnArguments } from "./own-arguments";
 import { compilePlaces, type Place, type Places, placeAt } from "./places";
+import { compileQuotas, type Price, type Quota, type QuotaDefinition } from "./quotas";
 import { compileRoutes, type Route, type Routes } from "./routes";
 import { RULE_SETS, type RuleSet, type RuleSetName, ruleSetName } from "./rule-set";
 import { compileSchedule, type Schedule } from "./schedule";
@@ -65,6 +68,16 @@ export interface Station extends Claims {
   readonly maxEmitted: number | undefined;
   /** `maxEmitted`, for a message. */
   readonly maxEmittedText: string;
+  /** Of its worker's model. */
+  readonly price: Price | undefined;
+  readonly quotas: readonly Quota[];
+  /** Its own and its pools'. `opensAtMs` is when all are open, and undefined without any. */
+  readonly calendars: readonly Calendar[];
+  readonly opensAtMs: NextOpening | undefined;
+  /** The station as it is for Work with arguments of its own. */
+  under(own: OwnArguments): Station;
+  /** Set where those give it another worker, throttle or quota, so that such Work must queue apart. Never shown. */
+  readonly lane: string | undefined;
 }
 
 /** A checked Factory with every name resolved and every default filled in. */
@@ -73,6 +86,7 @@ export interface Net extends Places {
   readonly ruleSet: RuleSet;
   readonly pools: readonly Pool[];
   readonly stations: readonly Station[];
+  readonly quotas: readonly Quota[];
 }
 
 /** What a scenario may change of a Factory. */
@@ -82,6 +96,9 @@ interface NetOptions {
   readonly workerResources?: boolean;
   readonly schemaVersion?: string;
   readonly ruleSet?: RuleSetName;
+  readonly prices?: Readonly<Record<string, Price>>;
+  readonly quotas?: readonly QuotaDefinition[];
+  readonly calendars?: readonly CalendarDefinition[];
 }
 
 const DEFAULT_MAX_RETRIES = 3;
@@ -91,6 +108,10 @@ interface Context extends Places {
   readonly args: Arguments;
   readonly pools: ReadonlyMap<FactoryResource | undefined, Pool>;
   readonly throttles: readonly Throttle[];
+  readonly prices: NetOptions["prices"];
+  readonly quotas: readonly Quota[];
+  readonly stationCalendars: ReadonlyMap<string, readonly Calendar[]>;
+  readonly poolCalendars: readonly (readonly Calendar[])[];
   readonly workerResources: boolean;
   readonly ruleSet: RuleSet;
 }
@@ -134,53 +155,88 @@ function attemptKind({ type }: FactoryWorkstation, worker: FactoryWorker | undef
   return !type || type === "AGENT_RUN" || type === "MODEL_WORKSTATION" ? "agent" : "other";
 }
 
-function compileStation(definition: FactoryWorkstation, index: number, context: Context): Station {
-  const { args, ruleSet } = context;
-  const kind = stationKind(definition);
-  const worker = kind === "worker" ? context.declared.workers.get(fillIn(definition.worker, args) ?? "") : undefined;
-  const inputs = (definition.inputs ?? [])
-    .filter((input) => !isObserved(input))
-    .map((input) => placeAt(context, input));
+function compileRunner(definition: FactoryWorkstation, worker: FactoryWorker | undefined, context: Context) {
+  const { args } = context;
+  const runner = worker && takesSecret(definition.worker, args) ? { name: known(definition.worker) } : worker;
+  const model = fillIn(worker?.model, args);
   const { listedClaims, claims } = compileClaims(
     definition.resources,
     context.workerResources ? worker?.resources : undefined,
     (name) => context.pools.get(context.declared.pools.get(name)),
   );
+  const calendars = [
+    ...(context.stationCalendars.get(definition.name) ?? []),
+    ...claims.flatMap(({ pool }) => at(context.poolCalendars, pool.index)),
+  ];
+  return {
+    worker: runner?.name,
+    isRunBy: (name: string) => name === worker?.name,
+    runner,
+    modelText: takesSecret(runner?.model, args) ? runner?.model : fillIn(runner?.model, args),
+    attemptKind: attemptKind(definition, worker),
+    listedClaims,
+    claims,
+    throttles: context.throttles.filter((throttle) => worker && throttle.covers(worker, args)),
+    price: model === undefined ? undefined : getOwn(context.prices, model),
+    quotas: context.quotas.filter((quota) =>
+      quota.worker === undefined ? quota.model === model : quota.worker === worker?.name,
+    ),
+    calendars,
+    opensAtMs: calendars.length > 0 ? commonHours(calendars) : undefined,
+  };
+}
+
+/** All of a station that arguments have a say in, and the key of its lane. */
+function compileSettings(definition: FactoryWorkstation, context: Context) {
+  const { args, ruleSet } = context;
+  const hasWorker = stationKind(definition) === "worker";
+  const worker = hasWorker ? context.declared.workers.get(fillIn(definition.worker, args) ?? "") : undefined;
   const deadlinesMs = [definition.limits?.maxExecutionTime, worker?.timeout].map((text) =>
     Math.ceil(parseDuration(fillIn(text, args) ?? "") ?? 0),
   );
   const mostEmitted = maxEmitted(definition, args);
-  const routes = compileRoutes(definition, inputs, context);
-  const acceptedRoutes = ruleSet.cleansUp ? [routes.accepted, ...routes.labels.values()] : [];
-  const runner = worker && takesSecret(definition.worker, args) ? { name: known(definition.worker) } : worker;
-  return {
-    index,
-    name: definition.name,
-    definition,
-    kind,
-    worker: runner?.name,
-    runner,
-    modelText: takesSecret(runner?.model, args) ? runner?.model : fillIn(runner?.model, args),
-    attemptKind: attemptKind(definition, worker),
-    isRunBy: (name) => name === worker?.name,
-    inputs,
+  const settings = {
+    ...compileRunner(definition, worker, context),
     constraints: compileConstraints(definition, context),
-    routes,
-    listedClaims,
-    claims,
-    throttles: context.throttles.filter((throttle) => worker && throttle.covers(worker)),
     schedule: definition.cron && compileSchedule(definition.cron, args),
-    preservesInput: definition.workPropagation?.mode === "PRESERVE_INPUT",
-    deadlineMs: kind === "worker" ? (deadlinesMs.find((ms) => ms > 0) ?? ruleSet.defaultDeadlineMs) : undefined,
+    deadlineMs: hasWorker ? (deadlinesMs.find((ms) => ms > 0) ?? ruleSet.defaultDeadlineMs) : undefined,
     isDeadlineAuthored: deadlinesMs.some((ms) => ms > 0),
-    maxRetries: definition.limits?.maxRetries || DEFAULT_MAX_RETRIES,
-    countsPlainFailures: ruleSet.countsPlainFailures || Boolean(definition.limits?.maxRetries),
-    isGated: ruleSet.gatesEveryStation || hasUnguardedInitialInput(definition, context),
-    consumesAccepted: ruleSet.consumesWithoutOutputs || claims.length > 0,
-    cleanUps: compileCleanUps(definition.name, acceptedRoutes, context.places),
     maxEmitted: mostEmitted,
     maxEmittedText: isSecret(definition.limits?.maxGeneratedWorkItemsArgument, args) ? REDACTED : `${mostEmitted}`,
   };
+  const gates = [settings.throttles, settings.quotas].map((list) => list.map(({ index }) => index));
+  return { settings, lane: JSON.stringify([worker?.name, gates]) };
+}
+
+function compileStation(definition: FactoryWorkstation, index: number, context: Context): Station {
+  const { ruleSet } = context;
+  const inputs = (definition.inputs ?? [])
+    .filter((input) => !isObserved(input))
+    .map((input) => placeAt(context, input));
+  const routes = compileRoutes(definition, inputs, context);
+  const acceptedRoutes = ruleSet.cleansUp ? [routes.accepted, ...routes.labels.values()] : [];
+  const { settings, lane: usualLane } = compileSettings(definition, context);
+  const station: Station = {
+    index,
+    name: definition.name,
+    definition,
+    kind: stationKind(definition),
+    inputs,
+    routes,
+    ...settings,
+    preservesInput: definition.workPropagation?.mode === "PRESERVE_INPUT",
+    maxRetries: definition.limits?.maxRetries || DEFAULT_MAX_RETRIES,
+    countsPlainFailures: ruleSet.countsPlainFailures || Boolean(definition.limits?.maxRetries),
+    isGated: ruleSet.gatesEveryStation || hasUnguardedInitialInput(definition, context),
+    consumesAccepted: ruleSet.consumesWithoutOutputs || settings.claims.length > 0,
+    cleanUps: compileCleanUps(definition.name, acceptedRoutes, context.places),
+    lane: undefined,
+    under: oncePer((own: OwnArguments): Station => {
+      const { settings, lane } = compileSettings(definition, { ...context, args: argumentsOver(context.args, own) });
+      return { ...station, ...settings, lane: lane === usualLane ? undefined : `${index} ${lane}` };
+    }),
+  };
+  return station;
 }
 
 /** `factory` must be canonical and valid, as `parseFactory` gives it, and `options` checked against it. */
@@ -197,15 +253,28 @@ export function compileNet(factory: FactoryDefinition, options: NetOptions = {})
   );
   const places = compilePlaces(factory);
   const ruleSet = RULE_SETS[ruleSetName(options)];
+  const declared = declarationsOf(factory);
+  const { prices, calendars = [] } = options;
+  const quotas = compileQuotas(options.quotas);
+  const calendarOf = (name: string, isIts: (calendar: CalendarDefinition) => boolean): Calendar[] =>
+    compileCalendar(name, calendars.filter(isIts));
   const context: Context = {
     ...places,
-    declared: declarationsOf(factory),
+    declared,
+    prices,
+    quotas,
+    stationCalendars: new Map(
+      calendars.map(({ workstation: name = "" }) => [name, calendarOf(name, (one) => one.workstation === name)]),
+    ),
+    poolCalendars: [...pools.keys()].map((resource) =>
+      calendarOf(resource.name, ({ pool }) => pool !== undefined && declared.pools.get(pool) === resource),
+    ),
     args,
     pools,
-    throttles: (factory.guards ?? []).map((guard, index) => compileThrottle(guard, index, args)),
+    throttles: (factory.guards ?? []).map(compileThrottle),
     workerResources: options.workerResources ?? ruleSet.countsWorkerPools,
     ruleSet,
   };
   const stations = (factory.workstations ?? []).map((station, index) => compileStation(station, index, context));
-  return { factory, ruleSet, pools: [...pools.values()], stations, ...places };
+  return { factory, ruleSet, pools: [...pools.values()], stations, quotas, ...places };
 }

@@ -4,6 +4,7 @@ import type { FactoryDefinition, FactoryInput } from "../factory/definition";
 import { readFactory } from "../factory/parse";
 import { compilePlaces, type Places } from "../factory/places";
 import type { BatchPlan } from "./batch";
+import { checkAllowances } from "./check-allowances";
 import { checkLaterBatches } from "./check-later-batches";
 import { checkRuleIds, checkRules, checkSelectors } from "./check-rules";
 import { checkSettings } from "./check-settings";
@@ -43,6 +44,7 @@ function checkMeaning(scenario: AnyScenario, factory: FactoryDefinition, places:
   checkSelectors(scenario, factory, declared, report);
   issues.push(...batchIssues.filter((issue) => !isRepeatedName(issue)));
   checkSettings(scenario, factory, declared, places, report);
+  checkAllowances(scenario, factory, declared, report);
   checkLaterBatches(scenario, places, report);
   return issues.length > 0 ? { issues } : { scenario, initialBatches, issues };
 }

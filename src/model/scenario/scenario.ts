@@ -1,3 +1,5 @@
+import type { CalendarDefinition } from "../factory/calendars";
+import type { Price, QuotaDefinition } from "../factory/quotas";
 import { type RuleSetName, SCENARIO_V1 } from "../factory/rule-set";
 import type {
   FactoryEmulatorInitialSubmission,
@@ -138,6 +140,10 @@ export interface ScenarioV2 {
   /** Writes the events of each attempt, and a state change after each dispatch. */
   attempts?: boolean;
   capacities?: Readonly<Record<string, number>>;
+  /** By a worker's exact `model`. */
+  prices?: Readonly<Record<string, Price>>;
+  quotas?: readonly QuotaDefinition[];
+  calendars?: readonly CalendarDefinition[];
   parked?: readonly string[];
   expect?: {
     status?: "finished" | "stuck" | "horizon" | "limit";

@@ -1,4 +1,4 @@
-import { addTo, at, hashText, known, type Path } from "../../common";
+import { addTo, at, getOrAdd, hashText, known, type Path } from "../../common";
 import type { Net, Station } from "../factory/net";
 import { compileDraw, type DrawSeed, isFixed, type Sampler, spanMs, uniform } from "./draws";
 import type { AnyScenario, ScenarioOutcome, ScenarioRule, ScenarioSelector } from "./scenario";
@@ -59,6 +59,8 @@ export interface Script {
   readonly rules: readonly Rule[];
   /** By station index, in the order in which they are tried. */
   readonly stationRules: readonly (readonly StationRule[])[];
+  /** The same, for a station that has a `lane`. */
+  laneRules(station: Station): readonly StationRule[];
   readonly arrivals: readonly ArrivalStream[];
   readonly parked: ReadonlySet<string>;
   readonly writesAttempts: boolean;
@@ -167,11 +169,13 @@ export function compileScript(scenario: AnyScenario, net: Net): Script {
   const candidates = ({ name }: Station): Rule[] =>
     [...(byStation.get(name) ?? []), ...(byStation.get(undefined) ?? [])].sort((a, b) => a.index - b.index);
   const verdicts = net.stations.map(() => new Map<unknown, Verdict>());
+  const byLane = new Map<string, StationRule[]>();
   return {
     startEpochMs: Number(readStartAt(scenario.startAt ?? DEFAULT_START_AT)),
     untilMs: until === undefined ? undefined : until === "forever" ? Infinity : spanMs(until),
     rules,
     stationRules: net.stations.map((station) => rulesAt(station, candidates(station))),
+    laneRules: (station) => getOrAdd(byLane, known(station.lane), () => rulesAt(station, candidates(station))),
     arrivals: compileArrivals(scenario),
     parked: new Set(scenario.parked),
     writesAttempts: scenario.attempts === true,

@@ -60,6 +60,8 @@ export function normaliseScenario(json: JsonObject): JsonObject {
     rules: (rule) => tidy(rule, { cursor: tidy, outcomes: normaliseOutcome, choices: normaliseOutcome }),
     unmatched: (unmatched) => tidy(unmatched, { outcome: normaliseOutcome }),
     expect: tidy,
+    quotas: tidy,
+    calendars: tidy,
     initialSubmissions: (item) => ("works" in item ? normaliseBatch(item) : respell(item)),
     arrivals: (arrival) => tidy(arrival, { submit: normaliseBatch, work: respell }),
   });

@@ -1,6 +1,5 @@
 import { isObject, type JsonObject, quote } from "../../common";
 import {
-  argumentsRead,
   checkScenario,
   type FactoryDefinition,
   type FactoryParameter,
@@ -21,7 +20,7 @@ type Parameter = FactoryParameter & { bindings?: unknown };
 interface InvocationInput {
   /** The Work's `payload` or `content`. */
   readonly fields: JsonObject;
-  readonly warnings: readonly string[];
+  readonly args: Readonly<Record<string, string>>;
 }
 
 /** The one that takes the text of a command line or of standard input. */
@@ -69,13 +68,10 @@ export function readInvocationInput({ args, sourceKind, content }: JsonObject, i
     const isGiven = given.has(name) || ofTheRun.has(name) || (hasText && name === main?.name);
     if (required && !isGiven) throw new HttpError(400, `args: The argument ${quote(name)} is required.`);
   }
-  // A warning that came only when they differ would tell a client that it has guessed a secret.
-  const warnings = [...new Set(argumentsRead(factory))]
-    .filter((name) => given.has(name) && (isSecret(name, ofTheRun) || given.get(name) !== ofTheRun.get(name)))
-    .map((name) => `The argument ${quote(name)} did not act on scheduling. To set it, start the server with --arg.`);
+  const own = Object.fromEntries(given);
 
   // Text stands for the main parameter's value.
-  if (isSecret(main?.name, ofTheRun)) return { fields: {}, warnings };
-  if (Array.isArray(content)) return { fields: { content }, warnings };
-  return { fields: { payload: content ?? (main && given.get(main.name)) }, warnings };
+  if (isSecret(main?.name, ofTheRun)) return { fields: {}, args: own };
+  if (Array.isArray(content)) return { fields: { content }, args: own };
+  return { fields: { payload: content ?? (main && given.get(main.name)) }, args: own };
 }

@@ -46,12 +46,12 @@ export function invocationRoutes({ runtime, holdOpen }: Services): Routes {
       need(requestId === undefined || typeof requestId === "string", "requestId", "text");
       const isTimeout = typeof timeoutMillis === "number" && timeoutMillis >= 1 && timeoutMillis <= LONGEST_TIMEOUT_MS;
       need(isTimeout, "timeoutMillis", `from 1 to ${LONGEST_TIMEOUT_MS}`);
-      const { fields, warnings } = readInvocationInput(body, inputs);
+      const { fields, args } = readInvocationInput(body, inputs);
 
       const closed = holdOpen(c);
       const { generation } = runtime;
       const { receipt, events } = submitWatched(runtime, () =>
-        submitWork(runtime, { workTypeName: workType.name, ...fields }, requestId),
+        submitWork(runtime, { workTypeName: workType.name, ...fields }, requestId, args),
       );
       const invocation = new Invocation(receipt, generation, inputs);
       if (events.length === 0) invocation.catchUp();
@@ -70,7 +70,6 @@ export function invocationRoutes({ runtime, holdOpen }: Services): Routes {
         requestId: receipt.requestId,
         traceId: receipt.traceId,
         ...result,
-        warnings: warnings.length > 0 ? warnings : undefined,
       });
     },
   };

@@ -8,6 +8,8 @@ import { BATCH, ONE_WORK } from "../unknown-fields";
 import { type Receipt, receiptOf } from "../work-index";
 import { isSessionRoute, type Routes, readKnown, type Services, sessionIdOf } from "./services";
 
+type Arguments = Readonly<Record<string, string>>;
+
 const MOST_PAYLOAD_BYTES = 65_536;
 
 /** For a repeated request whose events have left the history. */
@@ -21,18 +23,23 @@ function receiptFromBoard({ generation }: Runtime, requestId: string): Receipt {
 }
 
 /** The kernel checks the batch. A known `requestId` changes nothing, and gives the first receipt again. */
-function submitBatch(runtime: Runtime, batch: JsonObject, requestId?: string): Receipt {
+function submitBatch(runtime: Runtime, batch: JsonObject, requestId?: string, args?: Arguments): Receipt {
   const { run, index } = runtime.generation;
   const earlier = requestId === undefined ? undefined : index.receipts.get(requestId);
   // A client that never got its answer must get it even now.
   if (earlier && run.hasEnded) return earlier;
-  const [event] = runtime.apply({ type: "submit", submission: batch as object as Submission }).events;
+  const [event] = runtime.apply({ type: "submit", submission: batch as object as Submission, args }).events;
   if (event?.type === "WORK_REQUEST") return receiptOf(event);
   return earlier ?? receiptFromBoard(runtime, requestId ?? "");
 }
 
 /** One Work, as a hosted batch of its own. */
-export function submitWork(runtime: Runtime, { relations, ...fields }: JsonObject, requestId?: string): Receipt {
+export function submitWork(
+  runtime: Runtime,
+  { relations, ...fields }: JsonObject,
+  requestId?: string,
+  args?: Arguments,
+): Receipt {
   const name = (fields.name === "" ? undefined : fields.name) ?? `work-${runtime.generation.history.end}`;
   need((relations ?? undefined) === undefined || Array.isArray(relations), "relations", "a list");
   const batch = {
@@ -44,7 +51,7 @@ export function submitWork(runtime: Runtime, { relations, ...fields }: JsonObjec
       : undefined,
   };
   try {
-    return submitBatch(runtime, batch, requestId);
+    return submitBatch(runtime, batch, requestId, args);
   } catch (error) {
     if (!(error instanceof HttpError)) throw error;
     // The client wrote no batch, so its fields are named as it wrote them.

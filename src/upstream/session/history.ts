@@ -56,9 +56,10 @@ interface Stay {
   holder: { readonly model: Model; readonly dispatch: Dispatch } | undefined;
 }
 
-function describeDispatch({ net, script, ids }: Model, dispatch: Dispatch): FactoryEmulatorSessionWork["dispatch"] {
+function describeDispatch(model: Model, dispatch: Dispatch): FactoryEmulatorSessionWork["dispatch"] {
+  const { script, ids } = model;
   const { number, startedMs, dueMs } = dispatch;
-  const { name, worker = "", listedClaims } = at(net.stations, dispatch.station);
+  const { name, worker = "", listedClaims } = model.stationFor(dispatch);
   const { authored } = outcomeOf(script, dispatch);
   return {
     dispatchId: ids.of("dispatch", number),

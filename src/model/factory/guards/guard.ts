@@ -1,6 +1,7 @@
 import { quote, suggestion } from "../../../common";
 import type { Arguments } from "../arguments";
 import type { FactoryGuard, FactoryWorkstation, WorkStateType } from "../definition";
+import type { OwnArguments } from "../own-arguments";
 import type { Tally } from "../tally";
 
 /** What a guard may read of a Work. */
@@ -14,6 +15,7 @@ export interface GuardedWork {
     readonly isAdmitted: boolean;
     readonly parent?: { readonly slot: number; readonly workId: string } | undefined;
     readonly tags?: Readonly<Record<string, string>> | undefined;
+    readonly args?: OwnArguments | undefined;
   };
   readonly requestId: string;
   readonly payload?: unknown;

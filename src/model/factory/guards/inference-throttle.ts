@@ -10,7 +10,7 @@ export interface Throttle {
   readonly index: number;
   readonly name: string;
   readonly pauseMs: number;
-  covers(worker: FactoryWorker): boolean;
+  covers(worker: FactoryWorker, args: Arguments): boolean;
 }
 
 export function checkThrottle({ modelProvider, refreshWindow = "" }: FactoryGuard): string | undefined {
@@ -18,16 +18,12 @@ export function checkThrottle({ modelProvider, refreshWindow = "" }: FactoryGuar
   return parseDuration(refreshWindow) ? undefined : "refreshWindow must be a positive duration, such as 15m.";
 }
 
-export function compileThrottle(
-  { modelProvider, model, refreshWindow }: FactoryGuard,
-  index: number,
-  args: Arguments,
-): Throttle {
+export function compileThrottle({ modelProvider, model, refreshWindow }: FactoryGuard, index: number): Throttle {
   return {
     index,
     name: [modelProvider, model].filter(Boolean).join(" "),
     pauseMs: Math.ceil(known(parseDuration(known(refreshWindow)))),
-    covers: (worker) =>
+    covers: (worker, args) =>
       canonicalEnum(fillIn(worker.modelProvider, args)) === modelProvider &&
       fillIn(worker.model, args) === (model || undefined),
   };

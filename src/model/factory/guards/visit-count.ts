@@ -1,5 +1,6 @@
 import { known } from "../../../common";
-import { isSecret, positiveInteger } from "../arguments";
+import { type Arguments, isSecret, positiveInteger } from "../arguments";
+import { argumentsOver } from "../own-arguments";
 import { REDACTED } from "../secrets";
 import { countOf } from "../tally";
 import { checkStation, type GuardedWork, type GuardType, hasOwnGuard } from "./guard";
@@ -21,17 +22,20 @@ export const visitCount: GuardType = {
   compile(guard, site) {
     if (!site.station.inputs?.length || hasOwnGuard(site, 0)) return [];
     const authored = known(guard.maxVisits);
-    const least = Math.min(authored, positiveInteger(site.args, guard.maxVisitsArgument) ?? authored);
+    const leastUnder = (args: Arguments): number =>
+      Math.min(authored, positiveInteger(args, guard.maxVisitsArgument) ?? authored);
+    const usual = leastUnder(site.args);
     const names = guard.logicalRoundTrip?.workstations ?? [known(guard.workstation)];
     const [first = 0, second] = names.map((name) => known(site.stationIndexes.get(name)));
     const mostRaw = guard.logicalRoundTrip?.maxRawVisits ?? 0;
-    const holds = ({ visits }: GuardedWork): boolean => {
+    const holds = ({ visits, work }: GuardedWork): boolean => {
+      const least = work.args ? leastUnder(argumentsOver(site.args, work.args)) : usual;
       const count = countOf(visits, first);
       if (second === undefined) return count >= least;
       const other = countOf(visits, second);
       return Math.min(count, other) >= least || count + other >= mostRaw;
     };
-    const shown = isSecret(guard.maxVisitsArgument, site.args) ? REDACTED : least;
+    const shown = isSecret(guard.maxVisitsArgument, site.args) ? REDACTED : usual;
     const describe = `${shown} ${second === undefined ? "visit" : "round"}${shown === 1 ? "" : "s"} of ${names.join(" and ")}`;
     return [{ kind: "filter", slot: 0, describe, holds }];
   },

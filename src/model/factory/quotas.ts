@@ -1,0 +1,45 @@
+import { known, parseSpan, spanText } from "../../common";
+
+/** For a million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+}
+
+/** Of one worker or one model. */
+export interface QuotaDefinition {
+  worker?: string;
+  model?: string;
+  per: number | string;
+  tokens?: number;
+  cost?: number;
+  dispatches?: number;
+}
+
+export const MEASURES = ["tokens", "cost", "dispatches"] as const;
+
+/** How much of one measure may be used in each window. The windows follow each other from the start of the run. */
+export interface Quota {
+  readonly index: number;
+  readonly worker: string | undefined;
+  readonly model: string | undefined;
+  readonly perMs: number;
+  readonly measure: (typeof MEASURES)[number];
+  readonly most: number;
+  readonly describe: string;
+}
+
+export function compileQuotas(definitions: readonly QuotaDefinition[] = []): Quota[] {
+  const quotas: Quota[] = [];
+  for (const { worker, model, per, ...amounts } of definitions) {
+    const perMs = known(parseSpan(per));
+    for (const measure of MEASURES) {
+      const most = amounts[measure];
+      if (most === undefined) continue;
+      const amount = measure === "cost" ? `a cost of ${most}` : `${most} ${measure}`;
+      const describe = `the quota of ${worker ?? model} (${amount} per ${spanText(perMs)})`;
+      quotas.push({ index: quotas.length, worker, model, perMs, measure, most, describe });
+    }
+  }
+  return quotas;
+}
