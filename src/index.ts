@@ -73,7 +73,16 @@ export {
   scenarioSchema,
   type WorkStateType,
 } from "./model";
-export { type EmulateOptions, emulate, type ForkOptions, fork, type RunStatus, type Step } from "./run";
+export {
+  type CheckpointOfOptions,
+  checkpointOf,
+  type EmulateOptions,
+  emulate,
+  type ForkOptions,
+  fork,
+  type RunStatus,
+  type Step,
+} from "./run";
 export {
   compareFactoryEmulatorRuntimeReference,
   createFactoryEmulatorSession,

@@ -6,6 +6,7 @@ export {
   type CoverageEntry,
   check,
   compare,
+  type DispatchDifference,
   type Estimate,
   type Finding,
   type FitResult,
@@ -28,4 +29,7 @@ export {
   type SweepTaskResult,
   sweep,
   type Tail,
+  type VerifyOptions,
+  type VerifyResult,
+  verify,
 } from "../analysis";

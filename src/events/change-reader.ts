@@ -1,7 +1,7 @@
 import { at } from "../common";
-import { type Place, TIME_WORK_TYPE, type Verdict, type WorkStateType } from "../model";
+import { overrules, type Place, TIME_WORK_TYPE, type Verdict, type WorkStateType } from "../model";
 import { isDispatchMove } from "./attempts";
-import type { Change, Outline } from "./changes";
+import type { Change, Outline, Usage } from "./changes";
 import { carriesFactory, isHousekeeping } from "./echoed-factory";
 import { type FactoryEvent, type FactoryEventWork, removedWorkIds } from "./event";
 import { EventClock } from "./event-clock";
@@ -19,6 +19,8 @@ export interface ReadDispatch extends DispatchStart {
   readonly dispatchId: string | undefined;
   /** The consumed Work, shown or not, without a schedule's time Work. */
   readonly workIds: readonly string[];
+  /** With the time Work. */
+  readonly inputIds: readonly string[];
 }
 
 /** The changes that events are read as. Times count from the stream's first event, and tokens have no history. */
@@ -33,10 +35,18 @@ const RESULTS = new Map<string, Verdict["result"]>([
   ["REJECTED", "rejected"],
 ]);
 
-export function verdictIn({ payload }: Response): Verdict {
+function verdictIn({ payload }: Response): Verdict {
   const { outcome, output, feedback, error, selectedClassificationLabel: label, providerFailure } = payload;
   const failure = providerFailure?.family && { family: providerFailure.family, type: providerFailure.type ?? "" };
-  return { result: RESULTS.get(outcome) ?? "failed", output, feedback, error, label, failure };
+  const isOverruled = outcome === "CANCELED" || (!failure && overrules(error));
+  return { result: RESULTS.get(outcome) ?? "failed", output, feedback, error, label, failure, isOverruled };
+}
+
+/** The newest hosted releases give the cost under `usage`, and older ones under `metrics`. */
+export function usageIn({ payload: { usage = {}, metrics } }: Response): Usage {
+  const { inputTokens, outputTokens, costUsd = metrics?.cost } = usage;
+  const hasTokens = inputTokens !== undefined || outputTokens !== undefined;
+  return { cost: costUsd, tokens: hasTokens ? { input: inputTokens ?? 0, output: outputTokens ?? 0 } : undefined };
 }
 
 const stateOf = (place: Place | undefined): State | undefined => place && { name: place.state, type: place.type };
@@ -124,7 +134,7 @@ export class ChangeReader {
       if (token || !this.#timeWorkIds.has(workId)) workIds.push(workId);
     }
     const number = sinceMs === undefined ? this.#counts.dispatches++ : undefined;
-    const dispatch = { number, station, inputs, startedMs: sinceMs ?? this.elapsedMs, dispatchId, workIds };
+    const dispatch = { number, station, inputs, startedMs: sinceMs ?? this.elapsedMs, dispatchId, workIds, inputIds };
     this.#changes.push({ type: "started", dispatch });
     return dispatch;
   }
@@ -148,8 +158,7 @@ export class ChangeReader {
     const removed = removedWorkIds(payload).flatMap((workId) => this.#leave(workId) ?? []);
     const entered = works.map((work) => this.#enter(work, work.state ?? this.#routedState(work, works, response)));
     const outputs = entered.filter((token) => token !== undefined);
-    const { inputTokens: input, outputTokens: output = 0 } = payload.usage ?? {};
-    const usage = { cost: payload.metrics?.cost, tokens: input === undefined ? undefined : { input, output } };
+    const usage = usageIn(response);
     this.#changes.push({ type: "ended", dispatch, verdict: verdictIn(response), usage, outputs, removed, response });
   }
 

@@ -1,6 +1,6 @@
 export { attemptCountOf, isDispatchMove } from "./attempts";
 export { Cascade, type CascadeMove, type WorkChange } from "./cascade";
-export { ChangeReader, type ReadChange, type ReadDispatch, verdictIn } from "./change-reader";
+export { ChangeReader, type ReadChange, type ReadDispatch, usageIn } from "./change-reader";
 export type { Change, Outline, Usage } from "./changes";
 export { carriesFactory, factoryIn, isHousekeeping, readEchoedFactory } from "./echoed-factory";
 export {
@@ -28,12 +28,15 @@ export {
   readEvent,
   recordingOf,
 } from "./parse-recording";
+export { isEmulated, recordedFactory } from "./recorded-factory";
+export { readRecording, recordedSettings, recordingUntil, replacementIn, resizeIn } from "./recorded-run";
 export { type FactoryRecording, RECORDING_SCHEMA_VERSION, type RecordingHeader } from "./recording";
 export { FactoryRecordingError, type RecordingIssue, refusal } from "./recording-error";
 export { eventIssues, headerIssues } from "./recording-format";
 export { documentLayout, lineByLineLayout } from "./recording-layouts";
 export { redactHeader, redactRecording } from "./redact-recording";
 export { type FactoryEmulatorReplayedWork, replayFactoryEmulatorSubmissions } from "./replay-submissions";
+export { authoredTags, emitterOf, isFiring, SCHEDULE_TAG, traceOf } from "./requests";
 export {
   type Dependency,
   type DispatchStart,

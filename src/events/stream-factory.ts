@@ -113,10 +113,12 @@ export class StreamFactory implements Outline {
 
   /** Where a response sends Work, for those that do not say. */
   routes(response: FactoryEventPayloads["DISPATCH_RESPONSE"]): readonly Route[] {
-    const { transitionId, outcome, selectedClassificationLabel = "", providerFailure } = response;
+    const { transitionId, outcome, selectedClassificationLabel, output = "", providerFailure } = response;
+    // Older hosted releases give a classifier's label only as its output.
+    const label = selectedClassificationLabel ?? (outcome === "ACCEPTED" ? output.trim() : "");
     const routes = this.#declared.get(transitionId)?.routes;
     const family = outcome === "FAILED" ? providerFailure?.family : undefined;
     if (family) return routes?.[family === "terminal" ? "terminal" : "requeued"] ?? [];
-    return routes?.labels.get(selectedClassificationLabel) ?? routes?.[ROUTES_OF[outcome]] ?? [];
+    return routes?.labels.get(label) ?? routes?.[ROUTES_OF[outcome]] ?? [];
   }
 }

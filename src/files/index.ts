@@ -7,7 +7,9 @@ export { type InputOptions, type LoadedInputs, type LoadFactoryOptions, loadFact
 export { MAX_YAML_LENGTH, MIB } from "./limits";
 export { Output, OutputError, type OutputTarget, writeFileWhole } from "./output";
 export { describeProblem, Findings, fileProblem, InputError, type Problem } from "./problem";
+export { factoryOfRecording } from "./recorded-factory-file";
 export { type LoadRecordingOptions, loadRecording } from "./recording-file";
+export { recordingsAt } from "./recording-folder";
 export type { Passage, Section } from "./report/explanation";
 export { livePageHtml, type Page, pageHtml } from "./report/page";
 export { ReportFile, type ReportHeader } from "./report/report-file";

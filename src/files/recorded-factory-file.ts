@@ -1,4 +1,4 @@
-import { recordedFactory } from "../analysis";
+import { type FactoryRecording, recordedFactory } from "../events";
 import { actingSecrets, checkFactory, type FactoryDefinition, lackOfSecrets, noteProvenance } from "../model";
 import { type Findings, fileProblem, InputError, type Locate, traceIssues } from "./problem";
 import { loadRecording, recordingIn } from "./recording-file";
@@ -15,7 +15,11 @@ export async function factoryInRecording(
       throw error;
     },
   );
-  if (!recording) return undefined;
+  return recording && factoryOfRecording(file, recording, findings);
+}
+
+/** The same, for a recording that has been read from `file`. */
+export function factoryOfRecording(file: string, recording: FactoryRecording, findings: Findings): FactoryDefinition {
   const recorded = recordedFactory(recording);
   if (!recorded.factory) {
     const message = "This recording holds no Factory: its opening events are missing. Give the Factory's own files.";

@@ -9,9 +9,10 @@ export type {
   Snapshot,
 } from "./board-views";
 export { carryState } from "./carry/carry";
-export { type Checkpoint, checkpointOf, readCheckpoint, sealed } from "./checkpoint/checkpoint";
+export { type Checkpoint, readCheckpoint, sealed, writeCheckpoint } from "./checkpoint/checkpoint";
 export { Flaw } from "./checkpoint/checks";
 export { boardAfter } from "./checkpoint/from-events/board-after";
+export { stillRunning } from "./checkpoint/from-events/still-running";
 export { applyPatches, type Patch, patchBetween } from "./checkpoint/patch";
 export type { StateV1 } from "./checkpoint/v1";
 export type { Command, CommandResult, Decision, MoveRequest, Replacement } from "./command";
@@ -33,6 +34,7 @@ export { outcomeOf, usageOf } from "./outcome";
 export { type Request, RUN_ENDED, readRequest, refusal } from "./request";
 export { cursorSubjects } from "./rule-book";
 export { countsTowardsBreaker, routesFor } from "./rules/route";
+export { timingOf } from "./rules/start";
 export { openRun, type RestingBoard, type Run, type RunOptions } from "./run";
 export { LedgerSnapshot, snapshotsOf } from "./snapshot";
 export type { Order } from "./stages/turn";

@@ -1,5 +1,5 @@
 import { type Issue, isObject, type JsonObject, readJson, underPath } from "../common";
-import { type Model, readSubmission, type Submission, type SubmissionReading } from "../model";
+import { type Model, readSubmission, type Submission, type SubmissionReading, type Verdict } from "../model";
 import type { CommandResult, Control, Decision, MoveRequest, Resize } from "./command";
 
 interface RequestFields {
@@ -9,6 +9,8 @@ interface RequestFields {
   control: Control;
   resize: Resize;
   replace: { factory: unknown; scenario: unknown };
+  /** Ends a dispatch of a run that `isHostTimed`. No user's command reads as this. */
+  answer: { dispatch: number; verdict: Verdict };
   refuse: { issues: readonly Issue[] };
 }
 

@@ -8,23 +8,19 @@ import { type Blockage, blockagesOf } from "./blocked";
 import type { Commit } from "./ledger/commit";
 import { Ledger } from "./ledger/ledger";
 import type { RunState } from "./ledger/rows";
-import type { Limits } from "./limits";
 import { pipeline } from "./pipeline";
 import { policyIdUnder, scenarioPolicy } from "./policy-id";
 import type { Order } from "./stages/turn";
-import { World } from "./world";
+import { World, type WorldOptions } from "./world";
 
-export interface RunOptions extends Variation {
+export interface RunOptions extends Variation, WorldOptions {
   /** A board to go on from, in place of the scenario's start. */
   readonly from?: RunState | undefined;
   /** Default: that of `from`, or else the scenario's. */
   readonly policy?: Policy | undefined;
-  readonly limits?: Limits | undefined;
   /** Each batch is committed once this has accepted it. */
   readonly sink?: Sink | undefined;
   readonly retry?: RetryConfig | undefined;
-  /** False saves the cost of a ledger, where only changes and `state()` will be read, and no snapshot or checkpoint. */
-  readonly keepsRows?: boolean | undefined;
 }
 
 /** One run: a subscription to the pipeline, which takes one order at a time. After an error it takes no more. */

@@ -19,6 +19,14 @@ export interface Running {
   isLive: boolean;
 }
 
+export interface WorldOptions {
+  readonly limits?: Limits | undefined;
+  /** False saves the cost of a ledger, where only changes and `state()` will be read, and no snapshot or checkpoint. */
+  readonly keepsRows?: boolean | undefined;
+  /** Every dispatch stays open, like a pending approval, until the host's `answer`. */
+  readonly isHostTimed?: boolean | undefined;
+}
+
 /** Dispatches that are due together end in the order in which their first inputs entered their places. */
 function byDueTime({ dispatch: a }: Running, { dispatch: b }: Running): number {
   return (a.dueMs as number) - (b.dueMs as number) || (a.inputs[0] as Token).entry - (b.inputs[0] as Token).entry;
@@ -55,7 +63,7 @@ export class World {
     readonly model: Model,
     stored: RunState | undefined,
     readonly policy: Policy,
-    readonly options: { limits?: Limits | undefined; keepsRows?: boolean | undefined } = {},
+    readonly options: WorldOptions = {},
   ) {
     const { net, ids } = model;
     const { limits = {}, keepsRows = true } = options;
@@ -139,7 +147,7 @@ export class World {
     this.gates.claim(station, 1);
     const running = { dispatch, isLive: true };
     if (dispatch.dueMs !== undefined) this.due.push(running);
-    if (station.kind === "approval") this.approvals.set(dispatch.number, running);
+    if (station.kind === "approval" || this.options.isHostTimed) this.approvals.set(dispatch.number, running);
     return running;
   }
 
@@ -149,7 +157,7 @@ export class World {
     const station = this.model.stationFor(dispatch);
     running.isLive = false;
     if (dispatch.dueMs !== undefined) this.due.noteRemoval();
-    if (station.kind === "approval") this.approvals.delete(dispatch.number);
+    if (station.kind === "approval" || this.options.isHostTimed) this.approvals.delete(dispatch.number);
     if (station.schedule) this.rows.write(HOLDS, at(dispatch.inputs, station.inputs.length).work.slot, undefined);
     this.gates.claim(station, -1);
     this.counters.completedDispatches += 1;

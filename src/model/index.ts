@@ -111,10 +111,12 @@ export {
   resultOf,
   SCENARIO_V2,
   type Scenario,
+  type ScenarioChoice,
   type ScenarioOutcome,
   type ScenarioRule,
   type ScenarioSelector,
   type ScenarioV2,
+  type Span,
 } from "./scenario/scenario";
 export { scenarioSchema } from "./scenario/schema";
 export {
@@ -140,5 +142,5 @@ export type {
   Submission,
 } from "./scenario/submission";
 export { expandTemplate, numbered } from "./scenario/template";
-export { TIMED_OUT, type Verdict, verdictOf } from "./scenario/verdict";
+export { isUnadmitted, overrules, TIMED_OUT, type Verdict, verdictOf } from "./scenario/verdict";
 export { scenarioWarnings } from "./scenario/warnings";

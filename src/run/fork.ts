@@ -1,6 +1,6 @@
 import type { Policy } from "../../schedulers";
 import { FactoryEmulatorConfigurationError, type Issue, isObject, underPath } from "../common";
-import { type Checkpoint, carryState, checkpointOf, openRun, type RunState, readCheckpoint } from "../kernel";
+import { type Checkpoint, carryState, openRun, type RunState, readCheckpoint, writeCheckpoint } from "../kernel";
 import { type FactoryInput, type Model, readModel, type Scenario } from "../model";
 import { scenarioOf } from "./default-scenario";
 
@@ -60,5 +60,5 @@ export function fork(checkpoint: Checkpoint, { factory, scenario, to: given }: F
     const message = "Under the new Factory, Work that waits would fail at once, since what it depends on has failed.";
     refuse([{ code: "orphaned_work", path: ["to", "factory"], message }]);
   }
-  return checkpointOf(to, run.latest);
+  return writeCheckpoint(to, run.latest);
 }

@@ -4,10 +4,10 @@ import {
   type Batch,
   type Checkpoint,
   type CommandResult,
-  checkpointOf,
   type Run,
   type Snapshot,
   snapshotsOf,
+  writeCheckpoint,
 } from "../kernel";
 import type { Model } from "../model";
 
@@ -80,7 +80,7 @@ class LazyStep implements Step {
 
   /** It needs no `this`, and is no own property, as a function cannot be cloned. */
   get checkpoint(): () => Checkpoint {
-    return () => checkpointOf(this.#model, this.#commit);
+    return () => writeCheckpoint(this.#model, this.#commit);
   }
 }
 

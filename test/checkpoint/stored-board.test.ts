@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import factory from "../../fixtures/bakery/factory.json";
 import scenario from "../../fixtures/bakery/scenario.v2.json";
-import { checkpointOf } from "../../src/kernel/checkpoint/checkpoint";
+import { writeCheckpoint } from "../../src/kernel/checkpoint/checkpoint";
 import { boardAfter } from "../../src/kernel/checkpoint/from-events/board-after";
 import { applyPatches, patchBetween } from "../../src/kernel/checkpoint/patch";
 import { LedgerSnapshot } from "../../src/kernel/snapshot";
@@ -45,10 +45,10 @@ function expectBoardsFromEvents(options) {
   for (const step of quiet.filter((_, n) => n % Math.ceil(quiet.length / 8) === 0 || n === quiet.length - 1)) {
     const atMs = step.virtualElapsedMs;
     const expected = shown(step.checkpoint());
-    expect(shown(checkpointOf(model, boardAfter(model, events, { atMs })))).toEqual(expected);
+    expect(shown(writeCheckpoint(model, boardAfter(model, events, { atMs })))).toEqual(expected);
     const from = commitOf(first).state();
     const later = boardAfter(model, events.slice(from.counters.events), { from, atMs });
-    expect(shown(checkpointOf(model, later))).toEqual(expected);
+    expect(shown(writeCheckpoint(model, later))).toEqual(expected);
   }
 }
 

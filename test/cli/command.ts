@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { MAIN, type Result, runCommand } from "../support/command";
 
@@ -11,8 +11,10 @@ export { MAIN, type Result };
 export function workspace(files: Record<string, unknown> = {}) {
   const cwd = mkdtempSync(join(tmpdir(), "factory-emulator-cli-"));
   onTestFinished(() => rmSync(cwd, { recursive: true, force: true }));
-  const save = (name: string, content: unknown): void =>
+  const save = (name: string, content: unknown): void => {
+    mkdirSync(dirname(join(cwd, name)), { recursive: true });
     writeFileSync(join(cwd, name), typeof content === "string" ? content : JSON.stringify(content));
+  };
   for (const [name, content] of Object.entries(files)) save(name, content);
 
   function spawn(program: string, args: string[]): Result {

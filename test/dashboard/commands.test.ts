@@ -13,7 +13,6 @@ test("the same run gives the same report, and the report changes nothing that is
 });
 
 test.each([
-  [["view", "run.json"], "required option '--report <file>'"],
   [["view", "run.json", "--report", "run.json"], "would overwrite one of the inputs"],
   [["view", "absent.json", "--report", "old.html"], "absent.json"],
   [["view", "run.json", "--report", "old.html"], "run.json"],

@@ -28,6 +28,24 @@ describe("fit", () => {
     expect([again.code, JSON.parse(again.stdout).dispatches]).toEqual([0, 4]);
   });
 
+  it("takes a folder's recordings at any depth, the oldest first, and passes over other files", () => {
+    const at = (startAt, name) =>
+      hostedOf(recordingOf({ factory, scenario: { startAt, initialSubmissions: [{ name, workType: "job" }] } }));
+    const { command, save } = workspace({
+      "runs/a/new.json": at("2026-02-01T00:00:00Z", "new"),
+      "runs/b/c/old.log": at("2026-01-01T00:00:00Z", "old"),
+      "runs/notes.txt": "late van",
+      "runs/factory.json": factory,
+      "runs/broken.json": "{ nope",
+      "other/notes.txt": "nothing",
+    });
+    const listed = command("fit", "runs/b/c/old.log", "runs/a/new.json");
+    expect(command("fit", "runs")).toEqual({ ...listed, code: 0 });
+    expect(command("fit", "other")).toMatchObject({ code: 2, stderr: expect.stringContaining("holds no recording") });
+    save("runs/cut.json", JSON.stringify(recording).slice(0, -50));
+    expect(command("fit", "runs")).toMatchObject({ code: 2, stderr: expect.stringContaining("cut.json") });
+  });
+
   it("keeps users' text as text", () => {
     const name = "saw\nuntil: 1ms # \u001b[31m\u202e";
     const hostile = factoryOf(["job"], { [name]: { inputs: ["job:new"], outputs: ["job:complete"] } });

@@ -5,11 +5,12 @@ import { parse } from "yaml";
 import bakery from "../../fixtures/bakery/factory.json";
 import bakeryScenario from "../../fixtures/bakery/scenario.v2.json";
 import { fit as fitTo } from "../../src/analysis";
-import { fitDuration } from "../../src/analysis/fit/durations";
+import { fitDraw } from "../../src/analysis/fit/durations";
 import { fittedScenario } from "../../src/cli/starter/fitted";
 import { parseSpan } from "../../src/common/duration";
 import { eventsOf, factoryOf, place, stepsOf, storyOf } from "../support/build";
 import { randomRun, seeded } from "../support/random-run";
+import { jobs } from "../verify/shop";
 import { hostedOf, recordingOf } from "./recordings";
 
 const MINUTE = 60_000;
@@ -152,17 +153,17 @@ describe("fitting a recording of our own", () => {
   });
 });
 
-it("a cost that is missing is not taken for 0", () => {
+it("a cost that is missing counts as 0, as in the run's total", () => {
   const costs = [2, undefined, null, 4];
   const hosted = hostedOf(shopRun({ initialSubmissions: [..."abcd"].map(job) }), ({ type, payload }) => {
     if (type === "DISPATCH_RESPONSE") payload.metrics = { cost: costs.pop() };
   });
-  expect(choicesAt(fitTo(hosted), "saw")).toMatchObject([{ weight: 4, cost: 3 }]);
+  expect(choicesAt(fitTo(hosted), "saw")).toMatchObject([{ weight: 4, cost: 1.5 }]);
 });
 
 it("a long list of durations is cut down with its mean and its tail", () => {
   const property = fc.property(fc.array(fc.nat(1e7), { minLength: 101, maxLength: 900, size: "max" }), (observedMs) => {
-    const draw = fitDuration(observedMs);
+    const draw = fitDraw(observedMs);
     expect(draw.samples).toHaveLength(100);
     expect(Math.abs(meanOf(draw) - sum(observedMs) / observedMs.length)).toBeLessThan(1);
     expect(parseSpan(draw.samples[99])).toBeGreaterThanOrEqual(observedMs.toSorted((a, b) => b - a)[9]);
@@ -287,5 +288,55 @@ describe("a warning", () => {
     const result = fitTo(hostedOf(shopRun({}), ({ type }) => type.startsWith("DISPATCH")));
     expect(codesOf(result)).toEqual(["no-factory", "thin-samples", "no-submissions"]);
     expect(choicesAt(result, "saw")).toEqual([{ weight: 1, result: "accepted", duration: "1m" }]);
+  });
+});
+
+describe("usage", () => {
+  const rules = [{ cursor: { scope: "rule" }, outcomes: [{ cost: 3, tokens: { input: 900, output: 40 } }, {}] }];
+  const made = (extra = {}) =>
+    recordingOf({ factory: shop, scenario: { initialSubmissions: jobs(3), rules, ...extra } });
+  const expected = [
+    { weight: 3, cost: 1, tokens: { input: { samples: [0, 0, 900] }, output: { samples: [0, 0, 40] } } },
+  ];
+
+  it("is read from the newest hosted responses, which have no metrics", () => {
+    const hosted = hostedOf(made(), ({ payload }) => delete payload.metrics);
+    expect(choicesAt(fitTo(hosted), "saw")).toMatchObject(expected);
+  });
+
+  it("counts once, although a response gives it twice and attempts repeat it", () => {
+    expect(choicesAt(fitTo(made({ attempts: true })), "saw")).toMatchObject(expected);
+  });
+});
+
+describe("visits", () => {
+  const fitted = (rule, count) =>
+    fitTo(recordingOf({ factory: shop, scenario: { initialSubmissions: jobs(count), rules: [rule] } }));
+  const learning = { outcomes: [{ result: "rejected" }, {}] };
+
+  it("get choices of their own where they differ, which a run then follows", () => {
+    const result = fitted(learning, 20);
+    expect(choicesAt(result, "saw")).toMatchObject([
+      { visit: 1, weight: 20, result: "rejected" },
+      { weight: 20, result: "accepted" },
+    ]);
+    expect(parse(fittedScenario(result))).toEqual(result.scenario);
+    const again = eventsOf(stepsOf({ factory: shop, scenario: result.scenario }));
+    expect(again.flatMap(({ payload }) => payload.outcome ?? [])).toEqual([
+      ...Array(20).fill("REJECTED"),
+      ...Array(20).fill("ACCEPTED"),
+    ]);
+  });
+
+  it.each([
+    ["the samples are few", learning, 5],
+    ["they are alike", { choices: [{ result: "rejected" }, {}] }, 300],
+  ])("are pooled where %s", (_, rule, count) => {
+    expect(choicesAt(fitted(rule, count), "saw").map(({ visit }) => visit)).toEqual([undefined, undefined]);
+  });
+
+  it("need a choice for all the others", () => {
+    const scenario = { rules: [{ choices: [{ visit: 1 }] }] };
+    expect(() => stepsOf({ factory: shop, scenario })).toThrow(/among the choices without a visit/);
   });
 });

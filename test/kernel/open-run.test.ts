@@ -4,7 +4,7 @@ import factory from "../../fixtures/bakery/factory.json";
 import scenario from "../../fixtures/bakery/scenario.v2.json";
 import { oldestFirst, shuffledTies } from "../../schedulers";
 import { EventWriter } from "../../src/events";
-import { checkpointOf, openRun } from "../../src/kernel";
+import { openRun, writeCheckpoint } from "../../src/kernel";
 import { compile } from "../../src/model";
 import { bytesOf, stepsOf } from "../support/build";
 import { randomRun, seeded } from "../support/random-run";
@@ -48,11 +48,11 @@ it("a branch of any step goes on to the same bytes and board, and leaves the ori
   const property = fc.property(randomRun, policies, ({ factory, scenario }, policy) => {
     const model = compile(factory, scenario);
     const expected = whole(openRun(model, { policy, limits }));
-    const lastBoard = JSON.stringify(checkpointOf(model, expected.at(-1).commit));
+    const lastBoard = JSON.stringify(writeCheckpoint(model, expected.at(-1).commit));
     const run = openRun(model, { policy, limits });
     const check = (branch, taken) => {
       expect(bytesOf(finish(branch))).toBe(bytesOf(expected.slice(taken + 1)));
-      expect(JSON.stringify(checkpointOf(model, branch.latest))).toBe(lastBoard);
+      expect(JSON.stringify(writeCheckpoint(model, branch.latest))).toBe(lastBoard);
     };
     // Every other branch runs only after the original has ended.
     const later = [];

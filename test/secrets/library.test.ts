@@ -2,7 +2,7 @@ import { lastValueFrom, toArray } from "rxjs";
 import { expect, onTestFinished, test } from "vitest";
 import { emulate, parseRecording, RecordingFactoryEventSink } from "../../src";
 import { check, fit as fitScenario, sweep } from "../../src/analysis";
-import { recordedFactory } from "../../src/analysis/fit/recorded-factory";
+import { recordedFactory } from "../../src/events/recorded-factory";
 import { redactRecording } from "../../src/events/redact-recording";
 import { parseJson } from "../../src/files/json-text";
 import { parseYaml } from "../../src/files/yaml-text";

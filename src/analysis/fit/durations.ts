@@ -1,5 +1,5 @@
 import { at, spanText } from "../../common";
-import type { Draw } from "../../model";
+import type { Draw, Span } from "../../model";
 
 const MOST_SAMPLES = 100;
 
@@ -22,8 +22,10 @@ function sliceMeans(sorted: readonly number[], count: number): number[] {
 }
 
 /** The draw that gives what was observed, and assumes no distribution. */
-export function fitDuration(observedMs: readonly number[]): Draw {
-  const sorted = [...observedMs].sort((a, b) => a - b);
-  if (sorted[0] === sorted.at(-1)) return spanText(at(sorted, 0));
-  return { samples: (sorted.length > MOST_SAMPLES ? sliceMeans(sorted, MOST_SAMPLES) : sorted).map(spanText) };
+export function fitDraw(observed: readonly number[], written: (value: number) => Span = spanText): Draw {
+  const sorted = [...observed].sort((a, b) => a - b);
+  if (sorted[0] === sorted.at(-1)) return written(at(sorted, 0));
+  return {
+    samples: (sorted.length > MOST_SAMPLES ? sliceMeans(sorted, MOST_SAMPLES) : sorted).map((one) => written(one)),
+  };
 }

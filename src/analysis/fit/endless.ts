@@ -5,7 +5,9 @@ import type { StationFit } from "./rules";
 
 /** The fitted workstations in a loop that no recorded outcome leaves, and that no guard or breaker could end. */
 export function endlessStations(net: Net, fits: readonly StationFit[]): string[] {
-  const choices = new Map(fits.map(({ name, rule }) => [name, rule?.choices]));
+  const choices = new Map(
+    fits.map(({ name, rule }) => [name, rule?.choices?.filter(({ visit }) => visit === undefined)]),
+  );
   const consumers = new Map<Place, Station[]>();
   for (const station of net.stations) for (const place of station.inputs) addTo(consumers, place, station);
   const trapped = new Set(consumers.keys());

@@ -1,8 +1,7 @@
 import { addTo, at, spanText } from "../../common";
-import type { FactoryRecording } from "../../events";
+import { type FactoryRecording, recordedFactory, recordedSettings } from "../../events";
 import {
   actingSecrets,
-  asV2,
   checkFactory,
   checkScenario,
   compileNet,
@@ -16,7 +15,6 @@ import {
 import { endlessStations } from "./endless";
 import { type Observation, type ObservedDispatch, observe } from "./observe";
 import { poolWarnings } from "./pools";
-import { recordedFactory } from "./recorded-factory";
 import { readRecordings } from "./recordings";
 import { type FittedWorkstation, fitStations, type StationFit } from "./rules";
 import { type FitWarning, namesOf, sampleWarnings } from "./warnings";
@@ -34,17 +32,8 @@ export interface FitResult {
 
 type Warn = (code: FitWarning["code"], message: string) => void;
 
-/** What events do not show, but the emulator's own recordings say. */
-const SETTINGS = ["args", "capacities", "workerResources", "ruleSet", "policy", "parked"] as const;
-
 function isValid(settings: ScenarioV2, factory: FactoryDefinition | undefined): boolean {
   return checkScenario({ schemaVersion: SCENARIO_V2, ...settings }, factory).issues.length === 0;
-}
-
-function settingsOf({ emulator }: FactoryRecording, factory: FactoryDefinition | undefined): ScenarioV2 {
-  const given = asV2(emulator?.scenario ?? {});
-  const settings = SETTINGS.map((key) => ({ [key]: given[key] }));
-  return Object.assign({}, ...settings.filter((one) => Object.values(one)[0] !== undefined && isValid(one, factory)));
 }
 
 function byStation(observations: readonly Observation[]): Map<string, ObservedDispatch[]> {
@@ -78,7 +67,7 @@ export function fit(given: FactoryRecording | readonly FactoryRecording[]): FitR
   const recordings = readRecordings(given);
   const first = recordings.find(({ factory }) => factory) ?? at(recordings, 0);
   const { factory } = checkFactory(recordedFactory(first).factory);
-  const settings = settingsOf(first, factory);
+  const settings = recordedSettings(first, factory);
   const net = factory && compileNet(factory, settings);
   const seen = new Set<string>();
   const observations = recordings.map((recording) => observe(recording, seen));
@@ -111,7 +100,7 @@ export function fit(given: FactoryRecording | readonly FactoryRecording[]): FitR
   }
   return {
     scenario: { schemaVersion: SCENARIO_V2, ...settings, rules: fits.flatMap(({ rule }) => rule ?? []), ...work },
-    workstations: fits.map(({ rule: _, ...sample }) => sample),
+    workstations: fits.map(({ rule, groups, ...sample }) => sample),
     submittedWork,
     warnings: [...warnings, ...(net ? poolWarnings(observations, net) : []), ...sampleWarnings(fits), ...workWarnings],
   };

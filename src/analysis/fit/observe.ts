@@ -1,13 +1,13 @@
 import { type DispatchSpan, dispatchSpans, type ReplayStep, replayRecording } from "../../../operators";
-import type { FactoryEvent, FactoryRecording } from "../../events";
-import { TIME_WORK_TYPE } from "../../model";
-import { isEmulated } from "./recorded-factory";
+import { emitterOf, type FactoryEvent, type FactoryRecording, isEmulated, isFiring } from "../../events";
 
 export type WorkRequest = FactoryEvent<"WORK_REQUEST">;
 
 export interface ObservedDispatch extends DispatchSpan {
   /** The batch that its worker emitted. */
   readonly emitted: WorkRequest | undefined;
+  /** Which use of its workstation by its lineage it was, from 1, as a rule's cursor counts. */
+  readonly visit: number;
 }
 
 export interface ObservedSubmission {
@@ -25,13 +25,23 @@ export interface Observation {
   readonly hasRepeats: boolean;
 }
 
-const EMITTED_BY = "worker-output:";
-const SCHEDULE_TAG = "agent_factory.cron.workstation";
 /** Hosted takes a moment to admit the Work that it was started with. */
 const START_UP_MS = 1_000;
 
-function isFiring({ payload: { works = [] } }: WorkRequest): boolean {
-  return works.some(({ workTypeName, tags }) => workTypeName === TIME_WORK_TYPE || tags?.[SCHEDULE_TAG] !== undefined);
+/** Numbers spans, which must come in the order of their ends. What a route makes is of its lead's lineage. */
+function visitCounter(): (span: DispatchSpan) => number {
+  const roots = new Map<string, string>();
+  const counts = new Map<string, number>();
+  return ({ workstation, workIds, response }) => {
+    const lineages = workIds.map((workId) => roots.get(workId) ?? workId);
+    for (const { workId } of response?.payload.outputWork ?? []) {
+      if (lineages[0] && !workIds.includes(workId)) roots.set(workId, lineages[0]);
+    }
+    const key = JSON.stringify([workstation, [...new Set(lineages)].sort()]);
+    const visit = (counts.get(key) ?? 0) + 1;
+    counts.set(key, visit);
+    return visit;
+  };
 }
 
 /** `seen` holds the events of earlier recordings, which count only once, and gains this one's. */
@@ -54,8 +64,8 @@ export function observe(recording: FactoryRecording, seen: Set<string>): Observa
     for (const event of events) {
       if (event.type === "DISPATCH_REQUEST" && !isNews(event)) repeatedStarts.add(event.context.dispatchId);
       if (event.type !== "WORK_REQUEST") continue;
-      const source = event.payload.source ?? event.context.source;
-      if (source?.startsWith(EMITTED_BY)) emitted.set(source.slice(EMITTED_BY.length), event);
+      const emitter = emitterOf(event);
+      if (emitter !== undefined) emitted.set(emitter, event);
       else if (isFiring(event)) hasFirings = true;
       else if (isNews(event)) submissions.push({ atMs: lengthMs > openingMs ? lengthMs : 0, request: event });
     }
@@ -66,9 +76,10 @@ export function observe(recording: FactoryRecording, seen: Set<string>): Observa
   const replay = replayRecording(recording);
   replay.subscribe(noteRequests);
   replay.pipe(dispatchSpans()).subscribe((span) => spans.push(span));
+  const visitOf = visitCounter();
   const dispatches = spans
+    .map((span) => ({ ...span, emitted: emitted.get(span.dispatchId), visit: visitOf(span) }))
     .filter(({ dispatchId }) => dispatchId !== undefined)
-    .filter(({ dispatchId, response }) => (response ? isNews(response) : !repeatedStarts.has(dispatchId)))
-    .map((span) => ({ ...span, emitted: emitted.get(span.dispatchId) }));
+    .filter(({ dispatchId, response }) => (response ? isNews(response) : !repeatedStarts.has(dispatchId)));
   return { dispatches, submissions, lengthMs, hasFirings, hasRepeats };
 }

@@ -1,6 +1,6 @@
-import { FactoryEmulatorConfigurationError, isObject } from "../../common";
-import { type FactoryRecording, parseRecording, RECORDING_SCHEMA_VERSION, redactRecording } from "../../events";
-import { type FactoryDefinition, markersAsText } from "../../model";
+import { FactoryEmulatorConfigurationError } from "../../common";
+import { type FactoryRecording, readRecording } from "../../events";
+import type { FactoryDefinition } from "../../model";
 import { namesOf } from "./warnings";
 
 const stationsOf = ({ workstations = [] }: FactoryDefinition): string[] => workstations.map(({ name }) => name);
@@ -12,16 +12,9 @@ function isVersionOf(first: FactoryDefinition, other: FactoryDefinition): boolea
   return 2 * stations.filter((name) => known.has(name)).length >= Math.min(known.size, stations.length);
 }
 
-function parsed(input: FactoryRecording): FactoryRecording {
-  // A caller may well pass a hosted file's own JSON, whose older spellings would be misread without a word.
-  return isObject(input) && input.schemaVersion === RECORDING_SCHEMA_VERSION && Array.isArray(input.events)
-    ? markersAsText(input)
-    : parseRecording(input);
-}
-
 /** @throws FactoryEmulatorConfigurationError unless they are one or more recordings of one Factory. */
 export function readRecordings(given: FactoryRecording | readonly FactoryRecording[]): FactoryRecording[] {
-  const recordings = [given].flat().map(parsed).map(redactRecording);
+  const recordings = [given].flat().map(readRecording);
   if (recordings.length === 0) {
     throw new FactoryEmulatorConfigurationError([
       { code: "no_recordings", path: ["recordings"], message: "Give at least one recording." },

@@ -1,9 +1,10 @@
 import { addTo, at, parseSpan } from "../../common";
-import type { DispatchOutcome } from "../../events";
-import type { Net, ScenarioOutcome, ScenarioRule, Station } from "../../model";
-import { fitDuration, sum } from "./durations";
+import { type DispatchOutcome, type Usage, usageIn } from "../../events";
+import type { Net, ScenarioChoice, ScenarioOutcome, ScenarioRule, Station } from "../../model";
+import { fitDraw, sum } from "./durations";
 import type { ObservedDispatch } from "./observe";
 import { spawnOf } from "./spawn";
+import { distinctVisits } from "./visits";
 
 /** How much a workstation's rule rests on. */
 export interface FittedWorkstation {
@@ -16,15 +17,25 @@ export interface FittedWorkstation {
   readonly meanDurationMs: number;
 }
 
-export interface StationFit extends FittedWorkstation {
-  readonly rule: ScenarioRule | undefined;
+export interface Sample extends Usage {
+  /** Without its duration and usage. */
+  readonly outcome: ScenarioOutcome;
+  /** Equal for equal outcomes. */
+  readonly ending: string;
+  readonly visit: number;
+  readonly durationMs: number;
 }
 
-interface Sample {
-  /** Without its duration and cost. */
-  readonly outcome: ScenarioOutcome;
-  readonly durationMs: number;
-  readonly cost: number | undefined;
+/** The samples that one choice is made of. */
+export interface Group {
+  /** Set if that visit has choices of its own. */
+  readonly visit: number | undefined;
+  readonly samples: readonly Sample[];
+}
+
+export interface StationFit extends FittedWorkstation {
+  readonly rule: ScenarioRule | undefined;
+  readonly groups: readonly Group[];
 }
 
 const RESULTS = new Map<DispatchOutcome | undefined, ScenarioOutcome["result"]>([
@@ -50,29 +61,53 @@ function outcomeOf(dispatch: ObservedDispatch, station: Station | undefined, net
   return { result, ...(label && { label }), ...(spawn && { spawn }) };
 }
 
-function choiceOf(samples: readonly Sample[]): ScenarioOutcome & { weight: number } {
+/** A response without a cost or tokens adds none to a run's total, so it counts as 0. */
+export function choiceOf({ visit, samples }: Group): ScenarioChoice {
   const { spawn, ...ending } = at(samples, 0).outcome;
-  const costs = samples.flatMap(({ cost = Number.NaN }) => (Number.isFinite(cost) ? cost : []));
-  const cost = Number(sum(costs.map((one) => one / costs.length)).toPrecision(COST_DIGITS));
-  const duration = fitDuration(samples.map(({ durationMs }) => durationMs));
-  return { weight: samples.length, ...ending, ...(cost > 0 && { cost }), duration, ...(spawn && { spawn }) };
+  const meanCost = sum(samples.map(({ cost = 0 }) => (Number.isFinite(cost) ? cost / samples.length : 0)));
+  const cost = Number(meanCost.toPrecision(COST_DIGITS));
+  const counted = (side: "input" | "output") =>
+    fitDraw(
+      samples.map(({ tokens }) => Math.max(0, Math.round(tokens?.[side] ?? 0))),
+      Number,
+    );
+  return {
+    ...(visit && { visit }),
+    weight: samples.length,
+    ...ending,
+    ...(cost > 0 && { cost }),
+    duration: fitDraw(samples.map(({ durationMs }) => durationMs)),
+    ...(samples.some(({ tokens }) => tokens) && { tokens: { input: counted("input"), output: counted("output") } }),
+    ...(spawn && { spawn }),
+  };
+}
+
+/** By visit, and then the most frequent first. */
+function groupsOf(samples: readonly Sample[]): Group[] {
+  const distinct = distinctVisits(samples);
+  const visitOf = ({ visit }: Sample): number | undefined => (distinct.has(visit) ? visit : undefined);
+  const byEnding = new Map<string, Sample[]>();
+  for (const sample of samples) addTo(byEnding, `${visitOf(sample)} ${sample.ending}`, sample);
+  return [...byEnding.values()]
+    .map((alike) => ({ visit: visitOf(at(alike, 0)), samples: alike }))
+    .sort((a, b) => (a.visit ?? Infinity) - (b.visit ?? Infinity) || b.samples.length - a.samples.length);
 }
 
 function fitStation(name: string, observed: readonly ObservedDispatch[], station?: Station, net?: Net): StationFit {
-  const byEnding = new Map<string, Sample[]>();
-  for (const dispatch of observed) {
+  const samples = observed.flatMap((dispatch): Sample[] => {
+    const { response, visit } = dispatch;
     const outcome = outcomeOf(dispatch, station, net);
     const durationMs = parseSpan(dispatch.durationMs);
-    const cost = dispatch.response?.payload.metrics?.cost;
-    if (!outcome || durationMs === undefined) continue;
-    addTo(byEnding, JSON.stringify(outcome), { outcome, durationMs, cost });
-  }
-  const groups = [...byEnding.values()].sort((a, b) => b.length - a.length);
-  const durationsMs = groups.flat().map(({ durationMs }) => durationMs);
+    if (!response || !outcome || durationMs === undefined) return [];
+    return [{ outcome, ending: JSON.stringify(outcome), visit, durationMs, ...usageIn(response) }];
+  });
+  const groups = groupsOf(samples);
+  const durationsMs = samples.map(({ durationMs }) => durationMs);
   const dispatches = durationsMs.length;
   return {
     name,
     dispatches,
+    groups,
     leftOut: observed.length - dispatches,
     meanDurationMs: Math.round(sum(durationsMs) / Math.max(1, dispatches)),
     rule: dispatches > 0 ? { selector: { workstation: name }, choices: groups.map(choiceOf) } : undefined,

@@ -1,5 +1,5 @@
 import { addTo } from "../../common";
-import type { FactoryEventRelation, FactoryEventWork } from "../../events";
+import { authoredTags, type FactoryEventRelation, type FactoryEventWork, traceOf } from "../../events";
 import type { FactoryEmulatorSubmissionBatch, HostedBatch, HostedRelation, Net } from "../../model";
 import type { ObservedSubmission, WorkRequest } from "./observe";
 import { statedState } from "./spawn";
@@ -9,14 +9,12 @@ export interface TimedBatch {
   readonly batch: HostedBatch | FactoryEmulatorSubmissionBatch;
 }
 
-const RUNTIME_TAG = /^(_(work|parent|source|last|rejection)_|agent_factory\.)/;
 const LONGEST_PLAIN_NAME = 256;
 
 const worksOf = ({ payload }: WorkRequest): readonly FactoryEventWork[] => payload.works ?? [];
-const traceOf = (work: FactoryEventWork): string => work.currentChainingTraceId || work.traceId || work.workId;
 
 function detailsOf(work: FactoryEventWork, net: Net | undefined): { state?: string; tags?: Record<string, string> } {
-  const tags = Object.entries(work.tags ?? {}).filter(([key]) => !RUNTIME_TAG.test(key));
+  const tags = Object.entries(authoredTags(work) ?? {}).filter(([key]) => !key.startsWith("agent_factory."));
   return { ...statedState(work, net), ...(tags.length > 0 && { tags: Object.fromEntries(tags) }) };
 }
 

@@ -1,8 +1,7 @@
 import type { Command } from "commander";
 import { type FitResult, fit as fitScenario } from "../../analysis";
 import { FactoryEmulatorConfigurationError } from "../../common";
-import type { FactoryRecording } from "../../events";
-import { Findings, fileProblem, InputError, loadRecording, MAX_YAML_LENGTH, type Problem } from "../../files";
+import { Findings, fileProblem, InputError, MAX_YAML_LENGTH, recordingsAt } from "../../files";
 import { EXIT, type ExitCode } from "../exit";
 import { printWarnings } from "../factory-argument";
 import { examples } from "../help";
@@ -13,7 +12,7 @@ const TOO_LONG = { code: "too-long", message: "The scenario is longer than a YAM
 
 export function define(command: Command): void {
   command
-    .argument("<recording...>", "recordings of one Factory, hosted or from `run --record`")
+    .argument("<recording...>", "recordings of one Factory, hosted or from `run --record`, or folders of them")
     .summary("print a scenario fitted to recordings")
     .description(
       "Print a scenario with each workstation's recorded outcome shares and durations, and the recorded submissions.",
@@ -24,7 +23,7 @@ export function define(command: Command): void {
       examples([
         [
           "What would last week have been with more agents?",
-          "fit recordings/*.json > week.yaml",
+          "fit recordings/ > week.yaml",
           "run ./factory --scenario week.yaml --capacity agents=8",
         ],
         ["A recording also carries its Factory", "run monday.json --scenario week.yaml"],
@@ -32,34 +31,26 @@ export function define(command: Command): void {
     );
 }
 
-async function readRecordings(files: readonly string[]): Promise<FactoryRecording[]> {
+async function fitPaths(paths: readonly string[]): Promise<FitResult> {
   const findings = new Findings();
-  const recordings: FactoryRecording[] = [];
-  for (const file of files) {
-    const onWarning = (warning: Problem): void => findings.warn([warning]);
-    const recording = await findings.attempt(() => loadRecording(file, { onWarning }));
-    if (recording) recordings.push(recording);
-  }
+  const found = [];
+  for (const path of paths) found.push((await findings.attempt(() => recordingsAt(path, findings))) ?? []);
   printWarnings(findings.warnings);
-  return findings.settle(recordings);
-}
-
-async function fitFiles(files: readonly string[]): Promise<FitResult> {
-  const recordings = await readRecordings(files);
+  const files = findings.settle(found.flat());
   try {
-    return fitScenario(recordings);
+    return fitScenario(files.map(({ recording }) => recording));
   } catch (error) {
     if (!(error instanceof FactoryEmulatorConfigurationError)) throw error;
     throw new InputError(
       error.diagnostics.map(({ code, path: [, index], message }) =>
-        fileProblem(`${files[Number(index)]}`, code, message),
+        fileProblem(`${files[Number(index)]?.file}`, code, message),
       ),
     );
   }
 }
 
 export async function execute(command: Command): Promise<ExitCode> {
-  const result = await fitFiles(command.processedArgs[0]);
+  const result = await fitPaths(command.processedArgs[0]);
   const yaml = command.opts().json ? undefined : fittedScenario(result);
   const warnings = [...((yaml?.length ?? 0) > MAX_YAML_LENGTH ? [TOO_LONG] : []), ...result.warnings];
   printWarnings(warnings.map((warning) => ({ ...warning, path: [] })));

@@ -1,3 +1,4 @@
+import type { Metrics } from "../../../operators";
 import type { RunReport, Summary } from "../../analysis";
 import { countText } from "../../common";
 import { counted, durationText, wrap } from "../terminal/format";
@@ -15,12 +16,12 @@ const ENDINGS: Record<Summary["status"], string> = {
   limit: "was stopped by a limit after",
 };
 
-function headline(
-  name: string,
-  { status, virtualElapsedMs, events, dispatches, cost, work, unroutable }: Summary,
-): string[] {
-  const ifAny = (count: number, what: string): string[] => (count > 0 ? [`${countText(count)} ${what}`] : []);
-  const stranded = work.stranded > 0 ? ` (${countText(work.stranded)} stranded: can never move)` : "";
+/** Events alone do not say which Work is parked, stranded or unroutable. */
+type Totals = Metrics & { work: Partial<Summary["work"]>; unroutable?: readonly unknown[] };
+
+function headline(ending: string, { events, dispatches, cost, work, unroutable = [] }: Totals): string[] {
+  const ifAny = (count = 0, what: string): string[] => (count > 0 ? [`${countText(count)} ${what}`] : []);
+  const stranded = work.stranded ? ` (${countText(work.stranded)} stranded: can never move)` : "";
   const counts = [
     `${countText(work.terminal)} done`,
     `${countText(work.failed)} failed`,
@@ -30,10 +31,7 @@ function headline(
   ];
   const totals = [counted(dispatches, "dispatch", "dispatches"), counted(events, "event")];
   if (cost !== 0) totals.push(`cost ${Math.abs(cost) >= 1 ? cost.toFixed(2) : Number(cost.toPrecision(3))}`);
-  return [
-    `${name} ${ENDINGS[status]} ${durationText(virtualElapsedMs)} of virtual time (${totals.join(", ")}).`,
-    `Work: ${counts.join(", ")}.`,
-  ];
+  return [`${ending} (${totals.join(", ")}).`, `Work: ${counts.join(", ")}.`];
 }
 
 export function assumptionLines({ assumptions }: Pick<Summary, "assumptions">): string[] {
@@ -45,7 +43,10 @@ export function assumptionLines({ assumptions }: Pick<Summary, "assumptions">): 
 export function reportText(factoryName: string, report: RunReport): string {
   const { summary } = report;
   const sections = [
-    headline(factoryName, summary),
+    headline(
+      `${factoryName} ${ENDINGS[summary.status]} ${durationText(summary.virtualElapsedMs)} of virtual time`,
+      summary,
+    ),
     sectionLines(limitSection(report.limit)),
     workstationTable(summary),
     poolTable(summary),
@@ -56,6 +57,21 @@ export function reportText(factoryName: string, report: RunReport): string {
     assumptionLines(summary),
     expectationTable(summary),
   ];
+  return textOf(sections);
+}
+
+/** What `view` prints of a recording that only its events tell of. */
+export function recordingText(name: string, totals: Totals, failures: RunReport["failures"]): string {
+  return textOf([
+    headline(`${name} was recorded for ${durationText(totals.virtualElapsedMs)}`, totals),
+    workstationTable(totals),
+    poolTable(totals),
+    workTypeTable(totals),
+    sectionLines(failureSection(failures)),
+  ]);
+}
+
+export function textOf(sections: readonly (readonly string[])[]): string {
   const texts = sections.filter((lines) => lines.length > 0).map((lines) => lines.map(safeText).join("\n"));
   return `${texts.join("\n\n")}\n`;
 }

@@ -1,5 +1,4 @@
-import type { OutcomeCounts, ResourceMetrics, WorkstationMetrics, WorkTypeMetrics } from "../../../operators";
-import type { Summary } from "../../analysis";
+import type { Metrics, OutcomeCounts, ResourceMetrics, WorkstationMetrics, WorkTypeMetrics } from "../../../operators";
 import { countText } from "../../common";
 import { durationText, percentText } from "../terminal/format";
 import { type Column, table } from "../terminal/table";
@@ -14,7 +13,7 @@ const OUTCOME_HEADINGS = new Map<keyof OutcomeCounts, string>([
 ]);
 
 /** An outcome that never occurred gets no column, and stations that never fired get rows only if they are few. */
-export function workstationTable({ workstations }: Summary): string[] {
+export function workstationTable({ workstations }: Metrics): string[] {
   const ifFired = (heading: string, text: (row: WorkstationMetrics) => string): Column<WorkstationMetrics> => ({
     heading,
     cell: (row) => (row.dispatches > 0 ? text(row) : NONE),
@@ -36,7 +35,7 @@ export function workstationTable({ workstations }: Summary): string[] {
   return idle > MOST_IDLE_ROWS ? [...lines, `(${countText(idle)} workstations never fired)`] : lines;
 }
 
-export function poolTable({ resources }: Summary): string[] {
+export function poolTable({ resources }: Metrics): string[] {
   return table<ResourceMetrics>(
     [
       { heading: "Pool", cell: ({ name }) => name },
@@ -49,7 +48,7 @@ export function poolTable({ resources }: Summary): string[] {
 }
 
 /** A type that had no Work gets no row. */
-export function workTypeTable({ workTypes, places }: Summary): string[] {
+export function workTypeTable({ workTypes, places }: Metrics): string[] {
   const leadTime = (heading: string, key: keyof WorkTypeMetrics["leadTimeMs"]): Column<WorkTypeMetrics> => ({
     heading,
     cell: ({ finished, leadTimeMs }) => (finished > 0 ? durationText(leadTimeMs[key]) : NONE),

@@ -25,7 +25,9 @@ function block(value: unknown): string[] {
   const line = flow(value);
   if (line.length <= LONGEST_FLOW || typeof value !== "object" || value === null) return [line];
   if (!Array.isArray(value)) return Object.entries(value).flatMap(([key, item]) => field(key, item));
-  return value.every((item) => SPAN.test(item)) ? wrap(line, " ", "") : value.flatMap((item) => listItem(block(item)));
+  return value.every((item) => typeof item === "number" || SPAN.test(item))
+    ? wrap(line, " ", "")
+    : value.flatMap((item) => listItem(block(item)));
 }
 
 function field(key: string, value: unknown): string[] {
@@ -40,8 +42,10 @@ function ruleLines({ name, dispatches, leftOut, meanDurationMs }: FittedWorkstat
   const sample = `${counted(dispatches, "dispatch", "dispatches")}${dispatches < ENOUGH_SAMPLES ? " (thin)" : ""}`;
   const choices = (rule.choices ?? []).flatMap((choice) => {
     const [first, ...rest] = block(choice);
-    const { weight = 1 } = choice;
-    return listItem([`${first} # ${weight} of ${dispatches}, ${percentText(weight / dispatches)}`, ...rest]);
+    const { weight = 1, visit } = choice;
+    const rivals = (rule.choices ?? []).reduce((sum, one) => sum + (one.visit === visit ? (one.weight ?? 1) : 0), 0);
+    const among = visit ? ` at visit ${visit}` : rivals < dispatches ? " at other visits" : "";
+    return listItem([`${first} # ${weight} of ${rivals}${among}, ${percentText(weight / rivals)}`, ...rest]);
   });
   return [
     ...commentedOut([`${name}: ${sample}, mean ${durationText(meanDurationMs)}.${uncounted}`]),

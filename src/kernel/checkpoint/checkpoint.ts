@@ -51,7 +51,7 @@ export function sealed({ checksum: _, ...parts }: Omit<Checkpoint, "checksum"> &
   return { ...body, checksum: contentHash(body) };
 }
 
-export function checkpointOf({ hashes, ids }: Model, commit: Commit): Checkpoint {
+export function writeCheckpoint({ hashes, ids }: Model, commit: Commit): Checkpoint {
   return sealed({
     schemaVersion: VERSION_PREFIX + VERSION,
     factoryHash: hashes.factory,

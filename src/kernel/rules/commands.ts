@@ -1,4 +1,4 @@
-import { mix, quote, suggestion, underPath } from "../../common";
+import { known, mix, quote, suggestion, underPath } from "../../common";
 import { EMPTY_TALLY, type FactoryEmulatorScenarioIssue, type Place, reportInto } from "../../model";
 import type { TrackedWork } from "../board";
 import { isStopped } from "../ledger/rows";
@@ -100,6 +100,10 @@ function control({ counters, changes }: World, { operation, reason }: Request<"c
 export function applyRequest(world: World, request: Request): RequestResult {
   if (request.type === "refuse") return { refused: request.issues };
   if (isStopped(world.counters)) return { refused: [{ ...RUN_ENDED, message: "The host has ended the run." }] };
+  if (request.type === "answer") {
+    completeDispatch(world, known(world.approvals.get(request.dispatch)), request.verdict);
+    return {};
+  }
   if (request.type === "submit") return submit(world, request);
   if (world.counters.nowMs > (world.model.script.untilMs ?? Infinity)) return { refused: [RUN_ENDED] };
   if (request.type === "control") return control(world, request);

@@ -17,6 +17,21 @@ const NOTHING_USED: Usage = { cost: undefined, tokens: undefined };
 const MOVED: Verdict = { result: "accepted" };
 const DURATION_DRAW = 1;
 
+/** Undefined for an approval that waits for the host. */
+export function durationOf({ outcomes }: Rule, outcome: number, drawSeed: number): number | undefined {
+  const { authored, durationMs } = known(outcomes[outcome]);
+  return authored.result === "pending" ? undefined : durationMs(mix(drawSeed, DURATION_DRAW));
+}
+
+export function timingOf(
+  startedMs: number,
+  durationMs: number | undefined,
+  deadlineMs = Infinity,
+): Pick<Dispatch, "dueMs" | "isTimedOut"> {
+  if (durationMs === undefined) return { dueMs: undefined, isTimedOut: false };
+  return { dueMs: startedMs + Math.min(durationMs, deadlineMs), isTimedOut: durationMs > deadlineMs };
+}
+
 /** Draws the outcome and duration of a binding that has a rule, and takes its Work and its claims. */
 export function startDispatch(
   world: World,
@@ -29,10 +44,8 @@ export function startDispatch(
   const rule = rules.ruleFor(station, inputs) as Rule;
   const { outcome, drawSeed } = rules.draw(rule, station, inputs);
   const drawn = known(rule.outcomes[outcome]);
-  const { authored, durationMs } = drawn;
-  const drawnMs = durationMs(mix(drawSeed, DURATION_DRAW));
-  const isTimedOut = drawnMs > deadlineMs;
-  const dueMs = authored.result === "pending" ? undefined : counters.nowMs + Math.min(drawnMs, deadlineMs);
+  const drawnMs = durationOf(rule, outcome, drawSeed);
+  const { dueMs, isTimedOut } = timingOf(counters.nowMs, world.options.isHostTimed ? undefined : drawnMs, deadlineMs);
   if (dueMs !== undefined && !isOnCalendar(world.model.script, dueMs)) throw new FactoryEmulatorDurationError(dueMs);
   const dispatch: Dispatch = {
     number: counters.dispatches++,

@@ -80,8 +80,11 @@ export function checkRules(scenario: AnyScenario, report: Report): void {
       report("invalid_outcome", ["rules", index, "choices"], "Give outcomes or choices, not both.");
     if (!rule.outcomes && !rule.choices)
       report("missing_required_field", ["rules", index, "outcomes"], "A rule needs outcomes or choices.");
-    if (rule.choices?.every(({ weight }) => weight === 0)) {
-      report("invalid_outcome", ["rules", index, "choices"], "At least one weight must be above 0.");
+    for (const visit of new Set(rule.choices && [undefined, ...rule.choices.map(({ visit }) => visit)])) {
+      if (rule.choices?.some((choice) => choice.visit === visit && choice.weight !== 0)) continue;
+      const isMixed = rule.choices?.some((choice) => choice.visit !== undefined);
+      const among = isMixed ? `, among the choices ${visit ? `of visit ${visit}` : "without a visit"}` : "";
+      report("invalid_outcome", ["rules", index, "choices"], `At least one weight must be above 0${among}.`);
     }
     for (const [path, outcome] of outcomesOfRule(rule, index)) checkOutcome(outcome, isV2, reportUnder(path, report));
   }

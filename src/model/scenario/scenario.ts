@@ -85,6 +85,12 @@ export interface ScenarioOutcome {
   tokens?: { input?: Draw; output?: Draw };
 }
 
+export interface ScenarioChoice extends ScenarioOutcome {
+  weight?: number;
+  /** It is drawn only at this use of the rule, from 1, in place of the choices without one. */
+  visit?: number;
+}
+
 /** One consumed input must meet every field. */
 export interface InputSelector extends NonNullable<FactoryEmulatorRuleSelector["input"]> {
   workId?: string;
@@ -105,7 +111,7 @@ export interface ScenarioRule {
   cursor?: { scope?: "lineage" | "parent" | "rule"; input?: "rootWorkId" };
   exhaustion?: "repeat-last" | "fail";
   outcomes?: readonly ScenarioOutcome[];
-  choices?: readonly (ScenarioOutcome & { weight?: number })[];
+  choices?: readonly ScenarioChoice[];
 }
 
 export type Arrival =

@@ -1,7 +1,7 @@
 import { addTo, at, getOrAdd, hashText, known, type Path } from "../../common";
 import type { Net, Station } from "../factory/net";
 import { compileDraw, type DrawSeed, isFixed, type Sampler, spanMs, uniform } from "./draws";
-import type { AnyScenario, ScenarioOutcome, ScenarioRule, ScenarioSelector } from "./scenario";
+import type { AnyScenario, ScenarioChoice, ScenarioOutcome, ScenarioRule, ScenarioSelector } from "./scenario";
 import { slotsFor, type WorkTest, workTest } from "./selector";
 import { DEFAULT_START_AT, readStartAt } from "./start-at";
 import type { Submission } from "./submission";
@@ -28,6 +28,8 @@ export interface Rule {
   readonly outcomes: readonly Outcome[];
   /** Running totals of the weights, if the outcomes are choices. */
   readonly thresholds: readonly number[] | undefined;
+  /** The same for each `visit` that has choices of its own, by its cursor. */
+  readonly visitThresholds: ReadonlyMap<number, readonly number[]> | undefined;
   readonly canRunOut: boolean;
   /** Whether the outcome depends on how often the rule has been used. */
   readonly isSequence: boolean;
@@ -77,11 +79,19 @@ export function compileOutcome(authored: ScenarioOutcome, path: Path): Outcome {
   };
 }
 
+function thresholdsOf(choices: readonly ScenarioChoice[], ofVisit: number | undefined): number[] {
+  let total = 0;
+  return choices.map(({ weight = 1, visit }) => {
+    if (visit === ofVisit) total += weight;
+    return total;
+  });
+}
+
 function compileRule(rule: ScenarioRule, index: number, isUnmatched: boolean): Rule {
   const { selector = {}, choices } = rule;
   const list = choices ?? rule.outcomes ?? [];
   const canRunOut = !choices && rule.exhaustion === "fail";
-  let total = 0;
+  const visits = new Set(choices?.flatMap(({ visit }) => visit ?? []));
   return {
     index,
     id: isUnmatched ? undefined : (rule.id ?? `rules[${index}]`),
@@ -95,10 +105,11 @@ function compileRule(rule: ScenarioRule, index: number, isUnmatched: boolean): R
         isUnmatched ? ["unmatched", "outcome"] : ["rules", index, choices ? "choices" : "outcomes", position],
       ),
     ),
-    thresholds: choices?.map(({ weight = 1 }) => {
-      total += weight;
-      return total;
-    }),
+    thresholds: choices && thresholdsOf(choices, undefined),
+    visitThresholds:
+      choices && visits.size > 0
+        ? new Map([...visits].map((visit) => [visit - 1, thresholdsOf(choices, visit)]))
+        : undefined,
     canRunOut,
     isSequence: canRunOut || (!choices && list.length > 1),
     isDrawn:
@@ -111,8 +122,9 @@ function compileRule(rule: ScenarioRule, index: number, isUnmatched: boolean): R
 }
 
 /** The index of the outcome for the use numbered `cursor`, from 0. */
-export function pickOutcome({ thresholds, outcomes }: Rule, cursor: number, drawSeed: DrawSeed): number {
-  if (!thresholds) return Math.min(cursor, outcomes.length - 1);
+export function pickOutcome(rule: Rule, cursor: number, drawSeed: DrawSeed): number {
+  const thresholds = rule.visitThresholds?.get(cursor) ?? rule.thresholds;
+  if (!thresholds) return Math.min(cursor, rule.outcomes.length - 1);
   const point = uniform(drawSeed) * at(thresholds, thresholds.length - 1);
   return Math.max(
     0,

@@ -31,6 +31,16 @@ export const TIMED_OUT: Verdict = {
   failure: Object.freeze({ family: "retryable", type: "timeout" }),
 };
 
+/** Whether an error says that a worker succeeded, but its batch was refused. */
+export function isUnadmitted(error: string | undefined): boolean {
+  return error?.startsWith("the emitted batch ") === true;
+}
+
+/** Whether an error is that of a verdict which `isOverruled`. Events say so in no other way. */
+export function overrules(error = ""): boolean {
+  return isUnadmitted(error) || (error.startsWith("the label ") && error.endsWith(" has no classification route"));
+}
+
 function jsonObjectIn(text: string | undefined): JsonObject | undefined {
   if (!text?.trimStart().startsWith("{")) return undefined;
   try {

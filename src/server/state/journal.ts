@@ -4,12 +4,12 @@ import {
   boardAfter,
   type Checkpoint,
   type Commit,
-  checkpointOf,
   FactoryEmulatorExecutionPausedError,
   Flaw,
   LedgerSnapshot,
   patchBetween,
   readCheckpoint,
+  writeCheckpoint,
 } from "../../kernel";
 import { Generation, modelFor } from "../generation";
 import { HttpError } from "../http-error";
@@ -41,7 +41,7 @@ function readBoard(inputs: Inputs, from: Checkpoint, events: readonly FactoryEve
   const { state, issues } = readCheckpoint(from, model);
   if (!state) throw new FactoryEmulatorConfigurationError(issues);
   const later = events.filter(({ context }) => context.sequence >= state.counters.events);
-  return checkpointOf(model, boardAfter(model, later, { from: state, atMs, hadDefaultDeadline: false }));
+  return writeCheckpoint(model, boardAfter(model, later, { from: state, atMs, isOfOlderRules: true }));
 }
 
 /** A run that a limit stopped opens as it was. One that is already past a limit was made under others. */

@@ -57,7 +57,7 @@ export function snapshotOf(tape: Tape, index: number, explain: (board: Snapshot)
 }
 
 function noCheckpoint(): never {
-  throw new Error("Only an emulation's Steps have checkpoints. Make one of a recording with checkpointOf.");
+  throw new Error("Only an emulation's Steps have checkpoints. Make one of a recording with writeCheckpoint.");
 }
 
 export function stepOf(step: ReplayStep, status: RunStatus, snapshot: Snapshot): Step {

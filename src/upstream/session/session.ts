@@ -4,13 +4,13 @@ import type { FactoryEvent } from "../../events";
 import {
   type Batch,
   type Checkpoint,
-  checkpointOf,
   type Decision,
   type MoveRequest,
   type Order,
   type Replacement,
   type Request,
   readRequest,
+  writeCheckpoint,
 } from "../../kernel";
 import {
   asBatchOrList,
@@ -138,7 +138,7 @@ class Session implements FactoryEmulatorSession {
   readonly checkpoint = (): Checkpoint => {
     const { moment } = this.#link;
     if (!moment) throw new FactoryEmulatorLifecycleError("checkpoint", "pre-start");
-    return checkpointOf(moment.model, moment.commit);
+    return writeCheckpoint(moment.model, moment.commit);
   };
 
   #newLink(): Link {

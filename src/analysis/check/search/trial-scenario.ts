@@ -26,7 +26,11 @@ function isSuccess(outcome: ScenarioOutcome): boolean {
   return resultOf(outcome) === "accepted";
 }
 
-function withoutWeight({ weight, ...outcome }: ScenarioOutcome & { weight?: number }): ScenarioOutcome {
+function withoutWeight({
+  weight,
+  visit,
+  ...outcome
+}: ScenarioOutcome & { weight?: number; visit?: number }): ScenarioOutcome {
   return outcome;
 }
 

@@ -1,114 +1,126 @@
-import { known, mix, quote } from "../../../common";
+import { addTo, at, known, mix, quote } from "../../../common";
 import {
+  authoredTags,
+  emitterOf,
   type FactoryEvent,
   type FactoryEventWork,
-  isHousekeeping,
+  type Outline,
+  type ReadChange,
+  type ReadDispatch,
   removedWorkIds,
   type Token,
-  verdictIn,
   type Work,
 } from "../../../events";
-import { readHostedBatch, type Station, TIME_WORK_TYPE, type Verdict } from "../../../model";
+import { isUnadmitted, readHostedBatch, type Station, scheduledName, type Verdict } from "../../../model";
 import type { Dispatch } from "../../ledger/rows";
 import { expand, giveBack } from "../../rules/complete";
 import { ORIGINS } from "../../rules/requests";
-import { historyAfter, listUnroutable, offspringOf, routesFor, runtimeTagsAfter } from "../../rules/route";
+import { historyAfter, listUnroutable, offspringOf, runtimeTagsAfter } from "../../rules/route";
 import { startDispatch } from "../../rules/start";
+import { timeToken } from "../../rules/time-work";
 import type { Running, World } from "../../world";
 import { need } from "../checks";
 import { placeNamed, stationNamed, waitingWork } from "./names";
 import type { RequestReader } from "./requests";
+import { stillRunning } from "./still-running";
 
-type Response = FactoryEvent<"DISPATCH_RESPONSE">;
+type Ended = Extract<ReadChange, { type: "ended" }>;
 type Request = FactoryEvent<"WORK_REQUEST">;
-
-/** How the error begins when a worker succeeded, but its batch was refused. */
-const UNADMITTED = "the emitted batch ";
 
 /** Reads the starts and ends of dispatches, and logical moves, be they one event or two. */
 export class DispatchReader {
   readonly #running = new Map<string | undefined, Running>();
+  /** By dispatch id, until its response. */
+  readonly #emitted = new Map<string | undefined, Request[]>();
 
   constructor(
     private readonly world: World,
+    private readonly outline: Outline,
     private readonly requests: RequestReader,
-    private readonly hadDefaultDeadline: boolean,
+    private readonly isOfOlderRules: boolean,
     underWay: readonly Running[],
   ) {
     for (const running of underWay) this.#running.set(world.model.ids.of("dispatch", running.dispatch.number), running);
   }
 
-  start({ context, payload }: FactoryEvent<"DISPATCH_REQUEST">): void {
-    if (isHousekeeping(payload.transitionId)) return;
+  noteEmitted(request: Request): void {
+    addTo(this.#emitted, emitterOf(request), request);
+  }
+
+  start(read: ReadDispatch): void {
     const { world } = this;
-    const station = stationNamed(world, payload.transitionId);
+    const station = this.#stationOf(read);
     if (station.kind === "logical") {
       world.counters.dispatches += 1;
       return;
     }
-    const inputs = this.#take(payload.inputs.map(({ workId }) => workId));
+    const inputs = this.#take(read, station);
     need(
       typeof world.rules.ruleFor(station, inputs) !== "string",
       `have an outcome in the scenario for ${quote(station.name)}`,
     );
-    const deadlineMs = this.hadDefaultDeadline || station.isDeadlineAuthored ? station.deadlineMs : Infinity;
+    const deadlineMs = !this.isOfOlderRules || station.isDeadlineAuthored ? station.deadlineMs : Infinity;
     const marker = this.#spendMarker(station, inputs);
-    this.#running.set(context.dispatchId, startDispatch(world, station, inputs, marker, deadlineMs));
+    this.#running.set(read.dispatchId, startDispatch(world, station, inputs, marker, deadlineMs));
   }
 
-  /** `sent` are the requests just before the response: what the worker emitted, and what the agent sent in. */
-  end(response: Response, sent: readonly Request[]): void {
-    const { context, payload } = response;
-    if (isHousekeeping(payload.transitionId)) return;
+  /** `sent` are the requests just before the response, which its agent may have sent in. */
+  end(ended: Ended, sent: readonly Request[]): void {
+    const { dispatch: read, verdict, response } = ended;
+    const { payload } = response;
     const { world } = this;
-    const station = stationNamed(world, payload.transitionId);
-    const running = this.#running.get(context.dispatchId);
+    const station = this.#stationOf(read);
+    const running = this.#running.get(read.dispatchId);
     if (!running) {
-      for (const request of sent) this.requests.read(request);
-      const inputs = this.#take(context.workIds ?? []);
+      for (const request of [...sent, ...(this.#emitted.get(read.dispatchId) ?? [])]) this.requests.read(request);
+      const inputs = this.#take(read, station);
       this.#spendMarker(station, inputs);
-      this.#route(response, station, inputs, verdictIn(response), 0);
+      this.#route(ended, station, inputs, verdict, 0);
       return;
     }
     const { dispatch } = running;
-    this.#running.delete(context.dispatchId);
+    this.#running.delete(read.dispatchId);
     world.endDispatch(running);
-    const rule = known(world.model.script.rules[dispatch.rule]);
-    const scripted = world.model.script.verdict(station, rule, dispatch.outcome);
-    const shown = verdictIn(response);
-    const isUnadmitted = payload.error?.startsWith(UNADMITTED) === true;
-    const verdict = {
-      ...shown,
-      isOverruled: isUnadmitted || (scripted.isOverruled === true && payload.error === scripted.error),
-    };
-    const emitted = this.#admitSent(response, dispatch, sent, shown.result === "accepted" || isUnadmitted);
+    const didEmit = verdict.result === "accepted" || isUnadmitted(payload.error);
+    const emitted = this.#admitSent(read, dispatch, sent, didEmit);
     if (verdict.failure?.family === "throttle") world.gates.pause(station, world.counters.nowMs);
     // Only writers that give markers and time Work back also write this field.
     if (verdict.failure && verdict.failure.family !== "terminal" && payload.failureDetail) {
       giveBack(world, dispatch, station, verdict);
     }
-    this.#route(response, station, dispatch.inputs, verdict, emitted);
+    this.#route(ended, station, dispatch.inputs, verdict, emitted);
   }
 
-  /** A dispatch that has outlasted what the scenario draws for it ends at once. */
-  hurryOverdue(): void {
+  redrawOverdue(): void {
     const { world } = this;
+    const { nowMs } = world.counters;
     for (const running of this.#running.values()) {
-      if ((running.dispatch.dueMs ?? Infinity) >= world.counters.nowMs) continue;
+      if ((running.dispatch.dueMs ?? Infinity) >= nowMs) continue;
       world.endDispatch(running);
       world.counters.completedDispatches -= 1;
-      world.beginDispatch({ ...running.dispatch, dueMs: world.counters.nowMs });
+      world.beginDispatch(stillRunning(world.model, running.dispatch, nowMs, 0));
     }
   }
 
-  /** Time Work comes last. */
-  #take(workIds: readonly string[]): Token[] {
-    need(workIds.length > 0, "name the inputs of a dispatch");
-    return workIds.map((workId) => {
-      const firing = this.world.directory.workWithId(workId) ? undefined : this.requests.firingOf(workId);
-      if (firing) this.world.gates.spendFiring(firing);
-      return firing?.token ?? waitingWork(this.world, workId).token;
+  #stationOf({ station }: ReadDispatch): Station {
+    return stationNamed(this.world, at(this.outline.stations, station).name);
+  }
+
+  /** In the order of the station's inputs, which is not hosted's. Time Work comes last. */
+  #take({ inputIds, dispatchId }: ReadDispatch, station: Station): Token[] {
+    const { world } = this;
+    const firing = station.schedule && inputIds.map((id) => this.requests.firingOf(id)).find(Boolean);
+    const isTime = (workId: string): boolean => station.schedule !== undefined && !world.directory.workWithId(workId);
+    const named = inputIds.filter((id) => !isTime(id)).map((id) => waitingWork(world, id).token);
+    const inputs = station.inputs.map(({ index, id }) => {
+      const position = named.findIndex(({ place }) => place === index);
+      need(position >= 0, `show Work in ${quote(id)} before ${quote(station.name)} takes it`);
+      return at(named.splice(position, 1), 0);
     });
+    if (station.schedule?.kind !== "time") return inputs;
+    if (firing) world.gates.spendFiring(firing);
+    const name = scheduledName(station.name, station.schedule);
+    return [...inputs, firing?.token ?? timeToken(world, name, inputIds.find(isTime) ?? `time-${dispatchId}`)];
   }
 
   /** Under other rules a station may have started without one. */
@@ -121,31 +133,29 @@ export class DispatchReader {
   }
 
   /** Gives how many Work were emitted. The templates are expanded only to use up their numbers. */
-  #admitSent({ context, payload }: Response, dispatch: Dispatch, sent: readonly Request[], didEmit: boolean): number {
+  #admitSent(read: ReadDispatch, dispatch: Dispatch, sent: readonly Request[], didEmit: boolean): number {
     const { world, requests } = this;
     const { authored, path } = known(world.model.script.rules[dispatch.rule]?.outcomes[dispatch.outcome]);
-    const dispatchId = known(context.dispatchId);
-    const isEmitted = (request: Request): boolean => request.payload.source === `worker-output:${dispatchId}`;
-    const emitter = { lead: known(dispatch.inputs[0]), dispatch: dispatch.number, station: payload.transitionId };
+    const emitter = { lead: known(dispatch.inputs[0]), dispatch: dispatch.number, station: this.#stationOf(read).name };
     const spawned = { origin: mix(dispatch.drawSeed, ORIGINS.spawn), emitter };
     if (authored.spawn && didEmit) expand(world, authored.spawn, dispatch, spawned.origin);
-    const emitted = sent.filter(isEmitted).flatMap((request) => requests.admit(request, spawned));
+    const emitted = (this.#emitted.get(read.dispatchId) ?? []).flatMap((request) => requests.admit(request, spawned));
 
     const origin = mix(dispatch.drawSeed, ORIGINS.submit);
     const batch = authored.submit && expand(world, authored.submit, dispatch, origin);
-    const others = sent.filter((request) => !isEmitted(request));
-    if (batch && others.length === 0) requests.noteRefusal(readHostedBatch(batch), [...path, "submit"]);
-    for (const request of others) batch ? requests.admit(request, { origin }) : requests.read(request);
+    if (batch && sent.length === 0) requests.noteRefusal(readHostedBatch(batch), [...path, "submit"]);
+    for (const request of sent) batch ? requests.admit(request, { origin }) : requests.read(request);
     return emitted.length;
   }
 
-  #offspring({ workId, name, tags }: FactoryEventWork, lead: Token, station: Station): Work {
+  #offspring(view: FactoryEventWork, lead: Token, station: Station): Work {
+    const { workId, name } = view;
     const made = offspringOf(this.world, lead, station);
     if (workId !== made.workId) this.world.facts.namedIds.set(workId, made.slot);
-    return { ...made, workId, name, tags };
+    return { ...made, workId, name, tags: authoredTags(view) };
   }
 
-  #route({ payload }: Response, station: Station, inputs: readonly Token[], verdict: Verdict, emitted: number): void {
+  #route(ended: Ended, station: Station, inputs: readonly Token[], verdict: Verdict, emitted: number): void {
     const { world } = this;
     const { board, counters, families } = world;
     const lead = known(inputs[0]);
@@ -153,15 +163,27 @@ export class DispatchReader {
       families.leaveMarker(lead.work.slot, station.index, emitted);
     }
     const history = historyAfter(world, station, inputs, verdict);
-    const outputs = (payload.outputWork ?? []).filter(({ workTypeName }) => workTypeName !== TIME_WORK_TYPE);
-    for (const [index, view] of outputs.entries()) {
-      const source = inputs.find(({ work }) => work.workId === view.workId);
-      const state = view.state?.name ?? routesFor(station, verdict)[index]?.place.state;
+    const { payload } = ended.response;
+    const outputs = ended.outputs.map(({ work }) => work);
+    for (const [
+      index,
+      {
+        work: { workId, name },
+        place,
+      },
+    ] of ended.outputs.entries()) {
+      const { workType, state } = at(this.outline.places, place);
+      const source = inputs.find(({ work }) => work.workId === workId);
+      const view = payload.outputWork?.find((one) => one.workId === workId) ?? {
+        workId,
+        name,
+        workTypeName: workType.name,
+      };
       const inherited = source || station.preservesInput ? (source ?? lead).runtimeTags : undefined;
       const token: Token = {
         work: source?.work ?? this.#offspring(view, lead, station),
         entry: counters.entries++,
-        place: placeNamed(world, view.workTypeName, state).index,
+        place: placeNamed(world, workType.name, state).index,
         requestId: view.requestId ?? lead.requestId,
         payload: view.payload,
         content: view.content,

@@ -4,8 +4,8 @@ import type { TrackedWork } from "../../board";
 import type { World } from "../../world";
 import { need } from "../checks";
 
-export function elapsedMsOf({ model }: World, time: string | undefined): number {
-  const elapsedMs = Date.parse(time ?? "") - model.script.startEpochMs;
+export function elapsedMsOf(startEpochMs: number, time: string | undefined): number {
+  const elapsedMs = Date.parse(time ?? "") - startEpochMs;
   need(Number.isInteger(elapsedMs), `have a time, not ${quote(time)}`);
   return elapsedMs;
 }

@@ -1,5 +1,14 @@
 import { at, known, mix, type Path, quote } from "../../../common";
-import { type FactoryEvent, type FactoryEventWork, type Firing, NO_PLACE, type Token } from "../../../events";
+import {
+  authoredTags,
+  type FactoryEvent,
+  type FactoryEventWork,
+  type Firing,
+  NO_PLACE,
+  SCHEDULE_TAG,
+  type Token,
+  traceOf,
+} from "../../../events";
 import {
   type BatchPlan,
   type ControllerSchedule,
@@ -22,8 +31,6 @@ import { elapsedMsOf, placeNamed, stationNamed } from "./names";
 
 type Request = FactoryEvent<"WORK_REQUEST">;
 
-const STATION_TAG = "agent_factory.cron.workstation";
-
 function relationsOf(
   { directory }: World,
   { payload: { works, relations = [] } }: Request,
@@ -45,7 +52,10 @@ function relationsOf(
 export class RequestReader {
   #initialCount = 0;
 
-  constructor(private readonly world: World) {}
+  constructor(
+    private readonly world: World,
+    private readonly startEpochMs: number,
+  ) {}
 
   /** Moves the clock. A source whose turn passed with no event brought nothing. */
   passTime(toMs: number): void {
@@ -61,7 +71,8 @@ export class RequestReader {
   /** One that no dispatch sent. */
   read(request: Request): void {
     const { world } = this;
-    const { works } = request.payload;
+    const { works = [] } = request.payload;
+    if (works.length === 0) return;
     if (works[0]?.workTypeName === TIME_WORK_TYPE) {
       for (const work of works) this.#fire(work);
       return;
@@ -83,9 +94,9 @@ export class RequestReader {
       place: placeNamed(world, work.workTypeName, work.state?.name),
       payload: work.payload,
       content: work.content,
-      tags: work.tags,
+      tags: authoredTags(work),
       workId: isCounted && work.workId === ids.of("work", world.counters.slots + index) ? undefined : work.workId,
-      traceId: work.traceId,
+      traceId: traceOf(work),
       parentLabel: scripted?.items[index]?.parentLabel,
     }));
     const batch = { isHosted: true, requestId: isCounted ? undefined : requestId, traceId: undefined, items };
@@ -135,7 +146,7 @@ export class RequestReader {
     const { world } = this;
     const source = this.#dueNow("timer");
     const timer = source?.timer;
-    if (!timer || request.payload.works[0]?.tags?.[STATION_TAG] !== world.station(source.index).name) return false;
+    if (!timer || request.payload.works[0]?.tags?.[SCHEDULE_TAG] !== world.station(source.index).name) return false;
     const count = source.count + 1;
     const [token] = this.admit(request, {
       origin: timerOrigin(known(world.board.workAt(timer.controller)).token, source),
@@ -148,9 +159,9 @@ export class RequestReader {
 
   #fire({ name, workId, tags = {} }: FactoryEventWork): void {
     const { world } = this;
-    const station = stationNamed(world, tags[STATION_TAG]).index;
-    const dueMs = elapsedMsOf(world, tags["agent_factory.time.due_at"]);
-    const expiresMs = elapsedMsOf(world, tags["agent_factory.time.expires_at"]);
+    const station = stationNamed(world, tags[SCHEDULE_TAG]).index;
+    const dueMs = elapsedMsOf(this.startEpochMs, tags["agent_factory.time.due_at"]);
+    const expiresMs = elapsedMsOf(this.startEpochMs, tags["agent_factory.time.expires_at"]);
     for (let due = this.#dueNow("arrival"); due; due = this.#dueNow("arrival")) this.#passArrival(due);
     world.gates.addFiring({ station, token: timeToken(world, name, workId), dueMs, expiresMs }, world.counters.nowMs);
     credit(world, 1);

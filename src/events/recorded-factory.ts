@@ -1,6 +1,6 @@
-import { type Issue, LATEST_TIME_MS, quote, spanText } from "../../common";
-import type { FactoryRecording } from "../../events";
-import { type FactoryDefinition, type FactoryWorkstation, REDACTED, stationKind } from "../../model";
+import { type Issue, LATEST_TIME_MS, quote, spanText } from "../common";
+import { type FactoryDefinition, type FactoryWorkstation, REDACTED, stationKind } from "../model";
+import type { FactoryRecording } from "./recording";
 
 /** A schedule that never fires is refused, but this interval ends after the last year that events can name. */
 const NEVER = spanText(LATEST_TIME_MS);

@@ -1,0 +1,116 @@
+import fc from "fast-check";
+import { from } from "rxjs";
+import { describe, expect, it } from "vitest";
+import bakery from "../../fixtures/bakery/factory.json";
+import bakeryScenario from "../../fixtures/bakery/scenario.v2.json";
+import { verify } from "../../src/entries/analysis";
+import { shuffledTies } from "../../src/entries/schedulers";
+import { optionsOf } from "../checkpoint/support";
+import { hostedOf, recordingOf } from "../fit/recordings";
+import { randomRun, seeded } from "../support/random-run";
+import { shop, shopScenario, withLatency } from "./shop";
+
+const recording = recordingOf({ factory: shop(2), scenario: shopScenario("a", 12) });
+const edited = (edit) => {
+  const factory = shop(2);
+  edit(factory);
+  return { factory };
+};
+
+function expectMatch(given, options?) {
+  const result = verify(given, options);
+  expect(result.differences).toEqual([]);
+  expect(result.matched).toBe(result.dispatches);
+  expect(result.emulatedMs).toBe(result.recordedMs);
+  return result;
+}
+
+describe("verify, on the emulator's own recordings", () => {
+  it("matches every dispatch of the sample run", () => {
+    const own = recordingOf({ factory: bakery, scenario: bakeryScenario });
+    expect(expectMatch(own).dispatches).toBe(own.events.filter(({ type }) => type === "DISPATCH_REQUEST").length);
+  });
+
+  it("matches every dispatch of random runs", () => {
+    fc.assert(
+      fc.property(randomRun, (run) => void expectMatch(recordingOf(optionsOf(run)))),
+      seeded(40),
+    );
+  });
+
+  it.each(["oldest-first", "shuffled-ties"])("matches under the policy %s", (policy) => {
+    expectMatch(recordingOf({ factory: shop(2), scenario: { ...shopScenario("a", 12), policy } }));
+  });
+
+  it("follows the host's pauses and changes of the Factory, and takes attempts for no dispatches", () => {
+    const reversed = { ...shop(3), workstations: shop(3).workstations.toReversed() };
+    const commands$ = from([
+      { type: "resize", pool: "crew", capacity: 4, atMs: 600_000 },
+      { type: "control", operation: "pause", atMs: 1_200_000 },
+      { type: "control", operation: "resume", atMs: 2_400_000 },
+      { type: "replace", factory: reversed, atMs: 3_000_000 },
+    ]);
+    const own = recordingOf({ factory: shop(2), scenario: { ...shopScenario("a", 20), attempts: true }, commands$ });
+    expect(own.events.filter(({ type }) => type === "FACTORY_CHANGE")).toHaveLength(2);
+    expect(expectMatch(own).dispatches).toBe(own.events.filter(({ type }) => type === "DISPATCH_REQUEST").length);
+  });
+
+  it("matches without the emulator field, wherever it is cut", () => {
+    for (const length of [5, 6, 20, 21, recording.events.length]) {
+      expectMatch({ ...recording, emulator: undefined, events: recording.events.slice(0, length) });
+    }
+  });
+
+  it.each([
+    [1, 1],
+    [4, -1],
+  ])("finds a capacity of %i in place of 2", (capacity, sign) => {
+    const { differences, matched, dispatches, emulatedMs, recordedMs } = verify(recording, { factory: shop(capacity) });
+    expect(differences[0]).toMatchObject({ atMs: 0, workstation: "build" });
+    expect(differences[0].cause).toBe(
+      `The pool "crew" has a capacity of ${capacity} in the Factory, but had 2 in the recording.`,
+    );
+    expect(matched).toBeLessThan(dispatches);
+    expect(Math.sign(emulatedMs - recordedMs)).toBe(sign);
+  });
+
+  it.each([
+    [
+      "route",
+      (f) => Object.assign(f.workstations[1].outputs[0], { state: "failed" }),
+      /routes the result "accepted" of "review"/,
+    ],
+    ["deadline", (f) => Object.assign(f.workstations[0], { limits: { maxExecutionTime: "1m" } }), /a deadline of 1m/],
+    ["workstation", (f) => f.workstations.pop(), /has no workstation "review"/],
+  ])("finds a changed %s", (_, edit, cause) => {
+    expect(verify(recording, edited(edit)).differences.map((one) => one.cause)).toContainEqual(
+      expect.stringMatching(cause),
+    );
+  });
+});
+
+describe("verify, on hosted's recordings", () => {
+  it("allows for latency, however much of it adds up", () => {
+    const late = withLatency(hostedOf(recording), 900);
+    expect(expectMatch(late).recordedMs).toBeGreaterThan(verify(recording).recordedMs + 10_000);
+    expect(verify(late, { factory: shop(3) }).differences[0].cause).toMatch(/capacity of 3/);
+  });
+
+  it("does not take a long wait for latency", () => {
+    expect(verify(withLatency(hostedOf(recording), 60_000)).matched).toBe(0);
+  });
+
+  it("allows for ties, but for no other order", () => {
+    const under = (policy) => hostedOf(recordingOf({ factory: shop(2), scenario: shopScenario("a", 12), policy }));
+    expectMatch(under(shuffledTies("b")));
+    expect(verify(under((work) => work.queuedElapsedMs)).differences[0].cause).toMatch(/to other Work first/);
+  });
+
+  it("sees that an older release did not count a worker's pools", () => {
+    const { factory } = edited((f) => {
+      f.resources.push({ name: "desk", capacity: 1 });
+      f.workers[0].resources = [{ name: "desk", capacity: 1 }];
+    });
+    expectMatch(hostedOf(recordingOf({ factory, scenario: { ...shopScenario("a", 6), workerResources: false } })));
+  });
+});
