@@ -1,5 +1,6 @@
 import { defineConfig, type Options } from "tsup";
 import { bundledLicences } from "./scripts/bundled-licences.mjs";
+import { cssAsText } from "./scripts/css-as-text.mjs";
 import { throughDoors } from "./scripts/through-doors.mjs";
 import { withEsModules } from "./scripts/with-es-modules.mjs";
 
@@ -9,6 +10,7 @@ const LIBRARY_ENTRIES = {
   operators: "src/entries/operators.ts",
   schedulers: "src/entries/schedulers.ts",
   state: "src/entries/state.ts",
+  react: "src/entries/react.ts",
   analysis: "src/entries/analysis.ts",
   testing: "src/entries/testing.ts",
   node: "src/entries/node.ts",
@@ -26,7 +28,7 @@ const library: Options = {
   entry: LIBRARY_ENTRIES,
   // `npm run typecheck` does the checking; doing it here too would double the build's time.
   dts: { compilerOptions: { noCheck: true } },
-  esbuildPlugins: [throughDoors, bundledLicences("dist/THIRD-PARTY-LICENSES.txt")],
+  esbuildPlugins: [throughDoors, cssAsText(), bundledLicences("dist/THIRD-PARTY-LICENSES.txt")],
 };
 
 /** Loading rxjs file by file takes longer than most runs, so the command carries its dependencies. */

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { build } from "esbuild";
 import { bundledLicences } from "./bundled-licences.mjs";
+import { cssAsText } from "./css-as-text.mjs";
 
 const PAGES = { dashboard: "src/dashboard/main.tsx", sweep: "src/dashboard/sweep/main.tsx" };
 
@@ -16,6 +17,6 @@ export function buildPages() {
     define: { "process.env.NODE_ENV": '"production"' },
     // Every page carries the full licence texts instead.
     legalComments: "none",
-    plugins: [bundledLicences("dist/pages/THIRD-PARTY-LICENSES.txt")],
+    plugins: [cssAsText({ isLeftOut: true }), bundledLicences("dist/pages/THIRD-PARTY-LICENSES.txt")],
   });
 }

@@ -1,27 +1,18 @@
-import "./dashboard.css";
-import { Subscribe } from "@react-rxjs/core";
 import type { ReactNode } from "react";
-import type { Playback } from "./model/playback";
-import { type Store, StoreContext } from "./model/store";
-import { Charts } from "./panels/charts";
-import { FactoryPanel } from "./panels/factory";
-import { Header } from "./panels/header";
-import { Contained } from "./panels/panel";
-import { SummaryPanel } from "./panels/summary";
-import { Timeline } from "./panels/timeline";
-import { Transport } from "./panels/transport";
-import { WorkList } from "./panels/work-list";
+import {
+  FactoryGraph,
+  FinishedChart,
+  PoolChart,
+  QueueChart,
+  Timeline,
+  useValue,
+  WorkList,
+  type WorkListProps,
+} from "../react";
+import { ErrorList } from "./panels/errors";
+import { useKeys } from "./panels/keys";
+import { Contained, revealPanel } from "./panels/panel";
 
-interface DashboardProps {
-  readonly store: Store;
-  readonly playback: Playback;
-  /** What a live run adds. */
-  readonly live?: { readonly badge: ReactNode; readonly controls: ReactNode };
-  /** Shown until the run is there. */
-  readonly fallback?: ReactNode;
-}
-
-const PARTS = { graph: FactoryPanel, charts: Charts, timeline: Timeline, "Work list": WorkList, summary: SummaryPanel };
 const KEYS = {
   Space: "play or pause",
   "← →": "step",
@@ -31,29 +22,42 @@ const KEYS = {
   Esc: "deselect",
 };
 
-export function Dashboard({ store, playback, live, fallback = null }: DashboardProps): ReactNode {
+/** The views that a report and the live page share. */
+export function Views({ player, stranded }: WorkListProps): ReactNode {
+  useKeys(player);
+  const hasPools = Boolean(useValue(player.factory$)?.resources?.length);
+  const parts = {
+    graph: <FactoryGraph player={player} onSelect={() => revealPanel("Work")} />,
+    charts: (
+      <div className="charts">
+        <QueueChart player={player} />
+        {hasPools && <PoolChart player={player} />}
+        <FinishedChart player={player} />
+      </div>
+    ),
+    timeline: <Timeline player={player} />,
+    "Work list": <WorkList player={player} stranded={stranded} />,
+    errors: <ErrorList player={player} />,
+  };
+  return Object.entries(parts).map(([name, part]) => (
+    <Contained key={name} name={name}>
+      {part}
+    </Contained>
+  ));
+}
+
+export function Dashboard({ children }: { children: ReactNode }): ReactNode {
   return (
-    <StoreContext value={store}>
-      <Subscribe fallback={fallback}>
-        <main className="page dashboard">
-          <Header badge={live?.badge} />
-          <Transport playback={playback} isLive={live !== undefined} />
-          {live?.controls}
-          {Object.entries(PARTS).map(([name, Part]) => (
-            <Contained key={name} name={name}>
-              <Part />
-            </Contained>
-          ))}
-          <footer className="row muted">
-            {Object.entries(KEYS).map(([key, action]) => (
-              <span key={key}>
-                <kbd>{key}</kbd> {action}
-              </span>
-            ))}
-          </footer>
-        </main>
-      </Subscribe>
-    </StoreContext>
+    <main className="page dashboard">
+      {children}
+      <footer className="row muted">
+        {Object.entries(KEYS).map(([key, action]) => (
+          <span key={key}>
+            <kbd>{key}</kbd> {action}
+          </span>
+        ))}
+      </footer>
+    </main>
   );
 }
 

@@ -1,130 +1,136 @@
-import { useStateObservable } from "@react-rxjs/core";
-import { type ReactNode, useState } from "react";
-import type { RunningDispatch } from "../..";
-import { useStore } from "../model/store";
-import { counted, durationText } from "../shared/format";
-import type { LiveServer } from "./server";
+import { type ReactNode, useRef, useState } from "react";
+import { durationText, messageOf, useValue, type ViewProps } from "../../react";
+import { SINGLE_PRESSES } from "./presses";
+import { tokenIn } from "./token";
 
-interface ServerProps {
-  readonly server: LiveServer;
+/** Runs a command that resolves with what to tell of it, and says whether it was accepted. */
+type Attempt = (command: () => Promise<string>) => Promise<boolean>;
+
+interface Reply {
+  readonly text: string;
+  readonly isRefusal: boolean;
+  /** It is shown for as long as this stays the same. */
+  readonly occasion: string;
 }
 
-const ADVANCES_MS = [60_000, 600_000, 3_600_000];
-const MAX_APPROVALS = 10;
+const SKIPS_MS = [60_000, 600_000, 3_600_000];
 
-function SubmitForm({ server }: ServerProps): ReactNode {
-  const { factory } = useStateObservable(useStore().run$).history;
-  const [name, setName] = useState("");
-  const [isSending, setSending] = useState(false);
+/** A player only looks at a server's past, so moving its clock on is the page's own request. */
+async function skip(durationMs: number): Promise<string> {
+  const token = tokenIn(location.hash);
+  const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
+  const body = JSON.stringify({ durationMs });
+  const response = await fetch("emulator/advance", { method: "POST", headers, body }).catch(() => {
+    throw new Error("The server cannot be reached.");
+  });
+  if (response.ok) return `Skipped ${durationText(durationMs)}.`;
+  throw new Error((await response.json().catch(() => ({}))).message ?? `The server answered ${response.status}.`);
+}
+
+function SubmitForm({ player, attempt }: ViewProps & { attempt: Attempt }): ReactNode {
+  const factory = useValue(player.factory$);
+  const { cannot } = useValue(player.source$);
+  const isSending = useRef(false);
 
   async function submit(form: HTMLFormElement): Promise<void> {
-    const filledIn = Object.fromEntries([...new FormData(form)].filter(([, value]) => value !== ""));
-    setSending(true);
-    if (await server.send<{ name: string }>("/work", filledIn, (work) => `Submitted ${work.name}.`)) setName("");
-    setSending(false);
+    const fields = new FormData(form);
+    const [workType = "", typedName, payload] = ["workType", "name", "payload"].map((key) => `${fields.get(key)}`);
+    const name = typedName?.trim() || `${workType}-${player.history$.getValue().works.size + 1}`;
+    isSending.current = true;
+    const isAccepted = await attempt(async () => {
+      await player.submit({ name, workType, ...(payload && { payload }) });
+      return `Submitted ${name}.`;
+    });
+    isSending.current = false;
+    // What was typed while it was on its way is for the next Work.
+    for (const input of form.querySelectorAll("input")) {
+      if (isAccepted && input.value === fields.get(input.name)) input.value = "";
+    }
   }
 
   return (
     <form
       className="row submit"
       aria-label="Submit Work"
+      {...SINGLE_PRESSES}
       onSubmit={(event) => {
         event.preventDefault();
-        if (!isSending) void submit(event.currentTarget);
+        if (!isSending.current) void submit(event.currentTarget);
       }}
     >
-      <select name="workTypeName" aria-label="Work type">
-        {factory?.workTypes?.map((type) => (
-          <option key={type.name} value={type.name}>
-            {type.name}
+      <select name="workType" aria-label="Work type">
+        {factory?.workTypes?.map(({ name }) => (
+          <option key={name} value={name}>
+            {name}
           </option>
         ))}
       </select>
-      <input
-        name="name"
-        aria-label="Name"
-        placeholder="Name (optional)"
-        autoComplete="off"
-        value={name}
-        onChange={({ target }) => setName(target.value)}
-      />
+      <input name="name" aria-label="Name" placeholder="Name (optional)" autoComplete="off" />
       <input name="payload" aria-label="Payload" placeholder="Payload (optional)" autoComplete="off" />
-      <button type="submit" className="primary">
+      <button type="submit" className="primary" disabled={cannot.submit !== undefined} title={cannot.submit}>
         Submit
       </button>
     </form>
   );
 }
 
-/** A reset throws the run away, so it takes two presses. */
-function ResetButton({ server }: ServerProps): ReactNode {
-  const [isArmed, setArmed] = useState(false);
-  const press = (): void => {
-    if (isArmed) void server.send("/emulator/reset", {}, () => "The run was reset.");
-    setArmed(!isArmed);
+/** Nothing here changes its size or place, so a second press meets what the first one did. */
+export function Controls({ player, hasEnded }: ViewProps & { hasEnded: boolean }): ReactNode {
+  const { connection, cannot } = useValue(player.source$);
+  const { generation } = useValue(player.status$);
+  const [reply, setReply] = useState<Reply>();
+  const [armedIn, setArmedIn] = useState<number>();
+  const resetButton = useRef<HTMLButtonElement>(null);
+  const occasion = (): string => `${player.status$.getValue().generation} ${player.source$.getValue().connection}`;
+
+  const attempt: Attempt = async (command) => {
+    setReply(undefined);
+    setArmedIn(undefined);
+    const answer = await command().then(
+      (text) => ({ text, isRefusal: false }),
+      (error) => ({ text: messageOf(error), isRefusal: true }),
+    );
+    setReply({ ...answer, occasion: occasion() });
+    return !answer.isRefusal;
   };
-  return (
-    <button type="button" className={isArmed ? "bad" : undefined} onClick={press} onBlur={() => setArmed(false)}>
-      {isArmed ? "Discard this run?" : "Reset"}
-    </button>
-  );
-}
 
-function Approval({ server, dispatch }: ServerProps & { dispatch: RunningDispatch }): ReactNode {
-  const { works } = useStateObservable(useStore().run$).history;
-  const [feedback, setFeedback] = useState("");
-  const { approvalId = "", workstation, workIds } = dispatch;
-  const names = workIds.map((workId) => works.get(workId)?.work.name ?? workId).join(" + ");
-  const decide = (result: string): Promise<boolean> =>
-    server.send(`/emulator/approvals/${encodeURIComponent(approvalId)}`, { result, ...(feedback && { feedback }) });
-  return (
-    <fieldset className="row approval" aria-label={`Approval of ${names}`}>
-      <span>
-        <b>{names}</b> waits for you at {workstation}
-      </span>
-      <input
-        className="push"
-        size={10}
-        aria-label="Feedback"
-        placeholder="Feedback (optional)"
-        value={feedback}
-        onChange={({ target }) => setFeedback(target.value)}
-      />
-      <button type="button" className="good" onClick={() => decide("accepted")}>
-        Approve
-      </button>
-      <button type="button" className="bad" onClick={() => decide("rejected")}>
-        Reject
-      </button>
-    </fieldset>
-  );
-}
+  function answer(isDiscarded: boolean): void {
+    resetButton.current?.focus();
+    setArmedIn(undefined);
+    if (isDiscarded) void attempt(() => player.reset().then(() => "The run was reset."));
+  }
 
-export function Controls({ server }: ServerProps): ReactNode {
-  const { approvals, generation } = useStateObservable(server.status$);
-  const reply = useStateObservable(server.reply$);
+  const current = reply?.occasion === `${generation} ${connection}` ? reply : undefined;
   return (
-    <section className="card" aria-label="Controls">
+    <section className="card commands" aria-label="Controls">
       <div className="row">
-        <SubmitForm server={server} />
-        <p role="status" className={reply?.isRefusal ? "notice bad" : "muted"}>
-          {reply?.text}
-        </p>
+        <SubmitForm player={player} attempt={attempt} />
         <div className="row push">
-          {ADVANCES_MS.map((durationMs) => (
-            <button key={durationMs} type="button" onClick={() => server.send("/emulator/advance", { durationMs })}>
+          {SKIPS_MS.map((durationMs) => (
+            <button key={durationMs} type="button" disabled={hasEnded} onClick={() => attempt(() => skip(durationMs))}>
               Skip {durationText(durationMs)}
             </button>
           ))}
-          <ResetButton server={server} />
+          <button type="button" ref={resetButton} aria-expanded={armedIn === generation} onClick={() => setArmedIn(generation)}>
+            Reset
+          </button>
         </div>
       </div>
-      {approvals.slice(0, MAX_APPROVALS).map((dispatch) => (
-        <Approval key={`${generation} ${dispatch.dispatchId}`} server={server} dispatch={dispatch} />
-      ))}
-      {approvals.length > MAX_APPROVALS && (
-        <p className="muted">And {counted(approvals.length - MAX_APPROVALS, "more approval")} after these.</p>
-      )}
+      <div className="row reply" {...SINGLE_PRESSES}>
+        {armedIn === generation && (
+          <>
+            <button type="button" onClick={() => answer(false)}>
+              Keep it
+            </button>
+            <button type="button" className="bad" onClick={() => answer(true)}>
+              Discard this run?
+            </button>
+          </>
+        )}
+        <p role="status" className={current?.isRefusal ? "refusal" : "muted"}>
+          {armedIn !== generation && (current?.text ?? (connection === "open" && cannot.submit))}
+        </p>
+      </div>
     </section>
   );
 }

@@ -1,17 +1,61 @@
-import { useStateObservable } from "@react-rxjs/core";
 import { type ReactNode, useEffect } from "react";
-import type { Summary } from "../../entries/analysis";
-import { useStore } from "../model/store";
-import { costText, durationText, numberText } from "../shared/format";
+import { costText, durationText, numberText } from "../../react";
 import { revealPanel } from "./panel";
+import type { Totals } from "./totals";
 
-const ENDINGS: Readonly<Record<Summary["status"], readonly [text: string, tone: string]>> = {
-  finished: ["finished", "good"],
-  stuck: ["stuck", "bad"],
-  horizon: ["still going at its horizon", "busy"],
-  limit: ["stopped by a limit", "bad"],
-};
+export type Badge = readonly [text: string, tone: string];
+
+interface MastheadProps {
+  readonly title: string;
+  readonly origin: string;
+  readonly badge: Badge | undefined;
+  /** It keeps its height, whatever the badge says. */
+  readonly isSteady?: boolean;
+}
+
+const ENDINGS = new Map<string | undefined, Badge>([
+  ["finished", ["finished", "good"]],
+  ["stuck", ["stuck", "bad"]],
+  ["horizon", ["reached its horizon", "busy"]],
+  ["limit", ["stopped by a limit", "bad"]],
+  ["error", ["stopped by an error", "bad"]],
+]);
 const PANELS = ["Factory", "Queues", "Timeline", "Work", "Summary"];
+
+/** How a run ended, if it has. It is green only if nothing is wrong. */
+export function endingOf(
+  { status, expect = [], work, unroutable = [], refused = [] }: Omit<Partial<Totals>, "status"> & { status?: string },
+  prefix = "",
+): Badge | undefined {
+  const [text, tone] = ENDINGS.get(status) ?? [];
+  if (!text || !tone) return undefined;
+  if (expect.some(({ met }) => !met)) return [`${text}, not as expected`, "bad"];
+  if (tone !== "bad" && work?.stranded) return [`${text}, with stranded Work`, "bad"];
+  if (tone !== "bad" && unroutable.length + refused.length > 0) return [`${text}, with Work lost`, "bad"];
+  return [prefix + text, tone];
+}
+
+export function Masthead({ title, origin, badge, isSteady }: MastheadProps): ReactNode {
+  useEffect(() => {
+    document.title = `${title} · factory-emulator`;
+  }, [title]);
+  return (
+    <header className="masthead">
+      <div className={isSteady ? "row steady" : "row"}>
+        <h1>{title}</h1>
+        <span aria-live="polite">{badge && <span className={`badge ending ${badge[1]}`}>{badge[0]}</span>}</span>
+        <span className="origin muted">{origin}</span>
+      </div>
+      <nav className="row" aria-label="Sections">
+        {PANELS.map((panel) => (
+          <button key={panel} type="button" className="fe-link" onClick={() => revealPanel(panel)}>
+            {panel}
+          </button>
+        ))}
+      </nav>
+    </header>
+  );
+}
 
 function Tile({ name, tone, children }: { name: string; tone?: string | false; children: string }): ReactNode {
   return (
@@ -23,29 +67,10 @@ function Tile({ name, tone, children }: { name: string; tone?: string | false; c
 }
 
 /** The whole run at a glance, wherever the scrubber is. */
-export function Header({ badge }: { badge?: ReactNode }): ReactNode {
-  const { title, origin, totals, notices } = useStateObservable(useStore().run$);
+export function Tiles({ totals }: { totals: Totals }): ReactNode {
   const { terminal, failed, unfinished, parked = 0, stranded = 0 } = totals.work;
   const unroutable = totals.unroutable?.length ?? 0;
-  const [ending, tone] = Object.entries(ENDINGS).find(([status]) => status === totals.status)?.[1] ?? [];
-  useEffect(() => {
-    document.title = `${title} · factory-emulator`;
-  }, [title]);
   return (
-    <header className="masthead">
-      <div className="row">
-        <h1>{title}</h1>
-        {ending && <span className={`badge ${tone}`}>{ending}</span>}
-        {badge}
-        <span className="muted">{origin}</span>
-        <nav className="row push" aria-label="Sections">
-          {PANELS.map((panel) => (
-            <button key={panel} type="button" className="link" onClick={() => revealPanel(panel)}>
-              {panel}
-            </button>
-          ))}
-        </nav>
-      </div>
       <dl className="tiles">
         <Tile name="Time">{durationText(totals.virtualElapsedMs)}</Tile>
         <Tile name="Done" tone={terminal > 0 && "good"}>
@@ -69,11 +94,13 @@ export function Header({ badge }: { badge?: ReactNode }): ReactNode {
         <Tile name="Events">{numberText(totals.events)}</Tile>
         {totals.cost !== 0 && <Tile name="Cost">{costText(totals.cost)}</Tile>}
       </dl>
-      {[...new Set(notices)].map((notice) => (
-        <p key={notice} className="notice warn" role="note">
-          {notice}
-        </p>
-      ))}
-    </header>
   );
+}
+
+export function Notices({ notices }: { notices: readonly string[] }): ReactNode {
+  return [...new Set(notices)].map((notice) => (
+    <p key={notice} className="notice warn" role="note">
+      {notice}
+    </p>
+  ));
 }

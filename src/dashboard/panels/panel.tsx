@@ -1,16 +1,7 @@
 import { Component, type ReactNode } from "react";
-
-interface PanelProps {
-  readonly title: string;
-  /** Beside the title. */
-  readonly aside?: ReactNode;
-  readonly controls?: ReactNode;
-  readonly children: ReactNode;
-}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
+import { flushSync } from "react-dom";
+import type { Player } from "../../entries/state";
+import { messageOf, select } from "../../react";
 
 /** A recording may hold anything. What one part cannot show must not blank the others. */
 export class Contained extends Component<{ name: string; children: ReactNode }, { failure?: string }> {
@@ -37,15 +28,8 @@ export function revealPanel(title: string): void {
   panel?.scrollIntoView();
 }
 
-export function Panel({ title, aside, controls, children }: PanelProps): ReactNode {
-  return (
-    <section className="card" aria-label={title} tabIndex={-1}>
-      <div className="row">
-        <h2>{title}</h2>
-        {aside && <div className="row muted">{aside}</div>}
-        {controls && <div className="row push">{controls}</div>}
-      </div>
-      {children}
-    </section>
-  );
+/** Opens a Work's history, and goes there. */
+export function followWork(player: Player, workId: string): void {
+  flushSync(() => select(player, { workId }));
+  revealPanel("History");
 }

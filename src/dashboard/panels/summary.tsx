@@ -1,12 +1,6 @@
-import { useStateObservable } from "@react-rxjs/core";
-import { type ReactNode, useMemo } from "react";
-import type { BlockedWork } from "../..";
-import type { Summary } from "../../entries/analysis";
-import { entryOf, placeName } from "../model/history";
-import { reasonText, type Totals } from "../model/run";
-import { useStore } from "../model/store";
-import { counted, durationText, numberText, percentText } from "../shared/format";
-import { Panel } from "./panel";
+import type { ReactNode } from "react";
+import { durationText, numberText, percentText, View } from "../../react";
+import type { Totals } from "./totals";
 
 interface TableProps<Row> {
   readonly title: string;
@@ -15,16 +9,12 @@ interface TableProps<Row> {
   readonly columns: Readonly<Record<string, (row: Row) => ReactNode>>;
 }
 
-type Expectation = NonNullable<Summary["expect"]>[number];
-
-const MAX_GROUPS = 12;
-const MAX_NAMES = 3;
-
 function Table<Row>({ title, rows, columns }: TableProps<Row>): ReactNode {
   const [[heading, nameOf] = ["", String], ...figures] = Object.entries(columns);
   if (rows.length === 0) return null;
   return (
-    <div className="scrolls">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, which the keyboard must be able to do
+    <div className="scrolls" tabIndex={0}>
       <table aria-label={title}>
         <thead>
           <tr>
@@ -55,43 +45,6 @@ function Table<Row>({ title, rows, columns }: TableProps<Row>): ReactNode {
 
 function count(value: number): ReactNode {
   return value === 0 ? <span className="muted">0</span> : numberText(value);
-}
-
-function expectedText({ expected }: Expectation): string {
-  if (typeof expected !== "object") return String(expected);
-  return expected.max === undefined ? `at least ${expected.min ?? 0}` : `${expected.min ?? 0} to ${expected.max}`;
-}
-
-function verdict({ met }: Expectation): ReactNode {
-  return <span className={met ? "badge good" : "badge bad"}>{met ? "met" : "not met"}</span>;
-}
-
-function Waiting({ blocked }: { blocked: readonly BlockedWork[] }): ReactNode {
-  const groups = useMemo(() => {
-    const byCause = new Map<string, BlockedWork[]>();
-    for (const work of blocked) entryOf(byCause, `${placeName(work)}: ${reasonText(work)}`, () => []).push(work);
-    return [...byCause].sort(([, a], [, b]) => b.length - a.length);
-  }, [blocked]);
-  if (groups.length === 0) return null;
-  return (
-    <div className="findings">
-      <h3>Waiting at the end</h3>
-      {groups.slice(0, MAX_GROUPS).map(([cause, works]) => (
-        <p key={cause}>
-          <b>
-            {numberText(works.length)} in {cause}
-          </b>{" "}
-          (
-          {works
-            .slice(0, MAX_NAMES)
-            .map(({ name }) => name)
-            .join(", ")}
-          {works.length > MAX_NAMES && ", …"})<span className="muted">{works[0]?.detail}</span>
-        </p>
-      ))}
-      {groups.length > MAX_GROUPS && <p>And {counted(groups.length - MAX_GROUPS, "smaller group")}.</p>}
-    </div>
-  );
 }
 
 function Tables({ totals }: { totals: Totals }): ReactNode {
@@ -136,28 +89,16 @@ function Tables({ totals }: { totals: Totals }): ReactNode {
             Utilization: ({ utilization }) => percentText(utilization),
           }}
         />
-        <Table
-          title="Expectations"
-          rows={totals.expect ?? []}
-          columns={{
-            Expectation: ({ subject }) => subject,
-            Expected: expectedText,
-            Actual: ({ actual }) => String(actual),
-            Result: verdict,
-          }}
-        />
       </div>
     </>
   );
 }
 
-export function SummaryPanel(): ReactNode {
-  const { totals } = useStateObservable(useStore().run$);
-  const { blocked = [], assumptions = [] } = totals;
+export function SummaryPanel({ totals }: { totals: Totals }): ReactNode {
+  const { assumptions = [] } = totals;
   return (
-    <Panel title="Summary" aside="The whole run, wherever the scrubber is">
+    <View title="Summary" aside="The whole run, wherever the scrubber is">
       <Tables totals={totals} />
-      <Waiting blocked={blocked} />
       {assumptions.length > 0 && (
         <div className="findings">
           <h3>Assumed</h3>
@@ -168,6 +109,6 @@ export function SummaryPanel(): ReactNode {
           ))}
         </div>
       )}
-    </Panel>
+    </View>
   );
 }

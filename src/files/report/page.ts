@@ -52,7 +52,7 @@ function buildPage({ bundle, title, data }: PageOptions, connectsTo: string): Pa
 <title>${escapedText(title)}</title>
 <style>${styles}</style>
 </head>
-<body>
+<body class="fe-view">
 <div id="root"><noscript>This page needs JavaScript.</noscript></div>
 <script id="data" type="application/json">${JSON.stringify(data).replaceAll("<", "\\u003c")}</script>
 <script>${script}</script>

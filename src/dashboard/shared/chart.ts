@@ -1,0 +1,1 @@
+export { type Axis, Chart, type ChartSeries } from "../../react";

@@ -1,0 +1,14 @@
+export { Chart, type ChartSeries } from "./chart/chart";
+export { groupsOf } from "./common/groups";
+export { FinishedChart, PoolChart, QueueChart } from "./chart/run-charts";
+export { ErrorText } from "./common/error-text";
+export * from "./common/format";
+export { useCalmValue, useValue } from "./common/hooks";
+export { hasWords, select, useSelection, wordsOf } from "./common/selection";
+export { View, type ViewProps } from "./common/view";
+export { PlayerControls } from "./controls/player-controls";
+export { seek, speedsWith, transportOf } from "./controls/transport";
+export { FactoryGraph, type FactoryGraphProps } from "./graph/factory-graph";
+export { Timeline } from "./timeline/timeline";
+export { nameIn } from "./work/rows";
+export { WorkList, type WorkListProps } from "./work/work-list";
