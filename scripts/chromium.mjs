@@ -3,13 +3,13 @@ import { delimiter, join } from "node:path";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
-function findChromium({ CHROMIUM_PATH, PATH = "" }) {
-  if (CHROMIUM_PATH) return CHROMIUM_PATH;
-  return NAMES.flatMap((name) => PATH.split(delimiter).map((folder) => join(folder, name))).find(existsSync);
+export function findProgram(names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }
 
 /** `CHROMIUM_PATH`, else the first Chromium or Chrome on the PATH. */
-export const chromiumPath = findChromium(process.env);
+export const chromiumPath = process.env.CHROMIUM_PATH || findProgram(NAMES);
 
 export const NO_CHROMIUM = "No Chromium was found on the PATH or in CHROMIUM_PATH";
 

@@ -5,6 +5,7 @@ import { join, posix, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { checkBrowserBundle } from "./verify/browser.mjs";
 import { commitWorkingTree, exerciseConsumer, installConsumer } from "./verify/consumer.mjs";
+import { checkExampleApp } from "./verify/example-app.mjs";
 import { checkNodes, nodeVersions } from "./verify/nodes.mjs";
 import { codeSubpaths, packedFileProblems } from "./verify/packed-files.mjs";
 import { failIfAny, run } from "./verify/run.mjs";
@@ -13,7 +14,8 @@ import { testKitProblems } from "./verify/test-kit.mjs";
 const root = resolve(fileURLToPath(new URL("..", import.meta.url)));
 const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
 const subpaths = codeSubpaths(manifest);
-const specifiers = subpaths.map((subpath) => posix.join(manifest.name, subpath));
+// These consumers have no React, so each entry that they load shows that it needs none. The example app has the views.
+const specifiers = subpaths.filter((path) => path !== "./react").map((path) => posix.join(manifest.name, path));
 const scratch = mkdtempSync(join(tmpdir(), "factory-emulator-verify-"));
 
 /** Several checks share the slow steps. A step that failed fails each of them, without running again. */
@@ -64,6 +66,8 @@ const CHECKS = new Map(
         specifiers.filter((specifier) => !specifier.endsWith("/node")),
       ),
     "test-kit": async () => failIfAny(testKitProblems(await tarballConsumer(), specifiers)),
+    example: async () =>
+      checkExampleApp(join(root, "examples/live-view"), join(scratch, "live-view"), (await pack()).tarball),
     git: () => exerciseConsumer(install("from-git", commitWorkingTree(root, join(scratch, "repository"))), specifiers),
   }),
 );

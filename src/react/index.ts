@@ -1,8 +1,8 @@
 export { Chart, type ChartSeries } from "./chart/chart";
-export { groupsOf } from "./common/groups";
 export { FinishedChart, PoolChart, QueueChart } from "./chart/run-charts";
 export { ErrorText } from "./common/error-text";
 export * from "./common/format";
+export { groupsOf } from "./common/groups";
 export { useCalmValue, useValue } from "./common/hooks";
 export { hasWords, select, useSelection, wordsOf } from "./common/selection";
 export { View, type ViewProps } from "./common/view";

@@ -57,7 +57,12 @@ function Approval({ player, request, isOpen }: ViewProps & { request: Request; i
       <div className="row decision">
         {verdict || (
           <>
-            <input aria-label="Feedback" placeholder="Feedback (optional)" value={feedback} onChange={({ target }) => setFeedback(target.value)} />
+            <input
+              aria-label="Feedback"
+              placeholder="Feedback (optional)"
+              value={feedback}
+              onChange={({ target }) => setFeedback(target.value)}
+            />
             <button type="button" className="good" onClick={() => decide("accepted")}>
               Approve
             </button>
@@ -111,7 +116,9 @@ export function Approvals({ player }: ViewProps): ReactNode {
     >
       <View
         title="Approvals"
-        aside={<span role="status">{open.length > 0 ? `${counted(open.length, "request")} waiting` : "None waits"}</span>}
+        aside={
+          <span role="status">{open.length > 0 ? `${counted(open.length, "request")} waiting` : "None waits"}</span>
+        }
         controls={
           <button type="button" className={rows.length > open.length ? undefined : "fe-unseen"} onClick={clear}>
             Clear
@@ -120,7 +127,12 @@ export function Approvals({ player }: ViewProps): ReactNode {
       >
         <div className="approvals" tabIndex={-1} ref={list}>
           {rows.slice(0, shown).map((request) => (
-            <Approval key={request.approvalId} player={player} request={request} isOpen={openIds.has(request.approvalId)} />
+            <Approval
+              key={request.approvalId}
+              player={player}
+              request={request}
+              isOpen={openIds.has(request.approvalId)}
+            />
           ))}
           {rows.length > shown && (
             <button type="button" className="fe-more" onClick={() => setShown(shown + PAGE_ROWS)}>

@@ -111,7 +111,12 @@ export function Controls({ player, hasEnded }: ViewProps & { hasEnded: boolean }
               Skip {durationText(durationMs)}
             </button>
           ))}
-          <button type="button" ref={resetButton} aria-expanded={armedIn === generation} onClick={() => setArmedIn(generation)}>
+          <button
+            type="button"
+            ref={resetButton}
+            aria-expanded={armedIn === generation}
+            onClick={() => setArmedIn(generation)}
+          >
             Reset
           </button>
         </div>

@@ -66,7 +66,12 @@ function Live({ player }: ViewProps): ReactNode {
   // What may be pressed comes first, so that nothing which grows can move it.
   return (
     <Dashboard>
-      <Masthead title={factory.name} origin={location.host} badge={trouble ? ["no connection", "bad"] : (ending ?? going)} isSteady />
+      <Masthead
+        title={factory.name}
+        origin={location.host}
+        badge={trouble ? ["no connection", "bad"] : (ending ?? going)}
+        isSteady
+      />
       <Controls player={player} hasEnded={ending !== undefined} />
       <div className="sticky">
         <PlayerControls player={player} />
@@ -88,7 +93,8 @@ function Latest({ player$ }: { player$: BehaviorSubject<Player> }): ReactNode {
 
 /** The dashboard of the server that the page came from. Another token in the address connects anew. */
 export function livePage(): ReactNode {
-  const connect = (): Player => createPlayer({ url: new URL(".", location.href), token: tokenIn(location.hash), tickMs: TICK_MS });
+  const connect = (): Player =>
+    createPlayer({ url: new URL(".", location.href), token: tokenIn(location.hash), tickMs: TICK_MS });
   const player$ = new BehaviorSubject(connect());
   addEventListener("hashchange", () => {
     player$.value.dispose();

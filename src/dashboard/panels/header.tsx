@@ -71,29 +71,29 @@ export function Tiles({ totals }: { totals: Totals }): ReactNode {
   const { terminal, failed, unfinished, parked = 0, stranded = 0 } = totals.work;
   const unroutable = totals.unroutable?.length ?? 0;
   return (
-      <dl className="tiles">
-        <Tile name="Time">{durationText(totals.virtualElapsedMs)}</Tile>
-        <Tile name="Done" tone={terminal > 0 && "good"}>
-          {numberText(terminal)}
-        </Tile>
-        <Tile name="Failed" tone={failed > 0 && "bad"}>
-          {numberText(failed)}
-        </Tile>
-        <Tile name="Unfinished" tone={unfinished > 0 && "warn"}>
-          {numberText(unfinished)}
-        </Tile>
-        {parked > 0 && <Tile name="Parked">{numberText(parked)}</Tile>}
-        {Object.entries({ Stranded: stranded, Unroutable: unroutable })
-          .filter(([, count]) => count > 0)
-          .map(([name, count]) => (
-            <Tile key={name} name={name} tone="bad">
-              {numberText(count)}
-            </Tile>
-          ))}
-        <Tile name="Dispatches">{numberText(totals.dispatches)}</Tile>
-        <Tile name="Events">{numberText(totals.events)}</Tile>
-        {totals.cost !== 0 && <Tile name="Cost">{costText(totals.cost)}</Tile>}
-      </dl>
+    <dl className="tiles">
+      <Tile name="Time">{durationText(totals.virtualElapsedMs)}</Tile>
+      <Tile name="Done" tone={terminal > 0 && "good"}>
+        {numberText(terminal)}
+      </Tile>
+      <Tile name="Failed" tone={failed > 0 && "bad"}>
+        {numberText(failed)}
+      </Tile>
+      <Tile name="Unfinished" tone={unfinished > 0 && "warn"}>
+        {numberText(unfinished)}
+      </Tile>
+      {parked > 0 && <Tile name="Parked">{numberText(parked)}</Tile>}
+      {Object.entries({ Stranded: stranded, Unroutable: unroutable })
+        .filter(([, count]) => count > 0)
+        .map(([name, count]) => (
+          <Tile key={name} name={name} tone="bad">
+            {numberText(count)}
+          </Tile>
+        ))}
+      <Tile name="Dispatches">{numberText(totals.dispatches)}</Tile>
+      <Tile name="Events">{numberText(totals.events)}</Tile>
+      {totals.cost !== 0 && <Tile name="Cost">{costText(totals.cost)}</Tile>}
+    </dl>
   );
 }
 

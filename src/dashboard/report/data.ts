@@ -23,15 +23,12 @@ export interface ReportHeader {
   readonly factory?: FactoryDefinition;
   /** Given only if running the Factory under it gives these very events. */
   readonly scenario?: ScenarioV2;
-  /** A sensitive argument acts on the run. The page does not have it, and so cannot run the Factory again. */
-  readonly needsSecrets: boolean;
   readonly totals: Totals;
   readonly notices: readonly string[];
   readonly explanation: readonly Section[];
   readonly stranded: readonly string[];
   /** False if the later events were left out. */
   readonly isWhole: boolean;
-  readonly hasAllReasons: boolean;
 }
 
 export function unpack<Value>(packed: string): Promise<Value> {
@@ -53,7 +50,8 @@ export async function readRecording(
     for (const event of (await unpack<FactoryEvent[][]>(chunk)).flat()) events.push(event);
     onProgress((index + 1) / chunks.length);
   }
-  const { status, blocked = [], unroutable = [] } = totals;
-  const emulator = isWhole && status && scenario ? { scenario, status, blocked, unroutable } : undefined;
-  return { title, events, ...(factory && { factory }), ...(emulator && { emulator }) };
+  const { status, blocked, unroutable } = totals;
+  // The player makes do with what is known of these.
+  const emulator = { scenario, ...(isWhole && { status, blocked, unroutable }) } as FactoryRecording["emulator"];
+  return { title, factory, events, emulator };
 }

@@ -1,1 +1,12 @@
-export { COUNT_AXIS, clockText, costText, counted, DURATION_AXIS, durationText, NUMBER_AXIS, numberText, percentText, SHARE_AXIS } from "../../react";
+export {
+  COUNT_AXIS,
+  clockText,
+  costText,
+  counted,
+  DURATION_AXIS,
+  durationText,
+  NUMBER_AXIS,
+  numberText,
+  percentText,
+  SHARE_AXIS,
+} from "../../react";

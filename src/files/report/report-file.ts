@@ -3,14 +3,14 @@ import type { Metrics } from "../../../operators";
 import type { Summary } from "../../analysis";
 import { countText } from "../../common";
 import type { FactoryEvent, FactoryRecording } from "../../events";
-import { actingSecrets, type FactoryDefinition, redactFactory, redactScenario, type Scenario } from "../../model";
+import { type FactoryDefinition, redactFactory, redactScenario, type Scenario } from "../../model";
 import { Output, type OutputTarget } from "../output";
 import type { Section } from "./explanation";
 import { pageHtml } from "./page";
 
 type Ending = Omit<NonNullable<FactoryRecording["emulator"]>, "scenario">;
 
-/** All that the dashboard shows beyond the events. src/dashboard/report/read-report.ts reads it. */
+/** All that the dashboard shows beyond the events. src/dashboard/report/data.ts reads it. */
 export interface ReportHeader {
   readonly title: string;
   /** Where the run comes from, in a few words. */
@@ -76,11 +76,9 @@ export class ReportFile {
       ...header,
       factory: redactFactory(factory),
       scenario: redactScenario(scenario, factory),
-      needsSecrets: factory !== undefined && actingSecrets(factory).length > 0,
       totals: { ...totals, blocked: totals.blocked?.slice(0, this.limits.reasons) },
       notices: [...omissions, ...header.notices],
       isWhole: this.#isWhole,
-      hasAllReasons: (totals.blocked?.length ?? 0) <= this.limits.reasons,
     };
     const data = { mode: "report", header: packed(JSON.stringify(shown)), chunks: this.#chunks };
     await this.#output.write(pageHtml({ bundle: "dashboard", title, data }));

@@ -18,7 +18,10 @@ interface ChartProps extends PlotShape {
 
 /** The x whose values the legend gives, and those values. A step holds until the next, however near that is. */
 function readoutOf({ x, series, isStepped }: ChartProps, near: number): { at: number; values: (number | null)[] } {
-  const before = Math.max(0, x.findLastIndex((one) => one <= near));
+  const before = Math.max(
+    0,
+    x.findLastIndex((one) => one <= near),
+  );
   const isNextNearer = !isStepped && (x[before + 1] ?? Infinity) - near < near - (x[before] ?? 0);
   const index = before + Number(isNextNearer);
   const values = series.map((one) => one.valueAt?.(near) ?? one.values[index] ?? null);
@@ -45,9 +48,16 @@ export function Chart(props: ChartProps): ReactNode {
     if (!holder.current) return;
     const hooks: uPlot.Hooks.Arrays = {
       setCursor: [(u) => setHovered((u.cursor.left ?? -1) < 0 ? undefined : u.posToVal(u.cursor.left ?? 0, "x"))],
-      setSize: [({ over: o }) => setArea({ left: o.offsetLeft, top: o.offsetTop, width: o.clientWidth, height: o.clientHeight })],
+      setSize: [
+        ({ over: o }) =>
+          setArea({ left: o.offsetLeft, top: o.offsetTop, width: o.clientWidth, height: o.clientHeight }),
+      ],
     };
-    const made = new uPlot({ ...plotOptions(latest.current, lookOf(holder.current)), hooks }, undefined, holder.current);
+    const made = new uPlot(
+      { ...plotOptions(latest.current, lookOf(holder.current)), hooks },
+      undefined,
+      holder.current,
+    );
     made.over.addEventListener("click", ({ offsetX }) => latest.current.onPick?.(made.posToVal(offsetX, "x")));
     setPlot(made);
     return () => made.destroy();
@@ -89,7 +99,9 @@ export function Chart(props: ChartProps): ReactNode {
     "aria-valuemin": first,
     "aria-valuemax": last,
     "aria-valuenow": marker,
-    "aria-valuetext": [xAxis.format(readout?.at ?? 0), ...series.map(({ name }, i) => `${name} ${textOf(i)}`)].join(", "),
+    "aria-valuetext": [xAxis.format(readout?.at ?? 0), ...series.map(({ name }, i) => `${name} ${textOf(i)}`)].join(
+      ", ",
+    ),
     onKeyDown,
   };
 
@@ -100,7 +112,11 @@ export function Chart(props: ChartProps): ReactNode {
         {area && marker !== undefined && last > first && (
           <div
             className="fe-marker"
-            style={{ top: area.top, height: area.height, left: area.left + area.width * Math.min(1, (marker - first) / (last - first)) }}
+            style={{
+              top: area.top,
+              height: area.height,
+              left: area.left + area.width * Math.min(1, (marker - first) / (last - first)),
+            }}
           />
         )}
       </div>

@@ -39,10 +39,18 @@ function timesOf(history: History, endMs: number): { timesMs: number[]; interval
 }
 
 /** The highest lines, in their given order, and a note on what is left out. */
-function plotOf(history: History, endMs: number, lines: readonly Line[]): { x: number[]; series: ChartSeries[]; note: string } {
+function plotOf(
+  history: History,
+  endMs: number,
+  lines: readonly Line[],
+): { x: number[]; series: ChartSeries[]; note: string } {
   const { timesMs, intervalMs } = timesOf(history, endMs);
   const raised = lines
-    .map(({ series, ...line }) => ({ ...line, values: series.peaks(timesMs), valueAt: (atMs: number) => series.at(atMs) }))
+    .map(({ series, ...line }) => ({
+      ...line,
+      values: series.peaks(timesMs),
+      valueAt: (atMs: number) => series.at(atMs),
+    }))
     .map((line) => ({ line, peak: Math.max(...line.values) }))
     .filter(({ peak }) => peak > 0);
   const kept = new Set(raised.toSorted((a, b) => b.peak - a.peak).slice(0, MAX_LINES));
@@ -83,7 +91,9 @@ export function QueueChart({ player }: ViewProps): ReactNode {
   const lines = useMemo(() => {
     const finished = new Set(
       factory?.workTypes?.flatMap(({ name: workType, states }) =>
-        states.flatMap(({ name: state, type }) => (type === "TERMINAL" || type === "FAILED" ? placeName({ workType, state }) : [])),
+        states.flatMap(({ name: state, type }) =>
+          type === "TERMINAL" || type === "FAILED" ? placeName({ workType, state }) : [],
+        ),
       ),
     );
     return [...history.places].filter(([name]) => !finished.has(name)).map(([name, series]) => ({ name, series }));
@@ -105,10 +115,19 @@ export function PoolChart({ player }: ViewProps): ReactNode {
       }),
     [history, capacities],
   );
-  const unused = lines.some(({ series }) => series.highest > 0) ? "No pool has been held for any time." : "No pool has been used.";
+  const unused = lines.some(({ series }) => series.highest > 0)
+    ? "No pool has been held for any time."
+    : "No pool has been used.";
   const whenEmpty = Object.keys(pools).length > 0 ? unused : "The Factory has no pools.";
   return (
-    <RunChart title="Pools" caption="Units in use" whenEmpty={whenEmpty} player={player} history={history} lines={lines}>
+    <RunChart
+      title="Pools"
+      caption="Units in use"
+      whenEmpty={whenEmpty}
+      player={player}
+      history={history}
+      lines={lines}
+    >
       {lines
         .filter(({ series, capacity }) => series.highest > capacity)
         .map(({ pool, series, capacity }) => (

@@ -111,7 +111,11 @@ export function DrawingView({ drawing, activity, scale, isMarked, selected, onSe
         ))}
         {edges.map((edge) => (
           <g key={edge.from + edge.to} className={lit && !litEdges.has(edge) ? "fe-dimmed" : undefined}>
-            <path className={`fe-edge fe-${edge.kinds[0]}`} d={edge.path} markerEnd={`url(#${markerId}${edge.kinds[0]})`} />
+            <path
+              className={`fe-edge fe-${edge.kinds[0]}`}
+              d={edge.path}
+              markerEnd={`url(#${markerId}${edge.kinds[0]})`}
+            />
             {edge.labels.length > 0 && <text {...edge.middle}>{edge.labels.join(", ")}</text>}
           </g>
         ))}

@@ -39,19 +39,25 @@ function Legend(): ReactNode {
           {kind === "continue" ? "continued" : kind}
         </span>
       ))}
-      <span className="fe-push">
-        Rounded: a state and its Work. Boxed: a workstation. Dashed box: a logical move.
-      </span>
+      <span className="fe-push">Rounded: a state and its Work. Boxed: a workstation. Dashed box: a logical move.</span>
     </p>
   );
 }
 
-function drawingsOf(factory: FactoryDefinition, choseByType: boolean | undefined, direction: Direction): { isByType: boolean; drawings: Drawing[]; leftOut: number } {
+function drawingsOf(
+  factory: FactoryDefinition,
+  choseByType: boolean | undefined,
+  direction: Direction,
+): { isByType: boolean; drawings: Drawing[]; leftOut: number } {
   const whole = wholeDiagram(factory);
   const isByType = (factory.workTypes?.length ?? 0) > 1 && (choseByType ?? whole.nodes.length > MAX_CLEAR_NODES);
   const diagrams = isByType ? diagramsByWorkType(factory) : [whole];
   const drawable = diagrams.filter(canBeDrawn).slice(0, MAX_DIAGRAMS);
-  return { isByType, drawings: drawable.map((one) => draw(one, direction)), leftOut: diagrams.length - drawable.length };
+  return {
+    isByType,
+    drawings: drawable.map((one) => draw(one, direction)),
+    leftOut: diagrams.length - drawable.length,
+  };
 }
 
 /** The Factory at the player's position: the Work in each state, and the dispatches at each workstation. */
@@ -66,7 +72,10 @@ export function FactoryGraph({ player, marked, onSelect }: FactoryGraphProps): R
   const direction = widthPx > 0 && widthPx < NARROW_PX ? "TB" : "LR";
   const [choseByType, setByType] = useState<boolean>();
   const [zoom, setZoom] = useState(1);
-  const laidOut = useMemo(() => factory && drawingsOf(factory, choseByType, direction), [factory, choseByType, direction]);
+  const laidOut = useMemo(
+    () => factory && drawingsOf(factory, choseByType, direction),
+    [factory, choseByType, direction],
+  );
   const { isByType = false, drawings = [], leftOut = 0 } = laidOut ?? {};
 
   const fitOf = ({ width }: Drawing): number => (widthPx > 0 ? (widthPx - LANE_PADDING_PX) / width : 1);

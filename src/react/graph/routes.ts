@@ -79,7 +79,10 @@ export function routesOf(boxes: ReadonlyMap<string, Box>, ways: readonly Way[], 
   const turned = ({ x, y }: Point): Point => (direction === "LR" ? { x, y } : { x: y, y: x });
   const turnedBox = (box: Box): Box =>
     direction === "LR" ? box : { ...turned(box), width: box.height, height: box.width };
-  const text = (point: Point): string => Object.values(turned(point)).map((px) => Number(px.toFixed(1))).join();
+  const text = (point: Point): string =>
+    Object.values(turned(point))
+      .map((px) => Number(px.toFixed(1)))
+      .join();
   return pointsOf(
     new Map([...boxes].map(([id, box]) => [id, turnedBox(box)])),
     ways.map((way) => ({ ...way, points: way.points.map(turned) })),

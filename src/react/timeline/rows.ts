@@ -43,8 +43,13 @@ function lanesOf(spans: readonly Span[]): { lanes: number[]; laneCount: number }
 }
 
 /** A row for each workstation that fired, in the Factory's order. */
-export function timelineRows(spans: readonly Span[], workstations: readonly string[]): { rows: TimelineRow[]; heightPx: number; leftOut: number } {
-  const fired = [...groupsOf(spans, ({ workstation }) => workstation, workstations)].filter(([, spans]) => spans.length > 0);
+export function timelineRows(
+  spans: readonly Span[],
+  workstations: readonly string[],
+): { rows: TimelineRow[]; heightPx: number; leftOut: number } {
+  const fired = [...groupsOf(spans, ({ workstation }) => workstation, workstations)].filter(
+    ([, spans]) => spans.length > 0,
+  );
   let bottomPx = 0;
   const rows = fired.slice(0, MAX_ROWS).map(([workstation, spans]): TimelineRow => {
     const { lanes, laneCount } = lanesOf(spans);

@@ -50,8 +50,19 @@ const Bars = memo(function Bars({ rows, heightPx, window, workId, chosen }: Bars
     <svg height={heightPx} aria-hidden="true">
       <path d={grid.join("")} stroke="var(--sunken)" />
       <g opacity={workId === undefined ? 1 : 0.25}>{paths(bars, window)}</g>
-      {workId !== undefined && paths(bars.filter(({ span }) => span.workIds.includes(workId)), window)}
-      <path d={pathOf(bars.filter(({ span }) => span === chosen), window)} fill="none" stroke="var(--text)" />
+      {workId !== undefined &&
+        paths(
+          bars.filter(({ span }) => span.workIds.includes(workId)),
+          window,
+        )}
+      <path
+        d={pathOf(
+          bars.filter(({ span }) => span === chosen),
+          window,
+        )}
+        fill="none"
+        stroke="var(--text)"
+      />
     </svg>
   );
 });
@@ -96,7 +107,12 @@ export function Timeline({ player }: ViewProps): ReactNode {
     seek(player, toMs);
   }
 
-  function pointed({ clientX, clientY, currentTarget, nativeEvent }: MouseEvent): [span: Span | undefined, atMs: number] {
+  function pointed({
+    clientX,
+    clientY,
+    currentTarget,
+    nativeEvent,
+  }: MouseEvent): [span: Span | undefined, atMs: number] {
     const { left, top } = currentTarget.getBoundingClientRect();
     const isMouse = "pointerType" in nativeEvent && nativeEvent.pointerType === "mouse";
     const point = { xPx: clientX - left, yPx: clientY - top, reachPx: isMouse ? MOUSE_REACH_PX : FINGER_REACH_PX };
@@ -130,7 +146,9 @@ export function Timeline({ player }: ViewProps): ReactNode {
           {name}
         </span>
       ))}
-      controls={<Zoom zoom={zoom} factor={ZOOM_FACTOR} min={1} max={(endMs - startMs) / MIN_WINDOW_MS} onZoom={setZoom} />}
+      controls={
+        <Zoom zoom={zoom} factor={ZOOM_FACTOR} min={1} max={(endMs - startMs) / MIN_WINDOW_MS} onZoom={setZoom} />
+      }
     >
       <div className="fe-timeline">
         <ul>
@@ -158,7 +176,11 @@ export function Timeline({ player }: ViewProps): ReactNode {
           <Bars rows={rows} heightPx={heightPx} window={window} workId={workId} chosen={chosen?.span} />
           <div className="fe-marker" style={{ left: Math.min(xOf(atMs, window), widthPx - 2), height: heightPx }} />
           {(rows.length > 0 ? ticksOf(window) : []).map((tickMs) => (
-            <span key={tickMs} className="fe-timeline-tick" style={{ left: `${(100 * xOf(tickMs, window)) / widthPx}%` }}>
+            <span
+              key={tickMs}
+              className="fe-timeline-tick"
+              style={{ left: `${(100 * xOf(tickMs, window)) / widthPx}%` }}
+            >
               {zoom > 1 ? clockText(tickMs, lengthMs < 20_000) : durationText(tickMs)}
             </span>
           ))}
@@ -168,11 +190,15 @@ export function Timeline({ player }: ViewProps): ReactNode {
         <p className="fe-empty">Nothing has been dispatched.</p>
       ) : (
         <p className={read ? "fe-timeline-caption" : "fe-timeline-caption fe-muted"}>
-          {read ? spanText(read, history) : "Choose a dispatch, by pointer or arrow keys, to read it and follow its Work."}
+          {read
+            ? spanText(read, history)
+            : "Choose a dispatch, by pointer or arrow keys, to read it and follow its Work."}
           {read?.error && <ErrorText text={read.error} />}
         </p>
       )}
-      {leftOut > 0 && <p className="fe-notice fe-warn">The timeline leaves out {counted(leftOut, "more workstation")}.</p>}
+      {leftOut > 0 && (
+        <p className="fe-notice fe-warn">The timeline leaves out {counted(leftOut, "more workstation")}.</p>
+      )}
     </View>
   );
 }

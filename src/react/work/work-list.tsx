@@ -68,11 +68,20 @@ export function WorkList(props: WorkListProps): ReactNode {
   const controls = (
     <>
       {node && (
-        <button type="button" className="fe-busy" title="Show all Work" onClick={() => select(player, { node: undefined })}>
+        <button
+          type="button"
+          className="fe-busy"
+          title="Show all Work"
+          onClick={() => select(player, { node: undefined })}
+        >
           {node.kind === "place" ? "in" : "at"} {node.name} ✕
         </button>
       )}
-      <select aria-label="Status" value={phase ?? ""} onChange={({ target }) => setPhase(PHASES.find((one) => one === target.value))}>
+      <select
+        aria-label="Status"
+        value={phase ?? ""}
+        onChange={({ target }) => setPhase(PHASES.find((one) => one === target.value))}
+      >
         <option value="">any status</option>
         {PHASES.map((one) => (
           <option key={one}>{one}</option>
