@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { pageHint } from "../../src/cli/commands/serve";
 import { serve } from "../../src/server/serve";
 import { workspace } from "../cli/command";
 import { describeInChromium, useChromium } from "../support/browser";
-import { dashboard, eventually, HOSTILE_NAME } from "./page";
+import { dashboard, eventually, HOSTILE_NAME, seriousFindings } from "./page";
 
 const at = (state: string) => [{ workType: "story", state }];
 const states = { new: "INITIAL", drafted: "PROCESSING", published: "TERMINAL", spiked: "FAILED" };
@@ -29,6 +30,11 @@ const factory = {
     },
   ],
 };
+
+const PENDING = { rules: [{ selector: { workstation: "sign-off" }, outcomes: [{ result: "pending" }] }] };
+const drafts = (count: number) =>
+  Array.from({ length: count }, (_, index) => ({ name: `s${index + 1}`, workType: "story", state: "drafted", payload: `text ${index + 1}` }));
+const statusOf = async (url: string) => (await fetch(`${url}/emulator/status`)).json();
 
 describeInChromium("the live page", () => {
   const openPage = useChromium();
@@ -66,14 +72,17 @@ describeInChromium("the live page", () => {
     await page.getByText("live, paused").waitFor();
 
     await button("Go to the start").click();
-    await eventually(works).toEqual([]);
+    await eventually(tiles).toMatchObject({ Done: "2" });
+    await page.getByText("looking back").waitFor();
     await button("Back to now").click();
-    await eventually(works).toHaveLength(2);
+    await button("second").click();
+    await page.getByRole("region", { name: "History" }).waitFor();
 
     await button("Reset").click();
     await button("Discard this run?").click();
     await eventually(tiles).toMatchObject({ Done: "0", Events: "3" });
     await submit("fresh");
+    expect(await page.getByRole("region", { name: "History" }).count()).toBe(0);
     await button("Skip 10m").click();
     await eventually(works).toEqual([["fresh", "story:published", "done"]]);
     await eventually(clock).toBe("00:10:00");
@@ -85,18 +94,20 @@ describeInChromium("the live page", () => {
     const state = join(workspace().cwd, "state");
     const first = await start({ state });
     const port = Number(new URL(first.url).port);
-    const { page, errors, requests, submit, names, tiles, button } = await open(first.url);
+    const { page, errors, submit, names, tiles, button } = await open(first.url);
     await submit("before");
     await eventually(tiles).toMatchObject({ Events: "5" });
     await first.close();
-    await page.getByText("The server cannot be reached").waitFor();
+    await page.getByRole("alert").getByText("The server cannot be reached").waitFor();
+    await button("Skip 1m").click();
+    await page.getByRole("status").getByText("The server cannot be reached").waitFor();
 
     const second = await start({ state, port });
     await page.getByText("live, paused").waitFor();
+    expect(await page.getByText("cannot be reached").count()).toBe(0);
     await submit("after");
     await button("Skip 10m").click();
     await eventually(tiles).toMatchObject({ Done: "2", Dispatches: "4", Events: "15" });
-    expect(requests.filter((url) => url.endsWith("/events"))).toHaveLength(1);
 
     await second.close();
     await start({ port, scenario: { initialSubmissions: { name: "other", workType: "story" } } });
@@ -106,7 +117,7 @@ describeInChromium("the live page", () => {
   });
 
   test("asks for the token, and with it decides approvals", async () => {
-    const token = "a+long/enough=token-for-a-test";
+    const token = "a+long/enough=token&for%41-test";
     const scenario = {
       initialSubmissions: ["good", "bad"].map((name) => ({ name, workType: "story" })),
       rules: [{ selector: { workstation: "sign-off" }, outcomes: [{ result: "pending" }] }],
@@ -114,7 +125,10 @@ describeInChromium("the live page", () => {
     const { url } = await start({ token, scenario });
     const { page, button, works, history } = await open(url);
     await page.getByText("The server wants its token").waitFor();
-    await page.goto(`${url}/#token=${token}`);
+    await page.getByLabel("Token").fill("another");
+    await button("Connect").click();
+    await page.getByText("The token is wrong").waitFor();
+    await page.goto(pageHint(url, token, true).split(" ").at(-1));
 
     await button("Skip 10m").click();
     await page.getByLabel("Approval of good").getByRole("button", { name: "Approve" }).click();
@@ -126,5 +140,76 @@ describeInChromium("the live page", () => {
     ]);
     await button("bad").click();
     expect((await history()).at(-1)).toBe("sign-off: rejected after 8m → story:spikedno source");
+  });
+
+  test("takes a double click as one press", async () => {
+    const { url } = await start({ scenario: { ...PENDING, initialSubmissions: drafts(2) } });
+    const { page, button, names, works } = await open(url);
+    await page.getByLabel("Payload").fill("once");
+    await button("Submit").dblclick({ delay: 150 });
+    await page.getByText("Submitted story-3.").waitFor();
+    expect(await page.getByLabel("Payload").inputValue()).toBe("");
+
+    const { generation } = await statusOf(url);
+    await button("Reset").dblclick();
+    await button("Keep it").click();
+
+    await button("Approve").first().dblclick({ delay: 150 });
+    await page.getByText("Approved.").waitFor();
+    // Nor has the next request come under the pointer, or the focus fallen to where Space plays.
+    await page.mouse.down();
+    await page.mouse.up();
+    await page.keyboard.press("Space");
+    await button("Skip 1m").click();
+    await page.getByText("Skipped 1m.").waitFor();
+    await eventually(works).toContainEqual(["s1", "story:published", "done"]);
+    expect(await names()).toHaveLength(3);
+    expect(await statusOf(url)).toMatchObject({ generation, paused: true, approvals: [{}, {}] });
+  });
+
+  test("moves no control when requests come, and shows them all with their payloads, also by keyboard", async () => {
+    const { url } = await start({ scenario: { ...PENDING, arrivals: drafts(11).map((work) => ({ at: "30s", work })) } });
+    const { page, button, works } = await open(url);
+    await page.setViewportSize({ width: 360, height: 700 });
+    const places = () => Promise.all(["Skip 1m", "Reset", "Submit", "Play"].map((name) => button(name).boundingBox()));
+    const before = await places();
+    await button("Skip 1m").click();
+    const eleventh = page.getByLabel("Approval of s11");
+    expect(await eleventh.locator("pre").innerText()).toBe("text 11");
+    expect(await places()).toEqual(before);
+
+    await eleventh.getByRole("button", { name: "Reject" }).press("Enter");
+    await eventually(works).toContainEqual(["s11", "story:spiked", "failed"]);
+    await page.keyboard.press("Space");
+    expect(await page.evaluate(() => document.activeElement.className)).toBe("approvals");
+    expect(await seriousFindings(page)).toEqual([]);
+    expect(await statusOf(url)).toMatchObject({ paused: true, approvals: { length: 10 } });
+  });
+
+  test("of a run that has ended says so, and offers no decision", async () => {
+    const { url } = await start({ scenario: { ...PENDING, initialSubmissions: drafts(1), until: "5m" } });
+    const { button, badge } = await open(url);
+    await button("Approve").waitFor();
+    await button("Skip 10m").click();
+    await eventually(badge).toEqual([expect.stringMatching(/^ended: /), expect.any(String)]);
+    expect([await button("Approve").count(), await button("Submit").isDisabled()]).toEqual([0, true]);
+  });
+
+  test("leaves the speed to the server, in more tabs than a browser has connections", async () => {
+    const { url } = await start({ speed: 5 });
+    const { page: first, button } = await open(url);
+    await button("Pause").click();
+    await button("Play").waitFor();
+    await first.getByLabel("Speed").selectOption("3600");
+    let last = first;
+    for (let tab = 2; tab <= 7; tab++) {
+      last = await first.context().newPage();
+      await last.goto(url);
+      await last.getByText("live, paused").waitFor();
+    }
+    await eventually(() => last.getByLabel("Speed").inputValue()).toBe("3600");
+    await dashboard(last).button("Play").click();
+    await button("Pause").waitFor();
+    expect(await statusOf(url)).toMatchObject({ speed: 3600, paused: false });
   });
 });

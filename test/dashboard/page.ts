@@ -1,3 +1,4 @@
+import axe from "axe-core";
 import type { Locator, Page } from "playwright-core";
 import { expect } from "vitest";
 
@@ -21,14 +22,16 @@ export function dashboard(page: Page) {
   const table = (name: string) => rowsOf(page.getByRole("table", { name, exact: true }));
   return {
     button,
+    region: (name: string) => page.getByRole("region", { name, exact: true }),
+    badge: () => page.locator(".ending").evaluate(({ textContent, classList }) => [textContent, classList[2]]),
     table,
     works: () => table("Work list"),
     names: async () => (await table("Work list")).map(([name]) => name),
     clock: () => page.getByRole("timer").innerText(),
-    scrubTo: (atMs: number) => page.getByRole("slider", { name: "Time" }).fill(String(atMs)),
+    scrubTo: (atMs: number) => page.getByRole("slider", { name: "Time", exact: true }).fill(String(atMs)),
     search: (text: string) => page.getByRole("searchbox").fill(text),
-    nodes: () => page.locator(".node").evaluateAll((nodes) => nodes.map((node) => node.ariaLabel)),
-    history: () => page.locator(".history li > span").allTextContents(),
+    nodes: () => page.locator(".fe-node").evaluateAll((nodes) => nodes.map((node) => node.ariaLabel)),
+    history: () => page.locator(".fe-history li > span").allTextContents(),
     tiles: () =>
       page
         .locator(".tile")
@@ -36,4 +39,26 @@ export function dashboard(page: Page) {
           Object.fromEntries(tiles.map(({ children }) => [...children].map((c) => c.textContent))),
         ),
   };
+}
+
+export const PHONE = { viewport: { width: 360, height: 700 }, hasTouch: true, isMobile: true };
+
+/** What axe finds serious or critical in the page as it stands: in light, in dark, and at a phone's width. */
+export async function seriousFindings(page: Page): Promise<string[]> {
+  const findings = [];
+  await page.evaluate(axe.source);
+  for (const [colorScheme, width] of [["light", 1280], ["dark", 1280], ["light", 360]] as const) {
+    await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
+    await page.setViewportSize({ width, height: 720 });
+    const { violations } = await page.evaluate(async () => {
+      await new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)));
+      return window.axe.run({ resultTypes: ["violations"] });
+    });
+    for (const { id, nodes } of violations.filter(({ impact }) => impact === "serious" || impact === "critical")) {
+      findings.push(`${colorScheme}, ${width} px: ${id} in ${nodes[0].html}`);
+    }
+    const overflowPx = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+    if (overflowPx > 0) findings.push(`${colorScheme}, ${width} px: the page is ${overflowPx} px too wide`);
+  }
+  return findings;
 }

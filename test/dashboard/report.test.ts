@@ -10,11 +10,32 @@ import { durationText, percentText } from "../../src/cli/terminal/format";
 import { loadFactory } from "../../src/files";
 import { REPORT_LIMITS, ReportFile } from "../../src/files/report/report-file";
 import { workspace } from "../cli/command";
+import { factoryOf, place } from "../support/build";
 import { describeInChromium, useChromium } from "../support/browser";
 import { runCommand } from "../support/command";
-import { dashboard, eventually, HOSTILE_NAME } from "./page";
+import { dashboard, eventually, HOSTILE_NAME, PHONE, seriousFindings } from "./page";
 
 const NEWSROOM = resolve("examples/newsroom");
+const TRACEBACK = `Traceback:\n${'  File "agent.py", line 7, in step\n'.repeat(100)}ValueError: the last line`;
+
+/** An idea is done once the task of its name is. A pool of one makes other tasks wait. */
+const IDEAS = factoryOf(
+  ["idea", "task"],
+  {
+    process: { inputs: ["task:new"], outputs: ["task:mid"], onFailure: ["task:failed"], resources: [{ name: "seat", capacity: 1 }] },
+    consume: {
+      type: "LOGICAL_MOVE",
+      inputs: ["idea:new", place("task:mid", { type: "SAME_NAME", matchInput: "idea" })],
+      outputs: ["idea:complete", "task:complete"],
+    },
+  },
+  { resources: [{ name: "seat", capacity: 1 }] },
+);
+const pair = (name: string) => ["idea", "task"].map((workType) => ({ at: "0s", work: { name, workType } }));
+const FAILING_FIRST = {
+  arrivals: [...pair("idea-1"), ...pair("idea-2")],
+  rules: [{ selector: { workstation: "process" }, cursor: { scope: "rule" }, outcomes: [{ result: "failed", error: TRACEBACK }, { duration: "1h" }] }],
+};
 
 describeInChromium("a report", () => {
   const openPage = useChromium();
@@ -35,8 +56,16 @@ describeInChromium("a report", () => {
     const { page, errors, requests } = await openPage(url, options);
     onTestFinished(() => expect({ errors, requests }).toEqual({ errors: [], requests: [url] }));
     const shown = dashboard(page);
-    await page.getByRole("slider").waitFor();
+    await page.getByRole("timer").waitFor();
     return { page, ...shown };
+  }
+
+  /** Runs a Factory, and opens its report. */
+  async function openRun(factory: object, scenario: object, options?: BrowserContextOptions) {
+    const { cwd, command } = workspace({ "f.json": factory, "s.json": scenario });
+    const { stdout, stderr } = command("run", "f.json", "--scenario", "s.json", "--report", "r.html");
+    expect(stdout, stderr).toContain("of virtual time");
+    return { printed: stdout.replace(/\s+/g, " "), ...(await open(join(cwd, "r.html"), options)) };
   }
 
   test("has the numbers of run --json", async () => {
@@ -117,18 +146,18 @@ describeInChromium("a report", () => {
 
   test("follows the Work of a dispatch that is clicked on the timeline", async () => {
     const { page } = await open();
-    await page.locator(".timeline canvas").click({ position: { x: 30, y: 10 } });
+    await page.locator(".fe-timeline-plot").click({ position: { x: 30, y: 10 } });
     await page.getByRole("heading", { name: "weather running" }).waitFor();
-    expect(await page.locator(".timeline-caption").innerText()).toMatch(/^write · weather · accepted, /);
+    expect(await page.locator(".fe-timeline-caption").innerText()).toMatch(/^write · weather · accepted, /);
   });
 
   test("works by keyboard alone", async () => {
     const { page, button, nodes, names, history, clock } = await open();
     const { keyboard } = page;
     await keyboard.press("[");
-    expect(await nodes()).toContain("story:assigned: 5 Work");
-    await keyboard.press("ArrowRight");
     expect(await nodes()).toContain("story:assigned: 3 Work");
+    await keyboard.press("ArrowRight");
+    expect(await nodes()).toContain("review: 1 running");
     await keyboard.press("-");
     expect(await page.getByLabel("Speed").inputValue()).toBe("15");
     await keyboard.press("Space");
@@ -141,11 +170,20 @@ describeInChromium("a report", () => {
     await keyboard.press("Backspace");
     await eventually(names).toEqual(["budget-vote"]);
     expect(await clock()).toBe("00:46:31");
+    const focused = () => page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
+    await keyboard.press("Escape");
+    expect(await focused()).not.toBe("Search Work");
     await keyboard.press("Tab");
     await keyboard.press("Enter");
     await eventually(history).toHaveLength(5);
+    expect(await focused()).toBe("History");
     await keyboard.press("Escape");
     await eventually(history).toEqual([]);
+    expect(await focused()).toBe("budget-vote");
+
+    await page.getByRole("slider", { name: "Dispatches" }).press("Home");
+    await keyboard.press("ArrowRight");
+    expect(await page.locator(".fe-timeline-caption").innerText()).toMatch(/^write · weather · accepted, /);
   });
 
   test("fits a narrow window, turns dark, and holds still for reduced motion", async () => {
@@ -154,7 +192,7 @@ describeInChromium("a report", () => {
       page.evaluate(() => ({
         overflowPx: document.documentElement.scrollWidth - innerWidth,
         background: getComputedStyle(document.body).backgroundColor,
-        fade: getComputedStyle(document.querySelector(".node")).transitionDuration,
+        fade: getComputedStyle(document.querySelector(".fe-drawing g")).transitionDuration,
         scrolling: getComputedStyle(document.documentElement).scrollBehavior,
       }));
     expect(await look()).toEqual({
@@ -201,8 +239,8 @@ describeInChromium("a report", () => {
     expect(command("run", NEWSROOM, "--capacity", "model=0", "--report", "r.html").code).toBe(1);
     const { page, tiles } = await open(join(cwd, "r.html"));
     expect(await tiles()).toMatchObject({ Unfinished: "1", Stranded: "1" });
-    expect(await page.locator(".pool").innerText()).toMatch(/^model\s+0\/0$/);
-    expect(await page.getByRole("region", { name: "Summary" }).innerText()).toContain("which holds only 0");
+    expect(await page.locator(".fe-pool").innerText()).toMatch(/^model\s+0\/0$/);
+    expect(await page.getByRole("region", { name: "Stranded Work" }).innerText()).toContain("which holds only 0");
   });
 
   test("of bare events admits that it cannot say why Work waits, and one of a recording can", async () => {
@@ -253,5 +291,108 @@ describeInChromium("a report", () => {
     expect(await page.getByRole("note").innerText()).toContain("leaves out the last 101 of 154 events");
     expect(await tiles()).toMatchObject({ Done: "30", Events: "154" });
     expect(await names()).toHaveLength(10);
+  });
+
+  test("leads with stranded Work in the terminal's words, and tells it from Work that only waits", async () => {
+    const { page, printed, region, works, badge, button } = await openRun(IDEAS, { ...FAILING_FIRST, until: "10m" });
+    const stranded = await region("Stranded Work").locator("p").allInnerTexts();
+    expect(stranded).toEqual([
+      "1 in idea:new, waiting for a partner",
+      "idea-1",
+      expect.stringContaining("consume"),
+      "Work of the same name has failed, in task:failed.",
+    ]);
+    for (const sentence of await page.locator(".explanation p:not([data-kind=item])").allInnerTexts()) {
+      expect(printed).toContain(sentence);
+    }
+    const { y, height } = await region("Stranded Work").boundingBox();
+    expect(y + height).toBeLessThan(300);
+    expect(await badge()).toEqual(["reached its horizon, with stranded Work", "bad"]);
+    expect((await works()).filter(([, state]) => state === "idea:new")).toEqual([
+      ["idea-1", "idea:new", "stranded waits for a partner"],
+      ["idea-2", "idea:new", "waiting waits for a partner"],
+    ]);
+    await button("idea-1").first().click();
+    await page.getByRole("heading", { name: "idea-1 stranded" }).waitFor();
+    expect(await seriousFindings(page)).toEqual([]);
+  });
+
+  test("of a finished run that missed its expect is not green", async () => {
+    const { badge, region } = await openRun(IDEAS, { arrivals: pair("a"), expect: { places: { "idea:complete": 2 } } });
+    expect(await badge()).toEqual(["finished, not as expected", "bad"]);
+    expect(await region("Expectations not met").innerText()).toContain("idea:complete: expected 2, and got 1");
+  });
+
+  test("lists each error whole, a schedule's too, and the search finds them", async () => {
+    const sweep = { name: "sweep", worker: "crew", behavior: "CRON", cron: { every: "6m" }, outputs: [place("idea:late")] };
+    const failing = { selector: { workstation: "sweep" }, outcomes: [{ result: "failed", error: "no disk" }] };
+    const { region, search, names, button } = await openRun(
+      { ...IDEAS, workstations: [...IDEAS.workstations, sweep] },
+      { ...FAILING_FIRST, until: "10m", rules: [...FAILING_FIRST.rules, failing] },
+    );
+    const errors = () => region("Errors").locator("samp").allInnerTexts();
+    expect(await errors()).toEqual([expect.stringMatching(/^Traceback:\n.*\n…\n.*the last line$/s), "no disk"]);
+    await button(`Show all ${TRACEBACK.length.toLocaleString("en")} characters`).click();
+    await search("ValueError");
+    await eventually(names).toEqual(["idea-1"]);
+    expect(await errors()).toEqual([TRACEBACK]);
+    await search("disk");
+    await eventually(errors).toEqual(["no disk"]);
+  });
+
+  test("of a hosted run shows a failureDetail, and the claims that its requests do not list", async () => {
+    const { cwd, command, save, read } = workspace({ "f.json": IDEAS, "s.json": FAILING_FIRST });
+    command("run", "f.json", "--scenario", "s.json", "--events", "e.jsonl");
+    const asHosted = (line: string) => {
+      const event = JSON.parse(line);
+      const { resources: _, error, ...payload } = event.payload;
+      return JSON.stringify({ ...event, payload: { ...payload, failureDetail: error && { reason: "unknown", message: "exit 137" } } });
+    };
+    save("e.jsonl", read("e.jsonl").trim().split("\n").map(asHosted).join("\n"));
+    command("view", "e.jsonl", "--report", "r.html");
+    const { region, table } = await open(join(cwd, "r.html"));
+    expect(await region("Why dispatches failed").innerText()).toContain("1 at process: exit 137");
+    expect(await region("Errors").locator("samp").innerText()).toContain("exit 137");
+    expect(await region("Pools").innerText()).toContain("seat (of 1)");
+    expect(await table("Pool use")).toEqual([["seat", "1", "1", "100%"]]);
+  });
+
+  test("gives each Work its own reason, and does not call unroutable Work waiting", async () => {
+    const factory = factoryOf(["job"], {
+      first: { inputs: ["job:new"], outputs: ["job:mid"] },
+      drop: { inputs: ["job:late"], outputs: [] },
+    });
+    const work = (name: string, state = "new") => ({ name, workType: "job", state });
+    const needs = (name: string) => ({ type: "DEPENDS_ON", sourceWorkName: `after-${name}`, targetWorkName: name });
+    const works = [work("a"), work("b"), work("after-a"), work("after-b"), work("lost", "late")];
+    const shown = await openRun(factory, { initialSubmissions: { works, relations: [needs("a"), needs("b")] } });
+    expect(await shown.region("Stranded Work").innerText()).toMatch(/after-a\n.*for a\b.*after-b\n.*for b\b/s);
+    expect(await shown.region("Stranded Work").innerText()).not.toContain("lost");
+    expect(await shown.region("Unroutable Work").innerText()).toContain("lost");
+    expect(await shown.works()).toContainEqual(["lost", "job:late", "unroutable had no route"]);
+  });
+
+  test("reads a chart at the pointer, not at the next step", async () => {
+    const { region } = await openRun(IDEAS, { arrivals: [{ at: "0s", count: 2, work: { workType: "task" } }] });
+    const plot = region("Queues").locator(".u-over");
+    await plot.hover({ position: { x: 0.45 * (await plot.boundingBox()).width, y: 20 } });
+    await eventually(() => region("Queues").locator("figcaption > *").allInnerTexts()).toEqual([
+      "task:new 1",
+      "task:mid 0",
+      expect.stringMatching(/^at 5\ds$/),
+    ]);
+  });
+
+  test("on a phone brings a history onto the screen, and reads a bar that a finger only came near", async () => {
+    const scenario = { arrivals: [{ every: "1h", count: 60, work: { workType: "task" } }] };
+    const { page, button, region } = await openRun(IDEAS, scenario, { ...PHONE, reducedMotion: "reduce" });
+    await page.getByRole("table", { name: "Work list" }).getByRole("button").first().tap();
+    await region("History").waitFor();
+    const { y, height } = await region("History").boundingBox();
+    expect([y > 0, y + height <= PHONE.viewport.height + 1]).toEqual([true, true]);
+    await button("Close").tap();
+
+    await page.locator(".fe-timeline-plot").tap({ position: { x: 100, y: 1 } });
+    expect(await page.locator(".fe-timeline-caption").innerText()).toMatch(/^process · task-\d+ · accepted, 1m from /);
   });
 });

@@ -28,7 +28,7 @@ export function useChromium() {
   afterAll(() => browser?.close(), 60_000);
 
   return async function open(url?: string, options?: BrowserContextOptions): Promise<WatchedPage> {
-    const page = await browser.newPage(options);
+    const page = await (await browser.newContext(options)).newPage();
     const errors: string[] = [];
     const requests: string[] = [];
     page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
