@@ -34,7 +34,9 @@ function watchOpening() {
   new PerformanceObserver((tasks) => {
     opening.longestTaskMs = Math.max(opening.longestTaskMs, ...tasks.getEntries().map(({ duration }) => duration));
   }).observe({ type: "longtask" });
-  const awaited = new Map(Object.entries({ summaryMs: "table[aria-label=Workstations]", viewsMs: "input[type=range]" }));
+  const awaited = new Map(
+    Object.entries({ summaryMs: "table[aria-label=Workstations]", viewsMs: "input[type=range]" }),
+  );
   new MutationObserver(() => {
     for (const [key, selector] of awaited) {
       if (!document.querySelector(selector)) continue;

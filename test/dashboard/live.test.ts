@@ -33,7 +33,12 @@ const factory = {
 
 const PENDING = { rules: [{ selector: { workstation: "sign-off" }, outcomes: [{ result: "pending" }] }] };
 const drafts = (count: number) =>
-  Array.from({ length: count }, (_, index) => ({ name: `s${index + 1}`, workType: "story", state: "drafted", payload: `text ${index + 1}` }));
+  Array.from({ length: count }, (_, index) => ({
+    name: `s${index + 1}`,
+    workType: "story",
+    state: "drafted",
+    input: `text ${index + 1}`,
+  }));
 const statusOf = async (url: string) => (await fetch(`${url}/emulator/status`)).json();
 
 describeInChromium("the live page", () => {
@@ -168,7 +173,9 @@ describeInChromium("the live page", () => {
   });
 
   test("moves no control when requests come, and shows them all with their payloads, also by keyboard", async () => {
-    const { url } = await start({ scenario: { ...PENDING, arrivals: drafts(11).map((work) => ({ at: "30s", work })) } });
+    const { url } = await start({
+      scenario: { ...PENDING, arrivals: [{ at: "30s", submit: drafts(11) }] },
+    });
     const { page, button, works } = await open(url);
     await page.setViewportSize({ width: 360, height: 700 });
     const places = () => Promise.all(["Skip 1m", "Reset", "Submit", "Play"].map((name) => button(name).boundingBox()));

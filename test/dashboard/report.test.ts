@@ -10,8 +10,8 @@ import { durationText, percentText } from "../../src/cli/terminal/format";
 import { loadFactory } from "../../src/files";
 import { REPORT_LIMITS, ReportFile } from "../../src/files/report/report-file";
 import { workspace } from "../cli/command";
-import { factoryOf, place } from "../support/build";
 import { describeInChromium, useChromium } from "../support/browser";
+import { factoryOf, place } from "../support/build";
 import { runCommand } from "../support/command";
 import { dashboard, eventually, HOSTILE_NAME, PHONE, seriousFindings } from "./page";
 
@@ -22,7 +22,12 @@ const TRACEBACK = `Traceback:\n${'  File "agent.py", line 7, in step\n'.repeat(1
 const IDEAS = factoryOf(
   ["idea", "task"],
   {
-    process: { inputs: ["task:new"], outputs: ["task:mid"], onFailure: ["task:failed"], resources: [{ name: "seat", capacity: 1 }] },
+    process: {
+      inputs: ["task:new"],
+      outputs: ["task:mid"],
+      onFailure: ["task:failed"],
+      resources: [{ name: "seat", capacity: 1 }],
+    },
     consume: {
       type: "LOGICAL_MOVE",
       inputs: ["idea:new", place("task:mid", { type: "SAME_NAME", matchInput: "idea" })],
@@ -31,10 +36,16 @@ const IDEAS = factoryOf(
   },
   { resources: [{ name: "seat", capacity: 1 }] },
 );
-const pair = (name: string) => ["idea", "task"].map((workType) => ({ at: "0s", work: { name, workType } }));
+const pair = (name: string) => ["idea", "task"].map((workType) => ({ at: "0s", submit: { name, workType } }));
 const FAILING_FIRST = {
   arrivals: [...pair("idea-1"), ...pair("idea-2")],
-  rules: [{ selector: { workstation: "process" }, cursor: { scope: "rule" }, outcomes: [{ result: "failed", error: TRACEBACK }, { duration: "1h" }] }],
+  rules: [
+    {
+      selector: { workstation: "process" },
+      cursor: { scope: "rule" },
+      outcomes: [{ result: "failed", error: TRACEBACK }, { duration: "1h" }],
+    },
+  ],
 };
 
 describeInChromium("a report", () => {
@@ -146,7 +157,7 @@ describeInChromium("a report", () => {
 
   test("follows the Work of a dispatch that is clicked on the timeline", async () => {
     const { page } = await open();
-    await page.locator(".fe-timeline-plot").click({ position: { x: 30, y: 10 } });
+    await page.locator(".fe-timeline-plot").click({ position: { x: 30, y: 25 } });
     await page.getByRole("heading", { name: "weather running" }).waitFor();
     expect(await page.locator(".fe-timeline-caption").innerText()).toMatch(/^write · weather · accepted, /);
   });
@@ -324,7 +335,13 @@ describeInChromium("a report", () => {
   });
 
   test("lists each error whole, a schedule's too, and the search finds them", async () => {
-    const sweep = { name: "sweep", worker: "crew", behavior: "CRON", cron: { every: "6m" }, outputs: [place("idea:late")] };
+    const sweep = {
+      name: "sweep",
+      worker: "crew",
+      behavior: "CRON",
+      cron: { every: "6m" },
+      outputs: [place("idea:late")],
+    };
     const failing = { selector: { workstation: "sweep" }, outcomes: [{ result: "failed", error: "no disk" }] };
     const { region, search, names, button } = await openRun(
       { ...IDEAS, workstations: [...IDEAS.workstations, sweep] },
@@ -346,7 +363,10 @@ describeInChromium("a report", () => {
     const asHosted = (line: string) => {
       const event = JSON.parse(line);
       const { resources: _, error, ...payload } = event.payload;
-      return JSON.stringify({ ...event, payload: { ...payload, failureDetail: error && { reason: "unknown", message: "exit 137" } } });
+      return JSON.stringify({
+        ...event,
+        payload: { ...payload, failureDetail: error && { reason: "unknown", message: "exit 137" } },
+      });
     };
     save("e.jsonl", read("e.jsonl").trim().split("\n").map(asHosted).join("\n"));
     command("view", "e.jsonl", "--report", "r.html");
@@ -373,7 +393,7 @@ describeInChromium("a report", () => {
   });
 
   test("reads a chart at the pointer, not at the next step", async () => {
-    const { region } = await openRun(IDEAS, { arrivals: [{ at: "0s", count: 2, work: { workType: "task" } }] });
+    const { region } = await openRun(IDEAS, { initialSubmissions: ["a", "b"].map((name) => ({ name, workType: "task" })) });
     const plot = region("Queues").locator(".u-over");
     await plot.hover({ position: { x: 0.45 * (await plot.boundingBox()).width, y: 20 } });
     await eventually(() => region("Queues").locator("figcaption > *").allInnerTexts()).toEqual([

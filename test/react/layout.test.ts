@@ -11,7 +11,9 @@ function pointsOn(path: string): number[][] {
   for (let start = 0; start + 8 <= numbers.length; start += 6) {
     for (let t = 0; t <= 1; t += 1 / 32) {
       const weights = [(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t ** 3];
-      points.push([0, 1].map((axis) => weights.reduce((sum, w, index) => sum + w * numbers[start + 2 * index + axis], 0)));
+      points.push(
+        [0, 1].map((axis) => weights.reduce((sum, w, index) => sum + w * numbers[start + 2 * index + axis], 0)),
+      );
     }
   }
   return points;
@@ -36,7 +38,10 @@ test("each edge joins its two nodes, and runs behind none", () => {
   const widths = fc.array(fc.nat(40), { minLength: 1, maxLength: 7 });
   const property = fc.property(randomRun, widths, fc.constantFrom("LR", "TB"), ({ factory }, lengths, direction) => {
     for (const diagram of [wholeDiagram(factory), ...diagramsByWorkType(factory)]) {
-      const nodes = diagram.nodes.map((node, index) => ({ ...node, label: "x".repeat(lengths[index % lengths.length]) }));
+      const nodes = diagram.nodes.map((node, index) => ({
+        ...node,
+        label: "x".repeat(lengths[index % lengths.length]),
+      }));
       expect(faultsOf(draw({ ...diagram, nodes }, direction))).toEqual([]);
     }
   });

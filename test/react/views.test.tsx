@@ -24,7 +24,7 @@ test.each([
   ["WorkList", "ticket-4"],
   ["PlayerControls", "00:03:10"],
 ])("%s renders alone on a server, where it starts no run", async (name, text) => {
-  const View = views[name];
+  const View = { ...views }[name];
   const sink = vi.fn();
   const player = createPlayer({ factory, scenario: { ...scenario, capacities: { "agent-seat": 1 } }, sink });
   expect(renderToString(<View player={player} />)).toContain("fe-view");
@@ -63,14 +63,17 @@ describeInChromium("the built views", () => {
 
   test("hydrate in strict mode, work by keyboard, take a theme, and leave the host's page alone", async () => {
     const stdin = { contents: APP, loader: "tsx", resolveDir: process.cwd() } as const;
-    const { outputFiles } = await build({ stdin, bundle: true, write: false, jsx: "automatic" });
+    const { outputFiles } = await build({ stdin, bundle: true, write: false, jsx: "automatic", logLevel: "error" });
     const { page, errors } = await openPage();
     const { button, clock, names, history } = dashboard(page);
     await page.setContent(HOST);
     const hostStyles = () =>
       page.locator("html, body, #own *").evaluateAll((all) =>
         all.map(getComputedStyle).map((style) =>
-          [...style, "--accent", "--text"].filter((name) => !/height|block-size|origin/.test(name)).map((name) => style.getPropertyValue(name)).join(),
+          [...style, "--accent", "--text"]
+            .filter((name) => !/height|block-size|origin/.test(name))
+            .map((name) => style.getPropertyValue(name))
+            .join(),
         ),
       );
     await page.addStyleTag({ content: "html { overflow-y: scroll }" });
@@ -89,13 +92,16 @@ describeInChromium("the built views", () => {
     await page.getByRole("slider", { name: "Dispatches" }).press("Home");
     await eventually(history).toContain("triage: accepted after 1m → ticket:classified");
     await page.locator("#own button").press("]");
+    await page.locator("#own button").blur();
     expect(await clock()).toBe("00:00:00");
 
     expect(await hostStyles()).toEqual(before);
     expect(await page.locator("style[data-href]").count()).toBe(1);
     await page.evaluate(() => document.body.style.setProperty("--fe-series-0", "rgb(255, 0, 0)"));
     const hasRedLine = (canvas: HTMLCanvasElement) =>
-      new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer).includes(0xff0000ff);
+      new Uint32Array(canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data.buffer).includes(
+        0xff0000ff,
+      );
     await eventually(() => page.locator("canvas").first().evaluate(hasRedLine)).toBe(true);
     expect(await seriousFindings(page)).toEqual([]);
 

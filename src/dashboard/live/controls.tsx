@@ -38,7 +38,7 @@ function SubmitForm({ player, attempt }: ViewProps & { attempt: Attempt }): Reac
     const name = typedName?.trim() || `${workType}-${player.history$.getValue().works.size + 1}`;
     isSending.current = true;
     const isAccepted = await attempt(async () => {
-      await player.submit({ name, workType, ...(payload && { payload }) });
+      await player.submit({ name, workType, ...(payload && { input: payload }) });
       return `Submitted ${name}.`;
     });
     isSending.current = false;

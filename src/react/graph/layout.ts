@@ -20,7 +20,7 @@ const MAX_NODES = 200;
 const MAX_NODES_TIMES_EDGES = 20_000;
 const MAX_TEXT_WIDTH_PX = 280;
 const MARGIN_PX = 6;
-const [NAME_PX, NOTE_PX] = [13, 11];
+const [NAME_PX, BOLD_NAME_PX, NOTE_PX] = [13, 14.5, 11];
 const LETTER_WIDTHS_EM: readonly (readonly [RegExp, number])[] = [
   [/[iljtfr.,:;' -]/, 0.4],
   [/[mwMW]/, 0.98],
@@ -37,8 +37,8 @@ function textWidth(text: string, sizePx: number): number {
 
 /** Must agree with graph.css. */
 function sizeOf(node: DiagramNode): { width: number; height: number } {
-  const nameWidth = textWidth(node.label, NAME_PX);
-  if (node.kind === "place") return { width: nameWidth + 48, height: 28 };
+  const nameWidth = textWidth(node.label, node.kind === "place" ? NAME_PX : BOLD_NAME_PX);
+  if (node.kind === "place") return { width: nameWidth + 44, height: 28 };
   const width = Math.max(nameWidth, ...node.notes.map((note) => textWidth(note, NOTE_PX))) + 20;
   const height = 26 + 14 * node.notes.length;
   return node.isLogical ? { width, height } : { width: Math.max(width, 96), height: height + 22 };

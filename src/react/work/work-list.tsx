@@ -91,7 +91,7 @@ export function WorkList(props: WorkListProps): ReactNode {
         className="fe-search"
         type="search"
         aria-label="Search Work"
-        placeholder="Search name, state, reason or error"
+        placeholder="Name, state, reason or error"
         value={typed}
         onChange={({ target }) => select(player, { text: target.value })}
         onKeyDown={leaveSearch}
