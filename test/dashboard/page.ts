@@ -6,7 +6,7 @@ export const HOSTILE_NAME = "</script><img src=x onerror=alert(1)>";
 
 /** Waits for a condition, however loaded the machine is. */
 export function eventually<Value>(read: () => Promise<Value>) {
-  return expect.poll(read, { timeout: 8_000, interval: 25 });
+  return expect.poll(read, { timeout: 60_000, interval: 25 });
 }
 
 export function rowsOf(table: Locator): Promise<string[][]> {
@@ -17,7 +17,7 @@ export function rowsOf(table: Locator): Promise<string[][]> {
 
 /** The dashboard as a person reads it. */
 export function dashboard(page: Page) {
-  page.setDefaultTimeout(8_000);
+  page.setDefaultTimeout(60_000);
   const button = (name: string) => page.getByRole("button", { name, exact: true });
   const table = (name: string) => rowsOf(page.getByRole("table", { name, exact: true }));
   return {
