@@ -393,7 +393,9 @@ describeInChromium("a report", () => {
   });
 
   test("reads a chart at the pointer, not at the next step", async () => {
-    const { region } = await openRun(IDEAS, { initialSubmissions: ["a", "b"].map((name) => ({ name, workType: "task" })) });
+    const { region } = await openRun(IDEAS, {
+      initialSubmissions: ["a", "b"].map((name) => ({ name, workType: "task" })),
+    });
     const plot = region("Queues").locator(".u-over");
     await plot.hover({ position: { x: 0.45 * (await plot.boundingBox()).width, y: 20 } });
     await eventually(() => region("Queues").locator("figcaption > *").allInnerTexts()).toEqual([

@@ -35,6 +35,8 @@ const REASON_TEXTS = new Map<string, string>(
     "no-rule": "no rule covers it",
     "rule-exhausted": "its rule ran out",
     capacity: "waits for a pool",
+    quota: "waits for a quota",
+    calendar: "waits for working hours",
     approval: "waits for approval",
     unroutable: "had no route",
   } satisfies Record<BlockedWork["reason"], string>),
