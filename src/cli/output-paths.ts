@@ -7,6 +7,9 @@ import { UsageError } from "./exit";
 /** The files of a Factory's folder that are read, relative to it. */
 const FACTORY_FILE = /^(factory\.(json|ya?ml)|(workers|workstations)\/.+\/AGENTS\.md|inputs\/[^/]+\/[^/]+\/[^/]+)$/;
 
+/** With the files that the scenario extends. */
+export type InputFiles = InputOptions & { readonly bases?: readonly string[] };
+
 export function isStandardOutput(path: string | undefined): boolean {
   return path === "-" || path === "/dev/stdout";
 }
@@ -36,10 +39,7 @@ function isPartOfFactory(path: string, factory: string): boolean {
 }
 
 /** Refuses an output that would replace an input or another output. `outputs` maps each flag to its path. */
-export function checkOutputPaths(
-  outputs: Readonly<Record<string, string | undefined>>,
-  inputs: InputOptions & { bases?: readonly string[] },
-): void {
+export function checkOutputPaths(outputs: Readonly<Record<string, string | undefined>>, inputs: InputFiles): void {
   const { factory, scenario, bases = [], work = [], mockWorkers } = inputs;
   const inputFiles = [factory, scenario, ...bases, ...work, mockWorkers].flatMap((path) =>
     path ? (identity(path) ?? []) : [],

@@ -2,9 +2,9 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Document, isCollection, type Pair, visit } from "yaml";
 import type { Finding } from "../../analysis";
-import { type InputOptions, OutputError, writeFileWhole } from "../../files";
+import { OutputError, writeFileWhole } from "../../files";
 import { actingSecrets, type FactoryDefinition, lackOfSecrets } from "../../model";
-import { checkOutputPaths } from "../output-paths";
+import { checkOutputPaths, type InputFiles } from "../output-paths";
 import { commentedOut } from "../starter/yaml-text";
 import { wrap } from "../terminal/format";
 import { safeJson, safeText } from "../terminal/safe-text";
@@ -54,7 +54,7 @@ export async function makeFolder(folder: string): Promise<void> {
 export async function saveScenarios(
   findings: readonly Finding[],
   folder: string,
-  inputs: InputOptions & { bases: readonly string[] },
+  inputs: InputFiles,
   factory: FactoryDefinition,
 ): Promise<Map<Finding, string>> {
   const files = new Map<Finding, string>();

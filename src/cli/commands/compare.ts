@@ -41,7 +41,10 @@ export async function execute(command: Command): Promise<ExitCode> {
     [otherFactory && factory, otherScenario && scenario].filter(Boolean).join(" with ");
   const result = await executePlan(command, {
     activity: "Comparing",
-    inputs: [options, otherOptions],
+    inputs: [
+      { ...options, bases: base.bases },
+      { ...otherOptions, bases: other.bases },
+    ],
     async analyse(plan) {
       const { factory, scenario } = base;
       const compared = await compare({ factory, scenario, other, limits: options.limits, ...plan });

@@ -113,8 +113,8 @@ export async function execute(command: Command): Promise<ExitCode> {
   const options = inputOptions(command);
   const { port, host, speed, state, webhook, ...flags } = command.opts<ServeFlags>();
   if (state === "-") throw new UsageError("--state needs a file, which it reads as well as writes.");
-  checkOutputPaths({ "--state": state }, options);
-  const { factory, scenario, workSource } = await readInputs(options);
+  const { factory, scenario, workSource, bases } = await readInputs(options);
+  checkOutputPaths({ "--state": state }, { ...options, bases });
   const token = flags.token ?? (process.env[TOKEN_VARIABLE] || undefined);
   const server = await start({
     factory,

@@ -56,7 +56,7 @@ export async function execute(command: Command): Promise<ExitCode> {
   refuseFixedAndVaried(factory, options, command.opts<SweepFlags>());
   const { points } = await executePlan(command, {
     activity: "Sweeping",
-    inputs: [options],
+    inputs: [{ ...options, bases: inputs.bases }],
     async analyse(plan) {
       const axes = { vary, varySpeed, varyLoad, varyArg };
       const swept = await sweep({ factory, scenario, limits: options.limits, sensitivity, ...axes, ...plan });

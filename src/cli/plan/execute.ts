@@ -1,9 +1,9 @@
 import type { Command } from "commander";
 import type { PlanOptions, RunRow } from "../../analysis";
-import { type InputOptions, Output } from "../../files";
+import { Output } from "../../files";
 import { createThreadRunner } from "../../threads";
 import { interruptibly } from "../exit";
-import { checkOutputPaths, isStandardOutput } from "../output-paths";
+import { checkOutputPaths, type InputFiles, isStandardOutput } from "../output-paths";
 import { print, printJson } from "../terminal/streams";
 import { type Cell, csvLines, csvText, runCells } from "./csv";
 import { Distributions } from "./distribution";
@@ -16,7 +16,7 @@ export interface PlanCommand<Result> {
   /** For the progress line, such as `Sweeping`. */
   readonly activity: string;
   /** What no output may overwrite. */
-  readonly inputs: readonly InputOptions[];
+  readonly inputs: readonly InputFiles[];
   /** Gives what `--json` prints. */
   analyse(options: PlanOptions): Promise<Result>;
   report(result: Result, flags: PlanFlags): PlanReport;
