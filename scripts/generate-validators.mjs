@@ -45,7 +45,7 @@ const GIVE_UP = { keyword: "giveUp", code: ({ gen }) => gen.if(_`errors > 1000`,
 
 function prepared(key, value) {
   // Ajv's draft 7 class writes less code. It is strict, so it would refuse a keyword that only 2020-12 has.
-  if (typeof value === "string" && (key === "$schema" || key === "description")) return undefined;
+  if (typeof value === "string" && ["$schema", "$id", "description"].includes(key)) return undefined;
   const isRepeated = (key === "items" || key === "additionalProperties") && value.constructor === Object;
   return isRepeated ? { ...value, giveUp: true } : value;
 }

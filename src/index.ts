@@ -61,6 +61,8 @@ export {
   type HostedBatch,
   inspectFactoryEmulatorCompatibility,
   isFactoryEmulatorScenarioCompatibilityIssueCode,
+  type Names,
+  type NamesOf,
   parseFactory,
   parseFactoryEmulatorScenario,
   type SafeParseFactoryEmulatorScenarioResult,

@@ -1,5 +1,5 @@
 import type { Issue } from "../common";
-import type { WorkStateType } from "../model";
+import type { Names, WorkStateType } from "../model";
 
 export type BlockedReason =
   | "no-consumer"
@@ -25,11 +25,11 @@ export interface BlockedWork {
 }
 
 /** A Work on the board: waiting in its place, or held by a dispatch that took it from there. */
-export interface BoardWork {
+export interface BoardWork<N extends Names = Names> {
   readonly workId: string;
   readonly name: string;
-  readonly workType: string;
-  readonly state: string;
+  readonly workType: N["workType"];
+  readonly state: N["state"];
   readonly stateType: WorkStateType;
   /** Set while a dispatch holds it. */
   readonly dispatchId?: string;
@@ -45,10 +45,10 @@ export interface BoardWork {
   readonly queuedElapsedMs: number;
 }
 
-export interface RunningDispatch {
+export interface RunningDispatch<N extends Names = Names> {
   readonly dispatchId: string;
-  readonly workstation: string;
-  readonly worker?: string;
+  readonly workstation: N["workstation"];
+  readonly worker?: N["worker"];
   /** The consumed Work, without a schedule's time Work. */
   readonly workIds: readonly string[];
   readonly startedElapsedMs: number;
@@ -68,16 +68,16 @@ export interface RefusedSubmission {
 }
 
 /** The board at one Step, however late it is read. What did not change keeps its identity from Step to Step. */
-export interface Snapshot {
+export interface Snapshot<N extends Names = Names> {
   readonly virtualElapsedMs: number;
   /** Waiting Work in every place (`type:state`). Work that a dispatch holds is in none. */
-  readonly counts: Readonly<Record<string, number>>;
-  readonly pools: Readonly<Record<string, { readonly capacity: number; readonly used: number }>>;
-  work(workId: string): BoardWork | undefined;
+  readonly counts: Readonly<Record<N["place"], number>>;
+  readonly pools: Readonly<Record<N["pool"], { readonly capacity: number; readonly used: number }>>;
+  work(workId: string): BoardWork<N> | undefined;
   /** In order of creation. */
-  works(): readonly BoardWork[];
+  works(): readonly BoardWork<N>[];
   /** In order of start. */
-  dispatches(): readonly RunningDispatch[];
+  dispatches(): readonly RunningDispatch<N>[];
   /** All Work that cannot start now, and why; the unroutable Work last. */
   blocked(): readonly BlockedWork[];
   /** Work that left the board because an unsuccessful outcome had no route for it. */

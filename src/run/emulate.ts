@@ -23,7 +23,7 @@ import {
   type RunState,
   readCheckpoint,
 } from "../kernel";
-import { type FactoryInput, type Model, readModel, type Scenario } from "../model";
+import { type FactoryInput, type Model, type NamesOf, readModel, type Scenario, type ScenarioFor } from "../model";
 import { scenarioOf } from "./default-scenario";
 import { type Step, stepsOf } from "./step";
 import { batchesOf, StreamAgenda } from "./stream-agenda";
@@ -46,6 +46,12 @@ export interface EmulateOptions {
   /** Goes on from a checkpoint of a run with the same Factory and scenario. */
   from?: Checkpoint | undefined;
 }
+
+/** Options whose scenario is checked against the names of their Factory. */
+export type Typed<Options, Factory, Given> = Omit<Options, "factory" | "scenario"> & {
+  factory: Factory;
+  scenario?: ScenarioFor<Given, NamesOf<Factory>> | undefined;
+};
 
 function optionIssues({
   sink,
@@ -118,6 +124,9 @@ function streamOf(
  * A limit gives a last Step with the status `limit`, and then a `FactoryEmulatorExecutionPausedError`.
  * @throws FactoryEmulatorConfigurationError at once, with every problem of the inputs.
  */
+export function emulate<Factory extends FactoryInput, const Given = Scenario>(
+  options: Typed<EmulateOptions, Factory, Given>,
+): Observable<Step<NamesOf<Factory>>>;
 export function emulate(options: EmulateOptions): Observable<Step> {
   const given = { ...options };
   const { model, from } = readInputs(given);

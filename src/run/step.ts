@@ -9,12 +9,12 @@ import {
   snapshotsOf,
   writeCheckpoint,
 } from "../kernel";
-import type { Model } from "../model";
+import type { Model, Names } from "../model";
 
 export type RunStatus = "running" | "idle" | "finished" | "stuck" | "horizon" | "limit";
 
 /** One accepted batch of events, and the board after it. Deeply frozen. */
-export interface Step {
+export interface Step<N extends Names = Names> {
   /** The batch's number, from 0. A Step without events repeats the one before. */
   readonly tick: number;
   readonly virtualElapsedMs: number;
@@ -22,7 +22,7 @@ export interface Step {
   readonly events: readonly FactoryEvent[];
   readonly status: RunStatus;
   readonly command?: CommandResult;
-  readonly snapshot: Snapshot;
+  readonly snapshot: Snapshot<N>;
   /** The snapshot as JSON, to pass as `from`. */
   checkpoint(): Checkpoint;
 }

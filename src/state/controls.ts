@@ -1,8 +1,9 @@
 import { checkSpeed } from "../../schedulers";
 import type { Command, CommandResult } from "../kernel";
+import type { Submission } from "../model";
 import type { Playhead } from "./playhead";
 import { commandError, ENDED, runEnded, type Source } from "./sources/source";
-import type { Player, PlayerControl } from "./types";
+import type { Player, PlayerControl, PlayerInputs } from "./types";
 
 /** What the controls need of their player. */
 export interface Deck {
@@ -114,7 +115,7 @@ export function controlsOf({
       }
       return control("seek", () => batch(() => seek(Math.max(0, Math.floor(atMs)))));
     },
-    submit: (submission) => send("submit", { type: "submit", submission }),
+    submit: (submission) => send("submit", { type: "submit", submission: submission as Submission }),
     move: (request) => send("move", { ...request, type: "move" }),
     decide: (decision) => send("decide", { ...decision, type: "decide" }),
     reset: () =>
@@ -126,7 +127,7 @@ export function controlsOf({
     replace: (inputs) =>
       control(
         "replace",
-        moving(() => void source.replace?.(inputs)),
+        moving(() => void source.replace?.(inputs as Partial<PlayerInputs>)),
         false,
       ),
   };

@@ -17,7 +17,8 @@ import {
 } from "rxjs";
 import { getOwn } from "../common";
 import type { BlockedWork, Snapshot } from "../kernel";
-import type { Step } from "../run";
+import type { FactoryInput, NamesOf, Scenario } from "../model";
+import type { Step, Typed } from "../run";
 import { controlsOf } from "./controls";
 import { historyOf } from "./history/reader";
 import { Playhead } from "./playhead";
@@ -32,10 +33,13 @@ import type {
   Player,
   PlayerInputs,
   PlayerOptions,
+  PlayerPace,
   PlayerSource,
   PlayerState,
   PlayerStatus,
   Reasons,
+  RecordingInputs,
+  ServerInputs,
 } from "./types";
 
 const DEFAULT_TICK_MS = 100;
@@ -72,6 +76,9 @@ function reasonsOf(snapshot: Snapshot, readCaveat: () => string | undefined): Re
  * only read while a server renders, leaves no trace. An emulation and a recording are paused at first.
  * @throws FactoryEmulatorConfigurationError or FactoryRecordingError at once, with every problem of the inputs.
  */
+export function createPlayer<Factory extends FactoryInput = object, const Given = Scenario>(
+  options: PlayerPace & (Typed<PlayerInputs, Factory, Given> | RecordingInputs | ServerInputs),
+): Player<NamesOf<Factory>>;
 export function createPlayer(options: PlayerOptions): Player {
   const {
     speed,

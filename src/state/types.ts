@@ -10,7 +10,7 @@ import type {
   RunningDispatch,
   Snapshot,
 } from "../kernel";
-import type { FactoryDefinition, Submission } from "../model";
+import type { Checked, FactoryDefinition, Named, Names, Scenario, ScenarioFor, Submission } from "../model";
 import type { EmulateOptions, RunStatus, Step } from "../run";
 import type { History } from "./history/types";
 
@@ -99,33 +99,33 @@ export type IsEqual<Value> = (before: Value, after: Value) => boolean;
  * An emulation, a recording or a server, for a UI. Subscribers only watch: they never restart it. Members need no
  * `this`. A control that the source cannot obey rejects with a `FactoryEmulatorCommandError`.
  */
-export interface Player {
+export interface Player<N extends Names = Names> {
   /** The board at the position. */
-  readonly snapshot$: PlayerState<Snapshot>;
+  readonly snapshot$: PlayerState<Snapshot<N>>;
   readonly status$: PlayerState<PlayerStatus>;
   /** The playback position, in whole virtual milliseconds. While playing it also ticks between Steps. */
   readonly clock$: PlayerState<number>;
-  readonly dispatches$: PlayerState<readonly RunningDispatch[]>;
+  readonly dispatches$: PlayerState<readonly RunningDispatch<N>[]>;
   /** The Factory in force at the position. Undefined until a source has shown one. */
   readonly factory$: PlayerState<FactoryDefinition | undefined>;
   readonly source$: PlayerState<PlayerSource>;
   readonly history$: PlayerState<History>;
   readonly reasons$: PlayerState<Reasons>;
   /** Each Step of whichever run is current, once: when the position first comes to it. */
-  readonly steps$: Observable<Step>;
-  work$(workId: string): PlayerState<BoardWork | undefined>;
+  readonly steps$: Observable<Step<N>>;
+  work$(workId: string): PlayerState<BoardWork<N> | undefined>;
   /** The waiting Work in a place (`type:state`). */
-  count$(place: string): PlayerState<number>;
-  pool$(name: string): PlayerState<Snapshot["pools"][string] | undefined>;
+  count$(place: N["place"]): PlayerState<number>;
+  pool$(name: N["pool"]): PlayerState<Snapshot["pools"][string] | undefined>;
   /** A part of the snapshot. By default lists and plain objects are equal if their items are identical. */
-  select<Value>(pick: (snapshot: Snapshot) => Value, isEqual?: IsEqual<Value>): PlayerState<Value>;
+  select<Value>(pick: (snapshot: Snapshot<N>) => Value, isEqual?: IsEqual<Value>): PlayerState<Value>;
   /** The same for each key. A key gives the same state again, so a component may ask for it as it renders. */
   selectByKey<Key, Value>(
-    pick: (snapshot: Snapshot, key: Key) => Value,
+    pick: (snapshot: Snapshot<N>, key: Key) => Value,
     isEqual?: IsEqual<Value>,
   ): (key: Key) => PlayerState<Value>;
   /** The latest value of an operator over the Steps from the start to the position. */
-  project<Value>(operator: OperatorFunction<Step, Value>): PlayerState<Value | undefined>;
+  project<Value>(operator: OperatorFunction<Step<N>, Value>): PlayerState<Value | undefined>;
 
   /** A recording that is at its end starts again. */
   play(): Promise<void>;
@@ -140,7 +140,7 @@ export interface Player {
    */
   seek(atMs: number): Promise<void>;
   /** Resolves once the sink has accepted the batch. A refusal rejects with a `FactoryEmulatorSubmissionError`. */
-  submit(submission: Submission): Promise<CommandResult>;
+  submit<const Given = Submission>(submission: Checked<Given, Named<Submission, N>>): Promise<CommandResult>;
   /** Like `submit`, but a refusal is a `FactoryEmulatorCommandError`. */
   move(request: MoveRequest): Promise<CommandResult>;
   decide(decision: Decision): Promise<CommandResult>;
@@ -150,7 +150,9 @@ export interface Player {
    * `reset`, with these inputs in place of the present ones. A Factory or a scenario drops the present `from`.
    * Bad input throws, and the present run goes on.
    */
-  replace(inputs: Partial<PlayerInputs>): Promise<void>;
+  replace<const Given = Scenario>(
+    inputs: Partial<Omit<PlayerInputs, "scenario">> & { scenario?: ScenarioFor<Given> | undefined },
+  ): Promise<void>;
   /** Stops the run and its timers for good. States keep their last values, and controls do nothing. */
   dispose(): void;
 }
