@@ -1,5 +1,6 @@
 import { getRequestListener } from "@hono/node-server";
 import { InputError } from "../files";
+import type { Typed } from "../run";
 import { createApp } from "./app";
 import { openRequestLimit } from "./guards";
 import { HttpError } from "./http-error";
@@ -66,6 +67,9 @@ function serveRuntime(listener: Listener, runtime: Runtime, options: ServeOption
  * @throws FactoryEmulatorConfigurationError for bad inputs or options, or a port that cannot be had.
  * @throws InputError for a state that is damaged, in use, or of other inputs. It is left as it is.
  */
+export function serve<Factory extends object, const Given>(
+  options: Typed<ServeOptions, Factory, Given>,
+): Promise<EmulatorServer>;
 export async function serve(options: ServeOptions): Promise<EmulatorServer> {
   checkOptions(options);
   const { state, speed } = options;

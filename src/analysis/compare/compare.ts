@@ -1,4 +1,5 @@
 import { at, FactoryEmulatorConfigurationError, known, underPath } from "../../common";
+import type { Typed } from "../../run";
 import type { Assumption } from "../summary/assumptions";
 import { Caveats, type SweepNote } from "../sweep/caveats";
 import { readSubject, type SubjectOptions } from "../sweep/design";
@@ -47,6 +48,9 @@ function readOther(options: CompareOptions, seed: string | number | undefined): 
  * difference. The result is the same for any runner.
  * @throws FactoryEmulatorConfigurationError for bad input, before any run.
  */
+export function compare<Factory extends object, const Given>(
+  options: Typed<CompareOptions, Factory, Given>,
+): Promise<CompareResult>;
 export async function compare(options: CompareOptions): Promise<CompareResult> {
   const base = readSubject(options);
   const subjects = [base, readOther(options, base.scenario.seed)];

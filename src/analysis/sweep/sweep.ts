@@ -1,5 +1,6 @@
 import { at } from "../../common";
 import type { Net } from "../../model";
+import type { Typed } from "../../run";
 import type { Assumption } from "../summary/assumptions";
 import { canDispatch } from "../summary/stations";
 import { AdviceTally, type SweepAdvice } from "./advice";
@@ -47,6 +48,9 @@ function doublingsOf({ stations, pools }: Net): Doubling[] {
  * same for any runner, and memory grows by two numbers a run.
  * @throws FactoryEmulatorConfigurationError for bad input, before any run.
  */
+export function sweep<Factory extends object, const Given>(
+  options: Typed<SweepOptions, Factory, Given>,
+): Promise<SweepResult>;
 export async function sweep(options: SweepOptions): Promise<SweepResult> {
   const subject = readSubject(options);
   const design = designSweep(subject, options, new Refusals());

@@ -20,6 +20,7 @@ import {
   type Submission,
   timeText,
 } from "../../model";
+import type { Typed } from "../../run";
 import { FactoryEmulatorCommandError, FactoryEmulatorLifecycleError, FactoryEmulatorSubmissionError } from "./errors";
 import { Link } from "./link";
 import { type FactoryEmulatorSessionOptions, readSettings, type Settings } from "./options";
@@ -242,6 +243,9 @@ class Session implements FactoryEmulatorSession {
  * The upstream emulator's API, on the same kernel as `emulate`. It copies its inputs and writes nothing until `start()`.
  * @throws FactoryEmulatorConfigurationError
  */
+export function createFactoryEmulatorSession<Factory extends object, const Given>(
+  options: Typed<FactoryEmulatorSessionOptions, Factory, Given> & { scenario: unknown },
+): FactoryEmulatorSession;
 export function createFactoryEmulatorSession(options: FactoryEmulatorSessionOptions): FactoryEmulatorSession {
   return new Session(readSettings(options));
 }
