@@ -245,7 +245,6 @@ class Session implements FactoryEmulatorSession {
  */
 export function createFactoryEmulatorSession<Factory extends object, const Given>(
   options: Typed<FactoryEmulatorSessionOptions, Factory, Given> & { scenario: unknown },
-): FactoryEmulatorSession;
-export function createFactoryEmulatorSession(options: FactoryEmulatorSessionOptions): FactoryEmulatorSession {
-  return new Session(readSettings(options));
+): FactoryEmulatorSession {
+  return new Session(readSettings(options as FactoryEmulatorSessionOptions));
 }

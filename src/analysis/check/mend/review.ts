@@ -1,5 +1,6 @@
 import { copyJson, type JsonObject, known, type PatchOperation, readJson } from "../../../common";
 import { checkFactory, type FactoryDefinition, type Provenance, provenanceOf, type ScenarioV2 } from "../../../model";
+import type { Typed } from "../../../run";
 import { type CheckOptions, type CheckResult, checkLoaded } from "../check";
 import type { Finding } from "../finding";
 import { patchOf } from "./edits";
@@ -99,6 +100,7 @@ export class Review {
  * The same inputs always give the same result.
  * @throws FactoryEmulatorConfigurationError for bad input, before any run.
  */
+export function check<Factory extends object, const Given>(options: Typed<CheckOptions, Factory, Given>): CheckResult;
 export function check(options: CheckOptions): CheckResult {
   return new Review(options).result();
 }
