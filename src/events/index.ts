@@ -38,6 +38,7 @@ export { redactHeader, redactRecording } from "./redact-recording";
 export { type FactoryEmulatorReplayedWork, replayFactoryEmulatorSubmissions } from "./replay-submissions";
 export { authoredTags, emitterOf, isFiring, SCHEDULE_TAG, traceOf } from "./requests";
 export {
+  areScheduled,
   type Dependency,
   type DispatchStart,
   type Firing,

@@ -32,6 +32,8 @@ export interface Work {
   readonly timer: string | undefined;
   /** Those of the submission that it comes of, if that had any which act. */
   readonly args: OwnArguments | undefined;
+  /** Whether it came of schedules alone, and of nothing that was submitted. */
+  readonly isScheduled: boolean;
 }
 
 /** Admitted Work that is the root of its lineage and has nothing else, for its maker to fill in. */
@@ -51,7 +53,13 @@ export function newWork(slot: number, workId: string, name: string, traceId: str
     tags: undefined,
     timer: undefined,
     args: undefined,
+    isScheduled: false,
   };
+}
+
+/** Whether what a dispatch of these makes is the schedules' Work. */
+export function areScheduled(inputs: readonly Token[]): boolean {
+  return inputs.every(({ work }) => work.isScheduled);
 }
 
 /** The place of time Work, which is on no board. */

@@ -71,9 +71,16 @@ export class Run {
     return this.#ledger.nextStepMs;
   }
 
+  /** Whether `endWhen` is met. That is judged when an instant is quiet, since its next step may take finished Work on. */
+  get isBacklogDone(): boolean {
+    const { backlog, counters } = this.#world;
+    return backlog !== undefined && this.nextStepMs > counters.nowMs && counters.ticks > 0 && backlog.isDone;
+  }
+
   /** How it ends if it is closed now. */
   get ending(): "finished" | "stuck" | "horizon" {
     const { model, board, approvals, facts } = this.#world;
+    if (this.isBacklogDone) return facts.unroutable.size > 0 ? "stuck" : "finished";
     if (this.nextStepMs !== Infinity) return "horizon";
     const hasLeftovers = model.net.places.some(
       (place) => !place.isFinished && !model.script.parked.has(place.id) && board.countIn(place) > 0,

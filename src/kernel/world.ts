@@ -2,6 +2,7 @@ import type { Policy } from "../../schedulers";
 import { at, known, Queue } from "../common";
 import { NO_PLACE, type Token } from "../events";
 import { type Model, type Station, VisitCounter } from "../model";
+import { Backlog } from "./backlog";
 import { Binder } from "./binding/binder";
 import { Board, type TrackedWork } from "./board";
 import { ChangeLog } from "./change-log";
@@ -43,6 +44,8 @@ export class World {
   readonly binder: Binder;
   readonly gates: Gates;
   readonly timetable: Timetable;
+  /** Only if the run is to end with it. */
+  readonly backlog: Backlog | undefined;
   readonly facts: RowLog["facts"];
   readonly changes: ChangeLog;
   readonly watch: LimitWatch;
@@ -86,6 +89,7 @@ export class World {
     );
     this.gates = new Gates(model, this.rows);
     this.timetable = new Timetable(facts.sources);
+    this.backlog = model.scenario.endWhen && new Backlog(model, this.timetable);
     this.visitCounter = new VisitCounter(net.stations.length);
     this.keepsRuntimeTags = net.stations.some(({ constraints }) =>
       constraints.some(({ reads }) => reads === "runtime-tags"),

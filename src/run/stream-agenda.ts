@@ -58,7 +58,8 @@ export class StreamAgenda implements Agenda<Order> {
     if (this.#first) return this.#first.atMs;
     const pendingMs = Math.min(this.run.nextStepMs, this.#waiting.peek()?.order.atMs ?? Infinity);
     const { nowMs } = this.run.latest.counters;
-    return pendingMs === Infinity && !this.#isOpen ? nowMs : Math.max(nowMs, Math.min(pendingMs, this.#untilMs));
+    const isOver = !this.#isOpen && (pendingMs === Infinity || (this.#waiting.size === 0 && this.run.isBacklogDone));
+    return isOver ? nowMs : Math.max(nowMs, Math.min(pendingMs, this.#untilMs));
   }
 
   take(): Order {

@@ -23,6 +23,11 @@ function encodeTally(tally: Tally): CountsV1 | undefined {
   return tally.length > 0 ? tallyEntries(tally) : undefined;
 }
 
+/** Time Work, what has its trace, and a timer's Work. Only the exceptions are stored. */
+function looksScheduled({ traceId, timer }: { traceId: string; timer?: unknown }): boolean {
+  return timer !== undefined || traceId.startsWith("trace-request-time-");
+}
+
 function encodeWork(token: Token): WorkV1 {
   const { work } = token;
   return {
@@ -38,6 +43,7 @@ function encodeWork(token: Token): WorkV1 {
     root: work.isAdmitted ? undefined : [work.rootSlot, work.rootWorkId],
     parent: work.parent && [work.parent.slot, work.parent.workId],
     parentLabel: work.parentLabel,
+    isScheduled: work.isScheduled === looksScheduled(work) ? undefined : work.isScheduled,
     dependsOn: work.dependsOn?.map(({ id, workId, name, requiredState }) => [id, workId, name, requiredState]),
     timer: work.timer === undefined ? undefined : numbersIn(work.timer),
     args: work.args && Object.keys(work.args).length > 0 ? work.args : undefined,
@@ -62,6 +68,7 @@ function decodeWork(stored: WorkV1, shared = new Map<string, OwnArguments>()): T
       isAdmitted: !root,
       parent: parent && { slot: parent[0], workId: parent[1] },
       parentLabel: stored.parentLabel,
+      isScheduled: stored.isScheduled ?? looksScheduled(stored),
       dependsOn: stored.dependsOn?.map(([id, workId, name, requiredState]) => ({ id, workId, name, requiredState })),
       tags: stored.tags,
       args: args && getOrAdd(shared, JSON.stringify(args), () => args),

@@ -25,6 +25,8 @@ export interface WorkV1 {
   readonly root?: RelativeV1 | undefined;
   readonly parent?: RelativeV1 | undefined;
   readonly parentLabel?: string | undefined;
+  /** Whether it came of schedules alone, where its trace and `timer` do not tell. */
+  readonly isScheduled?: boolean | undefined;
   readonly dependsOn?: readonly (readonly [...RelativeV1, name: string, requiredState: string])[] | undefined;
   /** The timer that submitted it. */
   readonly timer?: readonly [station: number, controller: number] | undefined;

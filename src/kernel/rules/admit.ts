@@ -13,6 +13,8 @@ export interface Provenance {
   /** Set for a firing of a controller's timer. */
   readonly timer?: string;
   readonly args?: Work["args"];
+  /** Set for a batch from a dispatch of scheduled Work. */
+  readonly isScheduled?: boolean;
 }
 
 /** A target outside the batch is given by its token. */
@@ -61,6 +63,7 @@ function createWorks(world: World, plan: BatchPlan, requestId: string, provenanc
     work.tags = deepFreeze(tags && lead?.tags ? sortKeys({ ...lead.tags, ...tags }) : (tags ?? lead?.tags));
     work.timer = provenance.timer;
     work.args = provenance.args ?? lead?.args;
+    work.isScheduled = provenance.isScheduled ?? lead?.isScheduled ?? provenance.timer !== undefined;
     works[index] = work;
   }
   return works;

@@ -1,4 +1,5 @@
 import { known, mix, pathText } from "../../common";
+import { areScheduled } from "../../events";
 import {
   type BatchTemplate,
   expandTemplate,
@@ -62,7 +63,7 @@ function emit(
     dispatch: dispatch.number,
     station: station.name,
   };
-  return admitRequest(world, plan, { origin, emitter }).length;
+  return admitRequest(world, plan, { origin, emitter, isScheduled: areScheduled(dispatch.inputs) }).length;
 }
 
 /** A dispatch whose inputs go back to their places also gives back its count marker and its time Work. */
@@ -103,7 +104,8 @@ export function completeDispatch(world: World, running: Running, decision?: Verd
   if (authored.submit) {
     const origin = mix(dispatch.drawSeed, ORIGINS.submit);
     const batch = expand(world, authored.submit, dispatch, origin);
-    if (batch !== undefined) submitScripted(world, readHostedBatch(batch), origin, [...path, "submit"]);
+    if (batch !== undefined)
+      submitScripted(world, readHostedBatch(batch), origin, [...path, "submit"], areScheduled(dispatch.inputs));
   }
   if (verdict.failure?.family === "throttle") world.gates.pause(station, world.counters.nowMs);
   if (verdict.failure && verdict.failure.family !== "terminal") giveBack(world, dispatch, station, verdict);

@@ -47,8 +47,9 @@ export function submitScripted(
   reading: SubmissionReading<Submission>,
   origin: number,
   path: Path,
+  isScheduled = false,
 ): number {
   const { plan, issues } = checkRequest(world, reading);
   if (issues) keepRefusal(world, underPath(path, issues));
-  return plan ? admitRequest(world, plan, { origin }).length : 0;
+  return plan ? admitRequest(world, plan, { origin, isScheduled }).length : 0;
 }

@@ -1,5 +1,5 @@
 import { known } from "../../common";
-import { type DispatchStart, newWork, type Token, type Usage, type Work } from "../../events";
+import { areScheduled, type DispatchStart, newWork, type Token, type Usage, type Work } from "../../events";
 import { countOf, maxTally, type Route, type Station, type Verdict, withCount } from "../../model";
 import type { World } from "../world";
 import { cleanUp } from "./clean-up";
@@ -35,13 +35,19 @@ export function historyAfter(
   };
 }
 
-export function offspringOf({ counters, model }: World, { work: lead }: Token, station: Station): Work {
+export function offspringOf(
+  { counters, model }: World,
+  { work: lead }: Token,
+  station: Station,
+  isScheduled = lead.isScheduled,
+): Work {
   const slot = counters.slots++;
   const work = newWork(slot, model.ids.series.work.of(slot), lead.name, lead.traceId, lead.origin);
   work.rootSlot = lead.rootSlot;
   work.rootWorkId = lead.rootWorkId;
   work.isAdmitted = false;
   work.args = lead.args;
+  work.isScheduled = isScheduled;
   work.parent = { slot: lead.slot, workId: lead.workId };
   if (station.preservesInput) work.tags = lead.tags;
   return work;
@@ -93,7 +99,7 @@ export function route(world: World, dispatch: DispatchStart, verdict: Verdict, u
     const isReplaced = replacesPayload(world, station, verdict, route);
     const inherited = isNew && !station.preservesInput ? undefined : source.runtimeTags;
     const token: Token = {
-      work: isNew ? offspringOf(world, lead, station) : source.work,
+      work: isNew ? offspringOf(world, lead, station, areScheduled(inputs)) : source.work,
       entry: counters.entries++,
       place: route.place.index,
       requestId: lead.requestId,

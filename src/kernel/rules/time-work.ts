@@ -25,6 +25,7 @@ export function timeToken({ counters }: World, name: string, workId: string): To
     `trace-request-${workId}`,
     mix(ORIGINS.firing, hashText(workId)),
   );
+  work.isScheduled = true;
   return newToken(work, counters.entries++, NO_PLACE, `request-${workId}`, counters.nowMs);
 }
 

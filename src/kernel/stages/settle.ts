@@ -29,6 +29,7 @@ function updateIndexes(world: World): void {
   for (const tracked of board.touched) {
     binder.reoffer(tracked);
     stopTimers(world, tracked);
+    world.backlog?.note(tracked);
   }
   board.settle();
 }
