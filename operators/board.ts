@@ -80,6 +80,9 @@ function boardProjection(outline: Outline): Projection<Board> {
     writes.push(WORKS, index, freeze(after));
     changes.push(freeze({ before, after }));
   });
+  function end({ dispatch: { number } }: { dispatch: { number: number | undefined } }): void {
+    if (number !== undefined) writes.push(DISPATCHES, number, undefined);
+  }
   return {
     entered: (change, nowMs) => works.entered(change, nowMs),
     left: (change) => works.left(change),
@@ -90,9 +93,8 @@ function boardProjection(outline: Outline): Projection<Board> {
       writes.push(DISPATCHES, number, freeze({ dispatchId, workstation, workIds: freeze(workIds), startedElapsedMs }));
       works.hold(dispatch);
     },
-    ended({ dispatch: { number } }) {
-      if (number !== undefined) writes.push(DISPATCHES, number, undefined);
-    },
+    ended: end,
+    interrupted: end,
     read(nowMs) {
       if (writes.length > 0) tables = new VersionedTables(writes.splice(0), tables);
       return new VersionedBoard(nowMs, freeze(changes.splice(0)), tables, indexes);

@@ -6,7 +6,7 @@ import { type ProjectedWork, ProjectedWorks } from "./folds/projected";
 
 /** One dispatch, from its start to its end. */
 export interface DispatchSpan {
-  /** When it ended; for one that was never answered, the stream's last time. */
+  /** When it ended or was interrupted; for one that still runs, the stream's last time. */
   readonly virtualElapsedMs: number;
   /** Undefined for a logical move under a scenario v1. */
   readonly dispatchId: string | undefined;
@@ -56,16 +56,18 @@ export function dispatchSpans(): OperatorFunction<EventCarrier, DispatchSpan> {
       const running = new Map<ReadDispatch, SpanMaker>();
       const spans: DispatchSpan[] = [];
       let lastMs = 0;
+      function end(dispatch: ReadDispatch, response: DispatchSpan["response"], nowMs: number): void {
+        spans.push(known(running.get(dispatch))(response, nowMs));
+        running.delete(dispatch);
+      }
       const ended = project((outline) => {
         const works = new ProjectedWorks(outline);
         return {
           entered: (change, nowMs) => works.entered(change, nowMs),
           left: (change) => works.left(change),
           started: ({ dispatch }) => running.set(dispatch, spanMaker(outline, dispatch, works.hold(dispatch))),
-          ended({ dispatch, response }, nowMs) {
-            spans.push(known(running.get(dispatch))(response, nowMs));
-            running.delete(dispatch);
-          },
+          ended: ({ dispatch, response }, nowMs) => end(dispatch, response, nowMs),
+          interrupted: ({ dispatch }, nowMs) => end(dispatch, undefined, nowMs),
           read(nowMs) {
             lastMs = nowMs;
             return spans.length > 0 && spans.splice(0);

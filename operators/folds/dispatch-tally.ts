@@ -4,7 +4,7 @@ import { Level } from "./level";
 import { share } from "./share";
 import { type Spread, SpreadTally } from "./spread";
 
-/** Ended dispatches by outcome. Only hosted runs cancel. */
+/** Ended dispatches by outcome. Only hosted runs cancel or interrupt, which both count as CANCELED. */
 export type OutcomeCounts = Record<Exclude<DispatchOutcome, "CANCELED">, number> & { CANCELED?: number };
 
 export interface WorkstationMetrics {
@@ -72,6 +72,12 @@ export class DispatchTally {
     if (!usage.tokens) return;
     const { input = 0, output = 0 } = this.tokens ?? {};
     this.tokens = { input: input + usage.tokens.input, output: output + usage.tokens.output };
+  }
+
+  interrupted({ dispatch }: Pick<Change<"ended">, "dispatch">, nowMs: number): void {
+    const { running, outcomes } = this.stationAt(dispatch.station);
+    running.change(-1, nowMs);
+    outcomes.CANCELED = (outcomes.CANCELED ?? 0) + 1;
   }
 
   workstations(nowMs: number): WorkstationMetrics[] {

@@ -1,4 +1,4 @@
-import type { Change, Outline } from "../../src/events";
+import type { Change, Outline, ReadChange } from "../../src/events";
 import { DispatchTally, type WorkstationMetrics } from "./dispatch-tally";
 import { type PlaceCount, PlaceTally } from "./place-tally";
 import { PoolTally, type ResourceMetrics } from "./pool-tally";
@@ -51,8 +51,8 @@ export class MetricsFold {
   }
 
   /** Takes each batch of a run from its first, with how many events the batch is. */
-  add(changes: readonly Change[], nowMs: number, eventCount: number): void {
-    foldChanges<Change>(this, changes, nowMs);
+  add(changes: readonly (Change | ReadChange)[], nowMs: number, eventCount: number): void {
+    foldChanges<Change | ReadChange>(this, changes, nowMs);
     if (eventCount > 0) this.#nowMs = nowMs;
     this.#eventCount += eventCount;
   }
@@ -77,6 +77,11 @@ export class MetricsFold {
   ended(change: Change<"ended">, nowMs: number): void {
     this.#dispatches.ended(change, nowMs);
     this.#pools.ended(change, nowMs);
+  }
+
+  interrupted(change: Pick<Change<"ended">, "dispatch">, nowMs: number): void {
+    this.#dispatches.interrupted(change, nowMs);
+    this.#pools.interrupted(change, nowMs);
   }
 
   left(change: Change<"left">): void {

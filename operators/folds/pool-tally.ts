@@ -79,12 +79,14 @@ export class PoolTally {
     for (const { level, units } of claims) level.use(units, nowMs);
   }
 
-  ended({ dispatch: { number = -1 } }: Change<"ended">, nowMs: number): void {
+  ended({ dispatch: { number = -1 } }: Pick<Change<"ended">, "dispatch">, nowMs: number): void {
     const claims = this.held.get(number);
     if (!claims) return;
     this.held.delete(number);
     for (const { level, units } of claims) level.use(-units, nowMs);
   }
+
+  readonly interrupted = this.ended;
 
   resources(nowMs: number): ResourceMetrics[] {
     return [...this.pools].map(([name, { capacity, used, available }]) => {

@@ -14,18 +14,23 @@ export function eventsOf(carrier: EventCarrier): readonly FactoryEvent[] {
 }
 
 /** Has a method for each type of change that it cares for. */
-export type Fold<Of extends Change = ReadChange> = {
+export type Fold<Of extends Change | ReadChange = ReadChange> = {
   readonly [Type in ReadChange["type"]]?: (change: Extract<Of, { type: Type }>, nowMs: number) => void;
 };
 
-export function foldChanges<Of extends Change>(into: Fold<Of>, changes: readonly Of[], nowMs: number): void {
-  const fold = into as Fold<Change>;
-  for (const change of changes as readonly Change[]) {
+export function foldChanges<Of extends Change | ReadChange>(
+  into: Fold<Of>,
+  changes: readonly Of[],
+  nowMs: number,
+): void {
+  const fold = into as Fold<Change | ReadChange>;
+  for (const change of changes as readonly (Change | ReadChange)[]) {
     const { type } = change;
     if (type === "entered") fold.entered?.(change, nowMs);
     else if (type === "started") fold.started?.(change, nowMs);
     else if (type === "ended") fold.ended?.(change, nowMs);
     else if (type === "left") fold.left?.(change, nowMs);
+    else if (type === "interrupted") fold.interrupted?.(change, nowMs);
     else if (type === "opened") fold.opened?.(change, nowMs);
   }
 }

@@ -1,5 +1,5 @@
 import { at } from "../common";
-import { overrules, type Place, TIME_WORK_TYPE, type Verdict, type WorkStateType } from "../model";
+import { isFinishedType, overrules, type Place, TIME_WORK_TYPE, type Verdict, type WorkStateType } from "../model";
 import { isDispatchMove } from "./attempts";
 import type { Change, Outline, Usage } from "./changes";
 import { carriesFactory, isHousekeeping } from "./echoed-factory";
@@ -27,6 +27,8 @@ export interface ReadDispatch extends DispatchStart {
 export type ReadChange =
   | Change<"opened" | "entered" | "left">
   | (Change<"started"> & { readonly dispatch: ReadDispatch })
+  /** A dispatch ended with no response. Its inputs have just `entered` their places again. */
+  | { readonly type: "interrupted"; readonly dispatch: ReadDispatch }
   | (Change<"ended"> & { readonly dispatch: ReadDispatch; readonly response: Response });
 
 const RESULTS = new Map<string, Verdict["result"]>([
@@ -63,6 +65,10 @@ export class ChangeReader {
   #factoryIs: "unknown" | "assumed" | "echoed" = "unknown";
   readonly #board = new Map<string, Token>();
   readonly #running = new Map<string | undefined, ReadDispatch>();
+  /** Those that a response may still follow. */
+  readonly #interrupted = new Map<string | undefined, ReadDispatch>();
+  /** By slot: the last dispatch to take the Work. */
+  readonly #takers: (ReadDispatch | undefined)[] = [];
   readonly #timeWorkIds = new Set<string>();
   readonly #counts = { slots: 0, entries: 0, dispatches: 0 };
   /** The emulator writes every move of a cascade, so its events never need this. */
@@ -87,6 +93,7 @@ export class ChangeReader {
     this.#clock.advance(event);
     if (event.type === "DISPATCH_REQUEST") this.#hold(event);
     else if (event.type === "DISPATCH_RESPONSE") this.#route(event);
+    else if ((event.type as string) === "DISPATCH_INTERRUPTED") this.#interrupt(event.context.dispatchId);
     else if (event.type === "WORK_REQUEST") this.#admit(event);
     else if (event.type === "WORK_STATE_CHANGE" && !isDispatchMove(event))
       this.#move(event.payload.workId, event.payload);
@@ -119,9 +126,31 @@ export class ChangeReader {
     if (dispatchId === undefined || this.#running.has(dispatchId) || isHousekeeping(payload.transitionId)) return;
     const station = this.#factory.claimingStationIndex(payload);
     const inputIds = payload.inputs.map(({ workId }) => workId);
+    for (const workId of inputIds) {
+      // Unfinished Work is in one dispatch at a time, so an earlier one is over, though no event said so.
+      const token = this.#board.get(workId);
+      const taker = token && !isFinishedType(this.#placeOf(token).type) && this.#takers[token.work.slot];
+      if (taker) this.#interrupt(taker.dispatchId);
+    }
     const dispatch = this.#start(dispatchId, station, inputIds);
+    for (const { work } of dispatch.inputs) this.#takers[work.slot] = dispatch;
     this.#running.set(dispatchId, dispatch);
     for (const { work } of dispatch.inputs) this.#silentCascade?.note({ id: work.workId });
+  }
+
+  #interrupt(dispatchId: string | undefined): void {
+    const dispatch = this.#running.get(dispatchId);
+    if (!dispatch) return;
+    this.#running.delete(dispatchId);
+    this.#interrupted.set(dispatchId, dispatch);
+    for (const token of dispatch.inputs) {
+      const { workType, state, type } = this.#placeOf(token);
+      const { work, content, requestId } = token;
+      const shown = { ...work, workTypeName: workType.name, content, requestId };
+      if (this.#board.get(work.workId) === token)
+        this.#enter(shown, state === undefined ? state : { name: state, type });
+    }
+    this.#changes.push({ type: "interrupted", dispatch });
   }
 
   /** `sinceMs` is for one whose request was not seen. */
@@ -142,6 +171,11 @@ export class ChangeReader {
   #route(response: Response): void {
     const { context, payload } = response;
     const { dispatchId, workIds = [] } = context;
+    const interrupted = this.#interrupted.get(dispatchId);
+    this.#interrupted.delete(dispatchId);
+    // A late response adds nothing if it only confirms the end, or if its Work has gone on without it.
+    if (interrupted?.inputs.some(({ work }) => this.#takers[work.slot] !== interrupted)) return;
+    if (interrupted && payload.outcome === "CANCELED" && !payload.outputWork) return;
     let dispatch = this.#running.get(dispatchId);
     if (dispatch) this.#running.delete(dispatchId);
     else if (isHousekeeping(payload.transitionId)) return;

@@ -59,6 +59,18 @@ describe("tails and odds", () => {
     });
   });
 
+  test("tokens with no price leave every figure of cost unknown", async () => {
+    const scenario = oneJob([{ cost: 1 }, { tokens: { input: 100, output: 100 } }]);
+    const { points, notes } = await sweep({ factory: queueFactory(1), scenario, runs: 6, budget: 5 });
+    expect(points[0]).toMatchObject({
+      cost: null,
+      tails: { cost: { p50: null } },
+      withinBudget: null,
+      whyNull: { cost: expect.stringContaining("no price") },
+    });
+    expect(notes.map(({ code }) => code)).toEqual(["unpriced"]);
+  });
+
   test.each([
     [
       "odds",

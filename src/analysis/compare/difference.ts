@@ -12,7 +12,7 @@ export interface Difference {
   readonly failedShare: Estimate | null;
   readonly stuckShare: Estimate;
   readonly withinDeadline?: Estimate;
-  readonly withinBudget?: Estimate;
+  readonly withinBudget?: Estimate | null;
 }
 
 export class DifferenceTally {
@@ -24,6 +24,7 @@ export class DifferenceTally {
   private readonly stuckShare = new PairedShareTally();
   private readonly withinDeadline = new PairedShareTally();
   private readonly withinBudget = new PairedShareTally();
+  private isPriced = true;
 
   constructor(private readonly plan: Plan) {}
 
@@ -31,6 +32,7 @@ export class DifferenceTally {
     const { plan } = this;
     // The length of a period, less the time to an end, would say nothing.
     this.virtualElapsedMs.add(elapsedOf(other), base.status === other.status ? elapsedOf(base) : null);
+    this.isPriced &&= base.isPriced && other.isPriced;
     this.cost.add(spentOf(other), spentOf(base));
     this.leadTimeMs.add(leadTimeOf(other), leadTimeOf(base));
     this.finished.add(finishedOf(other), finishedOf(base));
@@ -50,7 +52,7 @@ export class DifferenceTally {
       failedShare: this.failedShare.difference(),
       stuckShare: this.stuckShare.difference(hasDraws),
       ...(deadlineMs !== undefined && { withinDeadline: this.withinDeadline.difference(hasDraws) }),
-      ...(budget !== undefined && { withinBudget: this.withinBudget.difference(hasDraws) }),
+      ...(budget !== undefined && { withinBudget: this.isPriced ? this.withinBudget.difference(hasDraws) : null }),
     };
   }
 }

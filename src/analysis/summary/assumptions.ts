@@ -65,12 +65,14 @@ function defaultOutcomes(fired: readonly Station[], { scenario, script }: Model)
   ];
 }
 
-function unpriced(fired: readonly Station[], { script }: Model): Assumption[] {
+/** Whether it may use tokens for which the scenario has neither a cost nor a price. */
+export function isUnpriced({ price, index }: Station, { script }: Model): boolean {
   const lacksCost = ({ authored }: Outcome): boolean => authored.tokens !== undefined && authored.cost === undefined;
-  const stations = fired.filter(
-    (station) =>
-      !station.price && at(script.stationRules, station.index).some(({ rule }) => rule.outcomes.some(lacksCost)),
-  );
+  return !price && at(script.stationRules, index).some(({ rule }) => rule.outcomes.some(lacksCost));
+}
+
+function unpriced(fired: readonly Station[], model: Model): Assumption[] {
+  const stations = fired.filter((station) => isUnpriced(station, model));
   const models = [...new Set(stations.flatMap(({ modelText }) => modelText ?? []))];
   return about(
     stations,

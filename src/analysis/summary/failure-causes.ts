@@ -1,5 +1,5 @@
 import { at } from "../../common";
-import { type Change, ChangeReader, type FactoryRecording, type Outline } from "../../events";
+import { type Change, ChangeReader, type FactoryRecording, type Outline, type ReadChange } from "../../events";
 
 /** The dispatches of one workstation that failed with one error. */
 export interface FailureCause {
@@ -17,7 +17,7 @@ export class FailureCauses {
 
   constructor(private readonly outline: Outline) {}
 
-  add(changes: readonly Change[]): void {
+  add(changes: readonly (Change | ReadChange)[]): void {
     for (const change of changes) {
       if (change.type !== "ended") continue;
       const error = change.verdict.error || change.response?.payload.failureDetail?.message;

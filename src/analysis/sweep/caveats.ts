@@ -17,6 +17,7 @@ export interface SweepNote {
     | "no-end"
     | "warm-up"
     | "stranded-work"
+    | "unpriced"
     | "refused"
     | "expect-not-met"
     | "unclaimed-pool";
@@ -34,6 +35,7 @@ export class Caveats {
     brief: 0,
     stranded: 0,
     refused: 0,
+    unpriced: 0,
     unmet: 0,
   };
   private readonly workstations: { name: string; dispatches: number }[];
@@ -56,6 +58,7 @@ export class Caveats {
     if (status === "horizon" && sample.isWhole) counts.endless++;
     if (this.plan.warmUpMs > 0 && sample.sent.count === 0) counts.brief++;
     if (isAveraged(sample) && work.stranded + sample.unroutable > 0) counts.stranded++;
+    if (!sample.isPriced) counts.unpriced++;
     if (sample.hasRefusals) counts.refused++;
     if (sample.missesExpectation) counts.unmet++;
     for (const [index, total] of this.workstations.entries()) {
@@ -75,7 +78,7 @@ export class Caveats {
   /** `varies` is whether any two runs of one point differed. */
   notes(varies: boolean, variedPools: readonly string[] = []): SweepNote[] {
     const { hasDraws, runs, deadlineMs } = this.plan;
-    const { all, stuck, limit, cutShort, endless, brief, stranded, refused, unmet } = this.counts;
+    const { all, stuck, limit, cutShort, endless, brief, stranded, refused, unpriced, unmet } = this.counts;
     const claimed = new Set(this.model.net.stations.flatMap(({ claims }) => claims.map(({ pool }) => pool.name)));
     const unclaimed = variedPools.filter((pool) => !claimed.has(pool));
     const some = (count: number): string => (all === 1 ? "The run" : `${count} of ${all} runs`);
@@ -114,6 +117,7 @@ export class Caveats {
         `${some(brief)} had no Work sent in after the warm-up, so the failed share says nothing of them. Shorten it.`,
       ],
       [stranded > 0, "stranded-work", `${some(stranded)} had stranded or unroutable Work at the horizon.`],
+      [unpriced > 0, "unpriced", `${some(unpriced)} used tokens that have no price, so no cost is given.`],
       [refused > 0, "refused", `${some(refused)} refused Work that the scenario sent. \`run\` says why.`],
       [unmet > 0, "expect-not-met", `${some(unmet)} did not meet the scenario's \`expect\`.`],
       [

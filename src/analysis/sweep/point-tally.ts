@@ -16,7 +16,7 @@ import {
   typeLeadTimeOf,
   wholeCostOf,
 } from "./run-sample";
-import { type Tail, TailTally } from "./tail";
+import { type Tail, TailTally, UNKNOWN_TAIL } from "./tail";
 
 export interface SweepWorkType {
   readonly name: string;
@@ -51,8 +51,8 @@ export interface Point {
   readonly tails: { readonly virtualElapsedMs: Tail; readonly cost: Tail };
   /** The chance of having finished by the deadline, if one was given. */
   readonly withinDeadline?: Estimate;
-  /** The chance of getting to the end within the budget, if one was given. */
-  readonly withinBudget?: Estimate;
+  /** The chance of getting to the end within the budget, if one was given. Null if tokens have no price. */
+  readonly withinBudget?: Estimate | null;
   /** Work of all types. */
   readonly finished: Estimate | null;
   readonly unfinished: Estimate | null;
@@ -105,7 +105,7 @@ export class PointTally {
   private readonly finished = new MeanTally();
   private readonly unfinished = new MeanTally();
   private readonly tails = { virtualElapsedMs: new TailTally(), cost: new TailTally() };
-  private readonly counts = { runs: 0, problem: 0, inTime: 0, inBudget: 0 };
+  private readonly counts = { runs: 0, problem: 0, inTime: 0, inBudget: 0, unpriced: 0 };
   private readonly workTypes: readonly WorkTypeTally[];
   private problemSeed: string | undefined;
 
@@ -133,6 +133,7 @@ export class PointTally {
       counts.problem++;
       this.problemSeed ??= sample.seed;
     }
+    if (!sample.isPriced) counts.unpriced++;
     if (keepsDeadline(sample, plan)) counts.inTime++;
     if (keepsBudget(sample, plan)) counts.inBudget++;
     const failedShare = failedShareOf(sample);
@@ -162,9 +163,12 @@ export class PointTally {
       stuckShare: share(endings.stuck),
       virtualElapsedMs: this.virtualElapsedMs.estimate(),
       cost: this.cost.estimate(),
-      tails: { virtualElapsedMs: tails.virtualElapsedMs.read(), cost: tails.cost.read() },
+      tails: {
+        virtualElapsedMs: tails.virtualElapsedMs.read(),
+        cost: counts.unpriced > 0 ? UNKNOWN_TAIL : tails.cost.read(),
+      },
       ...(deadlineMs !== undefined && { withinDeadline: share(counts.inTime) }),
-      ...(budget !== undefined && { withinBudget: share(counts.inBudget) }),
+      ...(budget !== undefined && { withinBudget: counts.unpriced > 0 ? null : share(counts.inBudget) }),
       finished: this.finished.estimate(),
       unfinished: this.unfinished.estimate(),
       leadTimeMs: this.leadTimeMs.estimate(),
@@ -183,7 +187,7 @@ export class PointTally {
     const broken = [...some(stuck, "got stuck"), ...stopped];
     const causes: Record<NullableFigure, string[]> = {
       virtualElapsedMs: [...broken, ...some(cutShort, "reached until before their end")],
-      cost: stopped,
+      cost: [...stopped, ...some(this.counts.unpriced, "used tokens that have no price")],
       leadTimeMs: broken.length > 0 || this.leadTimeMs.known.count > 0 ? broken : ["No run had Work to time"],
     };
     const given = Object.entries(causes).filter(([, reasons]) => reasons.length > 0);

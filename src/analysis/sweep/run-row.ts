@@ -15,9 +15,10 @@ export interface RunRow extends Partial<Settings> {
   readonly side?: "base" | "other";
   readonly seed: string;
   readonly status: Ending;
-  /** These two are up to where it stopped, whatever its status. */
+  /** With `cost`, it is up to where it stopped, whatever its status. */
   readonly virtualElapsedMs: number;
-  readonly cost: number;
+  /** Null if it used tokens that have no price. */
+  readonly cost: number | null;
   /** It finished, or it reached `until` in a scenario that has no other end. */
   readonly isWhole: boolean;
   readonly finished: number;
@@ -44,7 +45,7 @@ export function rowOf(sample: RunSample, targets: Targets, point = 0): RunRow {
     seed,
     status,
     virtualElapsedMs,
-    cost,
+    cost: sample.isPriced ? cost : null,
     isWhole,
     finished: finishedOf(sample),
     unfinished: work.unfinished,

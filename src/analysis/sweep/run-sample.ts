@@ -1,4 +1,5 @@
 import type { Model } from "../../model";
+import { isUnpriced } from "../summary/assumptions";
 import type { RunFigures } from "../summary/run-fold";
 import { hasProblem } from "../summary/summary";
 import type { Measure } from "./estimate";
@@ -22,6 +23,8 @@ export interface RunSample
   readonly seed: string;
   /** It finished, or it reached `until` in a scenario that has no other end. */
   readonly isWhole: boolean;
+  /** False if `cost` leaves out tokens that have no price. */
+  readonly isPriced: boolean;
   readonly hasProblem: boolean;
   readonly missesExpectation: boolean;
   readonly hasRefusals: boolean;
@@ -50,6 +53,9 @@ export function sampleOf(model: Model, seed: string, figures: RunFigures): RunSa
     timedCounts: figures.timedCounts,
     unservedMs: figures.unservedMs,
     isWhole: status === "finished" || (status === "horizon" && isOpenEnded(model)),
+    isPriced:
+      !figures.tokens ||
+      !model.net.stations.some((one) => workstations[one.index]?.dispatches && isUnpriced(one, model)),
     hasProblem: hasProblem(figures),
     missesExpectation: figures.expect?.some(({ met }) => !met) ?? false,
     hasRefusals: figures.refused.length > 0,
@@ -72,13 +78,13 @@ export function doneMsOf({ status, virtualElapsedMs }: RunSample): number {
 }
 
 /** What it spent. A run that a limit stopped would have spent more. */
-export function spentOf({ status, cost }: RunSample): Measure {
-  return status === "limit" ? null : cost;
+export function spentOf({ status, cost, isPriced }: RunSample): Measure {
+  return status === "limit" || !isPriced ? null : cost;
 }
 
-/** What it cost to get to its end. Infinity if it never did. */
-export function wholeCostOf({ isWhole, cost }: RunSample): number {
-  return isWhole ? cost : Infinity;
+/** What it cost to get to its end. Infinity if it never did, or if there is no knowing. */
+export function wholeCostOf({ isWhole, isPriced, cost }: RunSample): number {
+  return isWhole && isPriced ? cost : Infinity;
 }
 
 export function finishedOf({ workTypes }: RunSample): number {

@@ -5,6 +5,8 @@ export interface Tail {
   readonly p95: number | null;
 }
 
+export const UNKNOWN_TAIL: Tail = Object.freeze({ p50: null, p90: null, p95: null });
+
 /** Keeps one number a run. */
 export class TailTally {
   readonly #values: number[] = [];

@@ -95,7 +95,7 @@ function conclusions(
   return [
     told.length > 0 ? `The other is ${told.join(", but ")}.` : `There is no telling them apart.${chance}`,
     ...(told.length > 0 && close.length > 0 ? [`There is no telling them apart in ${nouns(close)}.`] : []),
-    ...(unknown.length > 0 ? [`Nothing can be said of ${nouns(unknown)}, as not all runs get to the same end.`] : []),
+    ...(unknown.length > 0 ? [`Nothing can be said of ${nouns(unknown)}, for the reasons in the notes.`] : []),
   ];
 }
 

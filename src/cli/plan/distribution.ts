@@ -34,7 +34,7 @@ export class Distributions {
     this.#timesMs[point] ??= [];
     this.#costs[point] ??= [];
     this.#timesMs[point].push(status === "finished" ? virtualElapsedMs : Infinity);
-    this.#costs[point].push(isWhole ? cost : Infinity);
+    this.#costs[point].push(isWhole && cost !== null ? cost : Infinity);
   }
 
   read(deadlineMs: number | undefined, budget: number | undefined) {

@@ -106,6 +106,7 @@ export class Chronicle {
       else if (change.type === "started" && change.dispatch.number !== undefined) {
         this.#start(change.dispatch, change.dispatch.number);
       } else if (change.type === "ended") [span, maker] = [undefined, undefined];
+      else if (change.type === "interrupted") this.#release(change.dispatch);
       else if (change.type === "opened" && carriesFactory(event.type) && "factory" in event.payload) {
         this.#open(event.payload.factory);
       }
@@ -157,19 +158,23 @@ export class Chronicle {
     if (running) this.#writes.push(DISPATCHES, running.number, freeze({ ...running.view, approvalId }));
   }
 
-  #end(dispatch: ReadDispatch, { context, payload }: FactoryEvent<"DISPATCH_RESPONSE">): [Span, Maker] {
+  /** Gives its span, unless it was not seen to start. With no response to follow, it counts as canceled. */
+  #release(dispatch: ReadDispatch): Mutable<Span> | undefined {
     const running = this.#running.get(dispatch.dispatchId);
-    const span = running?.span ?? this.#newSpan(dispatch);
+    if (!running) return undefined;
+    this.#running.delete(dispatch.dispatchId);
+    this.#writes.push(DISPATCHES, running.number, undefined);
+    this.#claim(dispatch, -1);
+    return Object.assign(running.span, { endMs: this.#reader.elapsedMs, outcome: "CANCELED" } as const);
+  }
+
+  #end(dispatch: ReadDispatch, { context, payload }: FactoryEvent<"DISPATCH_RESPONSE">): [Span, Maker] {
+    const span = this.#release(dispatch) ?? this.#newSpan(dispatch);
     span.endMs = this.#reader.elapsedMs;
     span.outcome = payload.outcome;
     span.error = errorIn(payload);
     span.response = payload;
     if (span.error !== undefined) this.errors.push(span);
-    if (running) {
-      this.#running.delete(dispatch.dispatchId);
-      this.#writes.push(DISPATCHES, running.number, undefined);
-      this.#claim(dispatch, -1);
-    }
     const inputs = dispatch.inputs.flatMap(({ work }) => this.#work(work.workId) ?? []);
     const workId = context.workIds?.[0];
     const lead = inputs[0] ?? (workId === undefined ? undefined : { workId, rootWorkId: workId });
