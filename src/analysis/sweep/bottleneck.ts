@@ -5,7 +5,7 @@ import type { ContentionTally } from "./contention-tally";
 import type { Plan } from "./plan";
 import type { Settings, Subject } from "./runs-task";
 import { samplesBySeed } from "./samples";
-import { type Doubling, doubled, ranked, type Saving, SavingTally, type Timing, timingOf } from "./savings";
+import { type Doubling, doubled, type Saving, SavingTally, type Timing, timingOf } from "./savings";
 
 /** What was found, by doubling it, to save time. */
 export interface SweepBottleneck {
@@ -32,17 +32,23 @@ export function trialRuns(runs: number): number {
   return Math.min(runs, 30, Math.max(4, Math.ceil(runs / 25)));
 }
 
-/** A pool goes before a workstation, since capacity can be bought, and total time before lead time. */
+/** In order of precedence. Total time goes before lead time, and a pool first, since capacity can be bought. */
+const TESTS = [
+  { kind: "pool", measure: "savedShare", least: LEAST_GAIN },
+  { kind: "workstation", measure: "savedShare", least: 2 * LEAST_GAIN },
+  { kind: "pool", measure: "leadTimeShare", least: LEAST_GAIN },
+  { kind: "workstation", measure: "leadTimeShare", least: LEAST_GAIN },
+] as const;
+
+function greatest(savings: readonly Saving[], { kind, measure, least }: (typeof TESTS)[number]): Saving | undefined {
+  const size = (saving: Saving): number => saving[measure]?.mean ?? 0;
+  return savings.filter((one) => one.kind === kind && size(one) > least).sort((a, b) => size(b) - size(a))[0];
+}
+
 export function bottleneckAmong(savings: readonly Saving[], pools: ContentionTally): SweepBottleneck | null {
-  for (const kind of ["pool", "workstation"]) {
-    const ofKind = ranked(savings.filter((saving) => saving.kind === kind));
-    const found =
-      ofKind.find(({ savedShare }) => savedShare && savedShare.mean > LEAST_GAIN) ??
-      ofKind.find(({ leadTimeShare }) => leadTimeShare && leadTimeShare.mean > LEAST_GAIN);
-    if (found?.kind === "pool") return { resource: found.name, workstation: pools.longestWaitFor(found.name) };
-    if (found) return { resource: null, workstation: found.name };
-  }
-  return null;
+  const [found] = TESTS.flatMap((test) => greatest(savings, test) ?? []);
+  if (found?.kind === "pool") return { resource: found.name, workstation: pools.longestWaitFor(found.name) };
+  return found ? { resource: null, workstation: found.name } : null;
 }
 
 function likeliest(kind: Doubling["kind"], { pools }: Suspect): string[] {
@@ -57,12 +63,16 @@ export async function findBottlenecks(
   suspects: readonly Suspect[],
   plan: Plan,
 ): Promise<(SweepBottleneck | null)[]> {
-  const found = new Map<Suspect, SweepBottleneck | null>();
+  const cases = suspects.map((suspect) => ({ suspect, savings: [] as Saving[] }));
   for (const kind of ["pool", "workstation"] as const) {
-    const open = suspects.filter((one) => !found.get(one) && one.timings.every(({ status }) => status !== "limit"));
-    const trials = open.flatMap((suspect) =>
+    const open = cases.filter(
+      ({ suspect, savings }) =>
+        !greatest(savings, TESTS[0]) && suspect.timings.every(({ status }) => status !== "limit"),
+    );
+    const trials = open.flatMap(({ suspect, savings }) =>
       likeliest(kind, suspect).map((name) => ({
-        suspect,
+        timings: suspect.timings,
+        savings,
         settings: doubled(suspect.settings, suspect.net, { kind, name }),
         tally: new SavingTally({ kind, name }),
       })),
@@ -70,15 +80,12 @@ export async function findBottlenecks(
     const settings = trials.map((trial) => trial.settings);
     let seedIndex = 0;
     for await (const samples of samplesBySeed(subject, settings, { ...plan, runs: trialRuns(plan.runs) })) {
-      for (const [index, { suspect, tally }] of trials.entries()) {
-        tally.add(at(suspect.timings, seedIndex), timingOf(at(samples, index)));
+      for (const [index, { timings, tally }] of trials.entries()) {
+        tally.add(at(timings, seedIndex), timingOf(at(samples, index)));
       }
       seedIndex++;
     }
-    for (const suspect of open) {
-      const savings = trials.filter((trial) => trial.suspect === suspect).map(({ tally }) => tally.read());
-      found.set(suspect, bottleneckAmong(savings, suspect.pools));
-    }
+    for (const { savings, tally } of trials) savings.push(tally.read());
   }
-  return suspects.map((suspect) => found.get(suspect) ?? null);
+  return cases.map(({ suspect, savings }) => bottleneckAmong(savings, suspect.pools));
 }

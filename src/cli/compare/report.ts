@@ -35,11 +35,11 @@ function measuresOf({ base, other }: CompareResult, { deadline = 0, budget }: Pl
     { key: "failedShare", heading: "Failed Work", noun: "failed Work" },
     {
       key: "withinDeadline",
-      heading: `Within ${spanText(deadline)}`,
+      heading: `Done within ${spanText(deadline)}`,
       noun: "keeping the deadline",
       isMoreBetter: true,
     },
-    { key: "withinBudget", heading: `Within ${budget}`, noun: "keeping the budget", isMoreBetter: true },
+    { key: "withinBudget", heading: `Cost within ${budget}`, noun: "keeping the budget", isMoreBetter: true },
   ];
   // Where all Work finishes, its count tells how a Factory is built, and not how well it does.
   if (base.endings.horizon + other.endings.horizon > 0) {
@@ -64,8 +64,9 @@ type Verdict = "better" | "worse" | "too close to tell" | "same" | "unknown";
 function verdictOf({ key, isMoreBetter = false }: Measure, result: CompareResult, isChance: boolean): Verdict {
   const figure = result.difference[key];
   if (!figure) return "unknown";
-  // A run that gets stuck spends little because it does little.
-  if (key === "cost" && SIDES.some((side) => result[side].endings.stuck > 0)) return "unknown";
+  // A run that stops short spends little and fails little, because it does little.
+  const stopsShort = SIDES.some((side) => result[side].averagedRuns < result[side].runs);
+  if (stopsShort && (key === "cost" || key === "failedShare")) return "unknown";
   if (figure.low === 0 && figure.high === 0) return "same";
   if (isChance || (figure.low <= 0 && figure.high >= 0)) return "too close to tell";
   return figure.mean > 0 === isMoreBetter ? "better" : "worse";

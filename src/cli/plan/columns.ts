@@ -33,9 +33,9 @@ class PointColumns {
     const share = (heading: string, figureOf: Figure) => ({ heading, cell: (one: Point) => shareText(figureOf(one)) });
     return [
       ...this.#tail("Time", "virtualElapsedMs", DURATION),
-      ...(deadline === undefined ? [] : [share(`Within ${spanText(deadline)}`, (one) => one.withinDeadline)]),
+      ...(deadline === undefined ? [] : [share(`Done within ${spanText(deadline)}`, (one) => one.withinDeadline)]),
       ...this.#tail("Cost", "cost", AMOUNT),
-      ...(budget === undefined ? [] : [share(`Within ${budget}`, (one) => one.withinBudget)]),
+      ...(budget === undefined ? [] : [share(`Cost within ${budget}`, (one) => one.withinBudget)]),
     ];
   }
 

@@ -25,7 +25,7 @@ const GAIN_SENTENCES: readonly [
 function bottleneckSentence(point: SweepPoint): string {
   const { bottleneck, resources } = point;
   const label = `Bottleneck${placeText(point)}:`;
-  if (!bottleneck) return `${label} none found. No doubling that was tried saves over ${percentText(LEAST_GAIN)}.`;
+  if (!bottleneck) return `${label} none found. No doubling that was tried saves much time.`;
   const { resource, workstation } = bottleneck;
   if (resource === null) return `${label} the workstation ${workstation}. Speeding it up would save time.`;
   const utilization = resources.find(({ name }) => name === resource)?.utilization;
