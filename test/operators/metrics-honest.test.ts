@@ -2,6 +2,8 @@ import fc from "fast-check";
 import { from } from "rxjs";
 import { describe, expect, test } from "vitest";
 import { board, dispatchSpans, metrics, poolUse } from "../../operators";
+import { checkpointOf } from "../../src";
+import { stepsOf, storyOf } from "../support/build";
 import { ended, eventAt, factory, job, opening, started, submitted, valuesOf } from "./hosted-events";
 
 const lastOf = (operator, events) => valuesOf(operator, from(events)).at(-1);
@@ -72,5 +74,14 @@ describe("a dispatch with no response", () => {
     const after = lastOf(board(), events);
     expect([after.dispatches(), after.work("a")]).toMatchObject([[], { state: "new", dispatchId: undefined }]);
     expect(lastOf(poolUse(), events).pools.servers.used).toBe(0);
+  });
+
+  test("is done again by a run that goes on from the recording", () => {
+    const events = [...first, interrupted].map((event, sequence) => ({
+      ...event,
+      context: { ...event.context, sequence },
+    }));
+    const from = checkpointOf({ factory, events }, { factory, scenario: {} });
+    expect(storyOf(stepsOf({ factory, scenario: {}, from }))).toEqual(["60010 serve ACCEPTED a"]);
   });
 });

@@ -29,7 +29,7 @@ const MOST_STATIONS_TRIED = 4;
 
 /** On how many seeds a suspect is tried: enough to tell a saving from none, and a small part of the sweep. */
 export function trialRuns(runs: number): number {
-  return Math.min(runs, 30, Math.max(4, Math.ceil(runs / 25)));
+  return Math.min(runs, 30, Math.max(4, Math.ceil(runs / 100)));
 }
 
 /** In order of precedence. Total time goes before lead time, and a pool first, since capacity can be bought. */

@@ -123,6 +123,7 @@ export function boardAfter(model: Model, events: readonly FactoryEvent[], option
     const ended = changes.find((change) => change.type === "ended");
     const started = changes.find((change) => change.type === "started");
     const moves = movesIn(changes, event);
+    for (const change of changes) if (change.type === "interrupted") dispatches.interrupt(change.dispatch);
     if (ended) dispatches.end(ended, sent.splice(0));
     else if (started || moves.length > 0) admitSent();
     if (started && !ended) dispatches.start(started.dispatch);

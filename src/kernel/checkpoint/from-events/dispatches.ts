@@ -1,5 +1,6 @@
 import { addTo, at, known, mix, quote } from "../../../common";
 import {
+  areScheduled,
   authoredTags,
   emitterOf,
   type FactoryEvent,
@@ -91,6 +92,19 @@ export class DispatchReader {
     this.#route(ended, station, dispatch.inputs, verdict, emitted);
   }
 
+  /** Its Work waits again, as if it had never been taken. */
+  interrupt({ dispatchId }: ReadDispatch): void {
+    const { world } = this;
+    const running = this.#running.get(dispatchId);
+    if (!running) return;
+    const { station: index, inputs, marker } = running.dispatch;
+    const station = world.station(index);
+    this.#running.delete(dispatchId);
+    world.endDispatch(running);
+    world.families.returnMarker(station, inputs, marker);
+    for (const token of inputs.slice(0, station.inputs.length)) world.board.put(world.board.workOf(token), token);
+  }
+
   redrawOverdue(): void {
     const { world } = this;
     const { nowMs } = world.counters;
@@ -137,20 +151,21 @@ export class DispatchReader {
     const { world, requests } = this;
     const { authored, path } = known(world.model.script.rules[dispatch.rule]?.outcomes[dispatch.outcome]);
     const emitter = { lead: known(dispatch.inputs[0]), dispatch: dispatch.number, station: this.#stationOf(read).name };
-    const spawned = { origin: mix(dispatch.drawSeed, ORIGINS.spawn), emitter };
+    const isScheduled = areScheduled(dispatch.inputs);
+    const spawned = { origin: mix(dispatch.drawSeed, ORIGINS.spawn), emitter, isScheduled };
     if (authored.spawn && didEmit) expand(world, authored.spawn, dispatch, spawned.origin);
     const emitted = (this.#emitted.get(read.dispatchId) ?? []).flatMap((request) => requests.admit(request, spawned));
 
     const origin = mix(dispatch.drawSeed, ORIGINS.submit);
     const batch = authored.submit && expand(world, authored.submit, dispatch, origin);
     if (batch && sent.length === 0) requests.noteRefusal(readHostedBatch(batch), [...path, "submit"]);
-    for (const request of sent) batch ? requests.admit(request, { origin }) : requests.read(request);
+    for (const request of sent) batch ? requests.admit(request, { origin, isScheduled }) : requests.read(request);
     return emitted.length;
   }
 
-  #offspring(view: FactoryEventWork, lead: Token, station: Station): Work {
+  #offspring(view: FactoryEventWork, inputs: readonly Token[], station: Station): Work {
     const { workId, name } = view;
-    const made = offspringOf(this.world, lead, station);
+    const made = offspringOf(this.world, at(inputs, 0), station, areScheduled(inputs));
     if (workId !== made.workId) this.world.facts.namedIds.set(workId, made.slot);
     return { ...made, workId, name, tags: authoredTags(view) };
   }
@@ -181,7 +196,7 @@ export class DispatchReader {
       };
       const inherited = source || station.preservesInput ? (source ?? lead).runtimeTags : undefined;
       const token: Token = {
-        work: source?.work ?? this.#offspring(view, lead, station),
+        work: source?.work ?? this.#offspring(view, inputs, station),
         entry: counters.entries++,
         place: placeNamed(world, workType.name, state).index,
         requestId: view.requestId ?? lead.requestId,
