@@ -4,7 +4,11 @@ import { build } from "esbuild";
 import { bundledLicences } from "./bundled-licences.mjs";
 import { cssAsText } from "./css-as-text.mjs";
 
-const PAGES = { dashboard: "src/dashboard/main.tsx", sweep: "src/dashboard/sweep/main.tsx" };
+const PAGES = {
+  dashboard: "src/dashboard/main.tsx",
+  check: "src/dashboard/check/main.tsx",
+  sweep: "src/dashboard/sweep/main.tsx",
+};
 
 export function buildPages() {
   return build({

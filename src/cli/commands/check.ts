@@ -8,10 +8,11 @@ import {
   WARNINGS_CHECKED,
 } from "../../analysis";
 import { countText } from "../../common";
-import { type LoadedInputs, loadInputs } from "../../files";
+import { type LoadedInputs, loadInputs, Output, writeFileWhole } from "../../files";
 import { type FactoryDefinition, FactoryEmulatorDurationError } from "../../model";
 import { fixFiles, fixNotice, safeDiff } from "../check/fix";
 import { CHECK_FORMATS } from "../check/formats";
+import { checkHtml } from "../check/page";
 import { checkText } from "../check/report";
 import { makeFolder, saveScenarios } from "../check/scenario-files";
 import { annotatingBadInput, formatOption } from "../ci/format";
@@ -19,6 +20,7 @@ import { EXIT, type ExitCode, UsageError } from "../exit";
 import { printWarnings } from "../factory-argument";
 import { examples } from "../help";
 import { addInputs, inputOptions, once, wholeNumber } from "../inputs";
+import { checkOutputPaths, isStandardOutput } from "../output-paths";
 import { counted } from "../terminal/format";
 import { Pacer } from "../terminal/pacer";
 import { print, printJson, printNotice } from "../terminal/streams";
@@ -26,6 +28,7 @@ import { print, printJson, printNotice } from "../terminal/streams";
 interface CheckFlags {
   runs?: number;
   out?: string;
+  report?: string;
   json?: boolean;
   format?: "text" | keyof typeof CHECK_FORMATS;
   fix?: boolean;
@@ -54,6 +57,7 @@ export function define(command: Command): void {
       new Option("--dry-run", "print what --fix would change as a diff, and change nothing").conflicts("format"),
     )
     .addOption(formatOption(...Object.keys(CHECK_FORMATS)))
+    .option("--report <file>", "write a page that shows each finding on the graph, and plays its counterexample", once)
     .option("--out <folder>", "save each finding's scenario there, for `run`", once)
     .option("--json", "print the findings and the coverage as JSON")
     .addHelpText(
@@ -104,11 +108,16 @@ function withWaiverPositions(result: CheckResult, { scenario, locateSetting }: L
 
 export async function execute(command: Command): Promise<ExitCode> {
   const options = inputOptions(command);
-  const { runs, out, json, format = "text", fix, dryRun } = command.opts<CheckFlags>();
+  const { runs, out, report, json, format = "text", fix, dryRun } = command.opts<CheckFlags>();
   const inputs = await annotatingBadInput(format, () => loadInputs(options));
   const protectedFiles = { ...options, bases: inputs.bases };
   // An old spelling is one finding, and its warnings have the line of every use.
   printWarnings(inputs.warnings.filter(({ code }) => code === "legacy_spelling" || !WARNINGS_CHECKED.has(code)));
+  checkOutputPaths({ "--report": report }, protectedFiles);
+  if (isStandardOutput(report))
+    throw new UsageError("--report needs a file, since the findings go to standard output.");
+  // Tried first, so that a bad path wastes no search; and not kept open, since Ctrl-C ends a search outright.
+  if (report !== undefined) new Output(report).abort();
   if (out !== undefined) await makeFolder(out);
   const { factory, result, fixing } = await withProgress(async (onProgress) => {
     const reviewOf = reviewer(inputs, { runs, limits: options.limits, onProgress }, Boolean(fix || dryRun));
@@ -118,8 +127,9 @@ export async function execute(command: Command): Promise<ExitCode> {
     const review = fixing && !dryRun ? fixing.last : first;
     return { factory: review.factory, result: withWaiverPositions(review.result(), inputs), fixing };
   });
-  const files = out === undefined ? new Map() : await saveScenarios(result.findings, out, protectedFiles, factory);
   if (fixing) printNotice(fixNotice(fixing, Boolean(dryRun)));
+  const files = out === undefined ? new Map() : await saveScenarios(result.findings, out, protectedFiles, factory);
+  if (report !== undefined) await writeFileWhole(report, await checkHtml(factory, inputs.scenario.args, result));
   if (json) await printJson({ ...result, fixed: fixing?.fixed, diff: fixing?.diff });
   else if (fixing?.diff !== undefined) await print(safeDiff(fixing.diff));
   else

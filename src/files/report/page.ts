@@ -4,7 +4,7 @@ import { builtFile } from "../built-file";
 
 interface PageOptions {
   /** Which prebuilt script and styles to inline. */
-  readonly bundle: "dashboard" | "sweep";
+  readonly bundle: "dashboard" | "check" | "sweep";
   readonly title: string;
   /** Any JSON value. The script reads it with `pageData()`. */
   readonly data: unknown;
