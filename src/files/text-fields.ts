@@ -51,7 +51,10 @@ export const FACTORY_TEXT: TextFields = new Map<string, Due>([
 /** For scenarios of both versions, and for Work in any form. */
 export const SCENARIO_TEXT: TextFields = new Map<string, Due>([
   ...declaredIn(scenarioSchema),
-  ["arrivals.at", "other"],
+  // Numbers, whose names are those of text elsewhere.
+  ...["arrivals.at", "arrivals.from", "tokens.input", "tokens.output", "prices.*.input", "prices.*.output"].map(
+    (name): [string, Due] => [name, "other"],
+  ),
   ["payload", "json"],
   ["json", "json"],
   ["metadata", "json"],

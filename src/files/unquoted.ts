@@ -32,7 +32,7 @@ export function settle(value: unknown, fields: TextFields, name = "", due: Due =
   for (const [key, item] of Object.entries(value)) {
     if (typeof item !== "object") continue;
     // The keys of a map are the user's own, and may be spelled like a field.
-    const field = ofEntries ? "" : camelCase(key);
+    const field = ofEntries ? `${name}.*` : camelCase(key);
     const fieldDue = ofEntries ?? fields.get(`${name}.${field}`) ?? fields.get(field);
     setOwn(value, key, settle(item, fields, field, fieldDue));
   }

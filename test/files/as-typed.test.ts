@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { loadFactory, loadScenario } from "../../src/entries/node";
+import { factoryOf } from "../support/build";
 import { FACTORY, folderWith, load, refusal } from "./support";
 
 const LOOKALIKES = ["007", "1.10", "1e3", "0x1F", "+5", "42", "12345678901234567890", "12e4567", ".nan", "True"];
@@ -118,4 +119,17 @@ it("converts nothing in JSON", async () => {
   expect(await refusal(load({ "s.json": { id: 7 } }, { scenario: "s.json" }))).toEqual([
     expect.stringMatching(/ id: /),
   ]);
+});
+
+it("keeps the numbers whose fields are named like text", async () => {
+  const text = `
+prices: { 007: { input: 3.00, output: 15 } }
+arrivals: [{ every: 1m, from: 5000, count: 1, work: { workType: job, input: 007 } }]
+rules: [{ outcomes: [{ tokens: { input: 800, output: 40 } }] }]`;
+  const factory = factoryOf(["job"], {});
+  expect(await loadScenario(join(folderWith({ "scenario.yaml": text }), "scenario.yaml"), factory)).toMatchObject({
+    prices: { "007": { input: 3, output: 15 } },
+    arrivals: [{ from: 5000, work: { input: "007" } }],
+    rules: [{ outcomes: [{ tokens: { input: 800, output: 40 } }] }],
+  });
 });

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { from, of } from "rxjs";
 import { describe, expect, it } from "vitest";
+import { fit as fitScenario, summariseRun } from "../../src/analysis";
 import { ChangeReader } from "../../src/events";
 import { boardAfter } from "../../src/kernel";
 import { compile } from "../../src/model";
@@ -55,6 +56,19 @@ describe("attempt events", () => {
       }),
       seeded(10),
     ));
+
+  it("change no summary but for its count of events, and no fit", async () => {
+    const { factory, scenario } = one({}, { cost: 2 });
+    const read = async (attempts) => {
+      const options = { factory, scenario: { ...scenario, attempts } };
+      const events = eventsOf(stepsOf(options));
+      const recording = { schemaVersion: "factory-recording/v1", id: "run", title: "run", events };
+      return [{ ...(await summariseRun(options)).summary, events: 0 }, fitScenario([recording]).scenario];
+    };
+    const plain = await read(false);
+    expect(plain[1].rules).toHaveLength(1);
+    expect(await read(true)).toEqual(plain);
+  });
 
   it("close before the batch that the dispatch emits", () => {
     const spawn = { works: [{ name: "b", workTypeName: "job", state: "complete" }] };

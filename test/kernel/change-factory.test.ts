@@ -1,6 +1,7 @@
 import fc from "fast-check";
-import { from, of } from "rxjs";
+import { from, lastValueFrom, of } from "rxjs";
 import { describe, expect, it } from "vitest";
+import { metrics } from "../../operators";
 import { createFactoryEmulatorSession, fork } from "../../src";
 import { applyPatches, LedgerSnapshot, patchBetween, sealed } from "../../src/kernel";
 import { parseFactory } from "../../src/model";
@@ -115,6 +116,31 @@ describe("replace", () => {
     const steps = run({ type: "replace", factory: next, scenario: nextScenario, atMs: 5 });
     expect(answerIn(steps).command.refused[0].message).toContain(cause);
     expect(bytesOf(steps)).toBe(bytesOf(run()));
+  });
+
+  it("is followed by the projections", async () => {
+    const steps = run({ type: "replace", factory: longer, atMs: 5 });
+    const { work, workstations, resources } = await lastValueFrom(from(steps).pipe(metrics()));
+    expect(work).toEqual({ terminal: 3, failed: 0, unfinished: 0 });
+    expect(workstations.map(({ name, dispatches }) => `${name} ${dispatches}`)).toEqual(["saw 3", "sand 3"]);
+    expect(resources).toMatchObject([{ name: "saws", capacity: 2 }]);
+  });
+
+  it("keeps a controller's timer, and its Work's arguments, where the station has moved", () => {
+    const every = ["$", "{every}"].join("");
+    const timer = { behavior: "CRON", cron: { every }, inputs: ["job:new"], outputs: ["tick:new"] };
+    const fail = { inputs: ["tick:new"], outputs: ["tick:failed"] };
+    const [first, second] = [
+      { timer, fail },
+      { fail, timer },
+    ].map((stations) => factoryOf(["job", "tick"], stations));
+    for (const { workTypes } of [first, second]) workTypes[1].states.push({ name: "skipped", type: "TERMINAL" });
+    const commands$ = of(
+      { type: "submit", submission: jobs("a"), args: { every: "10m", maxConsecutiveFailures: 2 } },
+      { type: "replace", factory: second, atMs: 630_000 },
+    );
+    const last = stepsOf({ factory: first, scenario: { until: "1h" }, commands$ }).at(-1);
+    expect([last.virtualElapsedMs, boardOf(last)[0]]).toEqual([21 * 60_000, "a job:failed"]);
   });
 
   it("cannot make a secret public", () => {
