@@ -31,7 +31,7 @@ test.runIf(firefoxPath)("in Firefox a report scrubs, and the live page takes Wor
 
   await page.goto(server.url);
   await page.locator("form button").click();
-  await eventually(nodes).toContain("write: 1 running");
+  await eventually(nodes).toContain("write: story-1, 1 running");
   await page.locator("::-p-text(Skip 10m)").click();
   await eventually(nodes).toContain("story:published: 1 Work");
   expect(errors).toEqual([]);

@@ -91,7 +91,8 @@ describeInChromium("the live page", () => {
     await button("Skip 10m").click();
     await eventually(works).toEqual([["fresh", "story:published", "done"]]);
     await eventually(clock).toBe("00:10:00");
-    expect(errors).toEqual([]);
+    // Chromium reports the answer by which the page learns of the reset.
+    expect(errors.filter((error) => !error.includes("status of 400"))).toEqual([]);
     expect(requests.filter((request) => !request.startsWith(url))).toEqual([]);
   });
 

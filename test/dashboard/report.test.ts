@@ -168,7 +168,7 @@ describeInChromium("a report", () => {
     await keyboard.press("[");
     expect(await nodes()).toContain("story:assigned: 3 Work");
     await keyboard.press("ArrowRight");
-    expect(await nodes()).toContain("review: 1 running");
+    expect(await nodes()).toContain("review: weather, 1 running");
     await keyboard.press("-");
     expect(await page.getByLabel("Speed").inputValue()).toBe("15");
     await keyboard.press("Space");

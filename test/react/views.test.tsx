@@ -37,7 +37,7 @@ test.each([
 test("FactoryGraph rings what is marked", () => {
   const marked = { places: ["ticket:new"], workstations: ["resolve"] };
   const html = renderToString(<views.FactoryGraph player={createPlayer({ factory })} marked={marked} />);
-  expect(html.match(/(?<=aria-label=")[^"]*(?=, marked)/g)).toEqual(["ticket:new: 0 Work", "resolve: 0 running"]);
+  expect(html.match(/(?<=aria-label=")[^"]*(?=, marked)/g)).toEqual(["ticket:new: 0 Work", "resolve: idle"]);
 });
 
 const HOST = `<!doctype html><html lang="en"><title>Host</title>

@@ -30,55 +30,54 @@ const ROUTE_KINDS: readonly RouteKind[] = ["input", "accepted", "continue", "rej
 const MAX_BARS = 8;
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 0 });
 
-function Running({ running, activity }: { running: readonly RunningDispatch[]; activity: Activity }): ReactNode {
-  const [first] = running;
+function Bars({ running, activity }: { running: readonly RunningDispatch[]; activity: Activity }): ReactNode {
   return (
-    <>
-      <span className="fe-node-note">
-        {running.length > 1 ? `${numberText(running.length)} running` : first ? activity.nameOf(first) : "idle"}
-      </span>
-      <span className="fe-node-bars">
-        {running.slice(0, MAX_BARS).map((dispatch) => {
-          const progress = activity.progressOf(dispatch);
-          return (
-            <span key={dispatch.dispatchId} className={progress === undefined ? "fe-open-ended" : undefined}>
-              <span style={{ width: `${100 * (progress ?? 0)}%` }} />
-            </span>
-          );
-        })}
-      </span>
-    </>
+    <span className="fe-node-bars">
+      {running.slice(0, MAX_BARS).map((dispatch) => {
+        const progress = activity.progressOf(dispatch);
+        return (
+          <span key={dispatch.dispatchId} className={progress === undefined ? "fe-open-ended" : undefined}>
+            <span style={{ width: `${100 * (progress ?? 0)}%` }} />
+          </span>
+        );
+      })}
+    </span>
   );
 }
 
+/** What is spoken holds all that is written, in its order, so that a voice can name the node by what it sees. */
 function nodeFace(node: DiagramNode, activity: Activity): { classes: string; spoken: string; content: ReactNode } {
-  const name = <span className="fe-node-name">{node.label}</span>;
+  const name = <span className="fe-node-name">{`${node.label} `}</span>;
   if (node.kind === "place") {
     const count = activity.waitingIn(node.name);
+    const countText = count < 1_000 ? `${count}` : COMPACT.format(count);
     return {
       classes: `fe-place fe-${node.stateType.toLowerCase()} ${count > 0 ? "fe-active" : ""}`,
-      spoken: `${node.name}: ${numberText(count)} Work`,
+      spoken: `${node.name}: ${countText} Work${count < 1_000 ? "" : ` (${numberText(count)})`}`,
       content: (
         <>
           {name}
-          <span className="fe-node-count">{count < 1_000 ? count : COMPACT.format(count)}</span>
+          <span className="fe-node-count">{countText}</span>
         </>
       ),
     };
   }
   const running = activity.runningAt(node.name);
+  const [first] = running;
+  const count = `${numberText(running.length)} running`;
+  const doing = running.length > 1 ? count : first ? activity.nameOf(first) : "idle";
+  const notes = [...new Set(node.isLogical ? node.notes : [...node.notes, doing])];
+  const unwritten = node.isLogical ? ["a logical move"] : running.length === 1 ? [count] : [];
   return {
-    classes: `fe-station ${node.isLogical ? "fe-logical" : ""} ${running.length > 0 ? "fe-active" : ""}`,
-    spoken: `${node.name}: ${node.isLogical ? "a logical move" : `${numberText(running.length)} running`}`,
+    classes: `fe-station ${node.isLogical ? "fe-logical" : ""} ${first ? "fe-active" : ""}`,
+    spoken: `${node.name}: ${[...notes, ...unwritten].join(", ")}`,
     content: (
       <>
         {name}
-        {[...new Set(node.notes)].map((note) => (
-          <span key={note} className="fe-node-note">
-            {note}
-          </span>
+        {notes.map((note) => (
+          <span key={note} className="fe-node-note">{`${note} `}</span>
         ))}
-        {!node.isLogical && <Running running={running} activity={activity} />}
+        {!node.isLogical && <Bars running={running} activity={activity} />}
       </>
     ),
   };
