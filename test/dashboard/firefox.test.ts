@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { firefoxPath, launchFirefox } from "../../scripts/firefox.mjs";
-import { loadFactory } from "../../src/files/factory-file";
+import { loadFactory } from "../../src/entries/node";
 import { serve } from "../../src/server/serve";
 import { workspace } from "../cli/command";
 import { eventually } from "./page";

@@ -194,10 +194,16 @@ describeInChromium("the live page", () => {
     expect(await statusOf(url)).toMatchObject({ paused: true, approvals: { length: 10 } });
   });
 
-  test("of a run that has ended says so, and offers no decision", async () => {
+  test("offers no decision in the past, or in a run that has ended, and says so", async () => {
     const { url } = await start({ scenario: { ...PENDING, initialSubmissions: drafts(1), until: "5m" } });
-    const { button, badge } = await open(url);
+    const { page, button, badge, clock } = await open(url);
+    await button("Skip 1m").click();
     await button("Approve").waitFor();
+    await eventually(clock).toBe("00:01:00");
+    await button("Go to the start").click();
+    await page.getByText("Go back to now").waitFor();
+    expect(await button("Approve").count()).toBe(0);
+    await button("Back to now").click();
     await button("Skip 10m").click();
     await eventually(badge).toEqual([expect.stringMatching(/^ended: /), expect.any(String)]);
     expect([await button("Approve").count(), await button("Submit").isDisabled()]).toEqual([0, true]);

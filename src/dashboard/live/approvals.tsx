@@ -20,8 +20,8 @@ function payloadText(payload: unknown): string {
 
 function useRequests(player: Player): Request[] {
   const snapshot = useValue(player.snapshot$);
-  const { cannot } = useValue(player.source$);
-  if (cannot.decide !== undefined) return [];
+  const { cannot, isAtEnd } = useValue(player.source$);
+  if (cannot.decide !== undefined || !isAtEnd) return [];
   return snapshot.dispatches().flatMap(({ approvalId, workstation, workIds }) => {
     if (approvalId === undefined) return [];
     const works = workIds.flatMap((workId) => snapshot.work(workId) ?? []);
@@ -90,6 +90,7 @@ function Approval({ player, request, isOpen }: ViewProps & { request: Request; i
 /** The requests that wait for a person. While a pointer is here each row keeps its place, even once it is decided. */
 export function Approvals({ player }: ViewProps): ReactNode {
   const open = useRequests(player);
+  const { isAtEnd } = useValue(player.source$);
   const [held, setHeld] = useState<readonly Request[]>();
   const [shown, setShown] = useState(PAGE_ROWS);
   const [wasUsed, setUsed] = useState(false);
@@ -100,6 +101,7 @@ export function Approvals({ player }: ViewProps): ReactNode {
   if (rows.length > 0 && !wasUsed) setUsed(true);
   // Once shown it stays, so that the focus has somewhere to be after the last decision.
   if (!wasUsed) return null;
+  if (!isAtEnd) return <p className="card muted">Requests for approval are decided in the present. Go back to now.</p>;
 
   function clear(): void {
     list.current?.focus({ preventScroll: true });

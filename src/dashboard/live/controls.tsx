@@ -13,6 +13,8 @@ interface Reply {
   readonly occasion: string;
 }
 
+/** Two presses within this time, with nothing typed between them, are one: a double tap, or Enter twice. */
+const DOUBLE_PRESS_MS = 500;
 const SKIPS_MS = [60_000, 600_000, 3_600_000];
 
 /** A player only looks at a server's past, so moving its clock on is the page's own request. */
@@ -31,6 +33,7 @@ function SubmitForm({ player, attempt }: ViewProps & { attempt: Attempt }): Reac
   const factory = useValue(player.factory$);
   const { cannot } = useValue(player.source$);
   const isSending = useRef(false);
+  const pressedAtMs = useRef(-Infinity);
 
   async function submit(form: HTMLFormElement): Promise<void> {
     const fields = new FormData(form);
@@ -55,7 +58,12 @@ function SubmitForm({ player, attempt }: ViewProps & { attempt: Attempt }): Reac
       {...SINGLE_PRESSES}
       onSubmit={(event) => {
         event.preventDefault();
-        if (!isSending.current) void submit(event.currentTarget);
+        if (isSending.current || event.timeStamp - pressedAtMs.current < DOUBLE_PRESS_MS) return;
+        pressedAtMs.current = event.timeStamp;
+        void submit(event.currentTarget);
+      }}
+      onChange={() => {
+        pressedAtMs.current = -Infinity;
       }}
     >
       <select name="workType" aria-label="Work type">

@@ -1,5 +1,6 @@
 import { type ReactNode, useMemo } from "react";
 import type { History, Series } from "../../entries/state";
+import { drawnEndMs } from "../common/drawn-end";
 import { COUNT_AXIS, counted, DURATION_AXIS, durationText, placeName } from "../common/format";
 import { useCalmValue, useValue } from "../common/hooks";
 import { View, type ViewProps } from "../common/view";
@@ -61,7 +62,7 @@ function plotOf(
 
 function RunChart({ player, title, caption, history, lines, whenEmpty, children }: RunChartProps): ReactNode {
   const atMs = useValue(player.clock$);
-  const endMs = Math.max(history.endMs, atMs);
+  const endMs = drawnEndMs(history, atMs);
   const { x, series, note } = useMemo(() => plotOf(history, endMs, lines), [history, endMs, lines]);
   return (
     <View title={title} aside={caption + note}>

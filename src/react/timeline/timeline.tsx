@@ -1,5 +1,6 @@
 import { type KeyboardEvent, type MouseEvent, memo, type ReactNode, useMemo, useRef, useState } from "react";
 import type { History, Span } from "../../entries/state";
+import { drawnEndMs } from "../common/drawn-end";
 import { ErrorText } from "../common/error-text";
 import { clockText, counted, durationText, numberText, ROUND_DURATIONS_MS } from "../common/format";
 import { groupsOf } from "../common/groups";
@@ -75,9 +76,7 @@ function spanText(span: Span, history: History): string {
   return [workstation, [...names].join(" + "), what, remarkOf(span)].filter(Boolean).join(" · ");
 }
 
-/** A bar for each dispatch, by workstation. Choosing one moves the player there, and picks out its Work. */
-export function Timeline({ player }: ViewProps): ReactNode {
-  const history = useCalmValue(player.history$);
+function Dispatches({ player, history }: ViewProps & { history: History }): ReactNode {
   const factory = useValue(player.factory$);
   const atMs = useValue(player.clock$);
   const { workId } = useSelection(player);
@@ -95,7 +94,7 @@ export function Timeline({ player }: ViewProps): ReactNode {
   const chosen = picked && spans[picked.index] === picked.span ? picked : undefined;
 
   // Zoomed in, it shows the page of the run that the position is on.
-  const endMs = Math.max(history.endMs, atMs);
+  const endMs = drawnEndMs(history, atMs);
   const lengthMs = Math.max(1, endMs - startMs) / zoom;
   const fromMs = startMs + lengthMs * Math.min(zoom - 1, Math.floor((atMs - startMs) / lengthMs));
   const window = useMemo(() => ({ fromMs, lengthMs, widthPx, endMs }), [fromMs, lengthMs, widthPx, endMs]);
@@ -201,4 +200,10 @@ export function Timeline({ player }: ViewProps): ReactNode {
       )}
     </View>
   );
+}
+
+/** A bar for each dispatch, by workstation. Choosing one moves the player there, and picks out its Work. */
+export function Timeline({ player }: ViewProps): ReactNode {
+  // Read out here, where the clock's ticks do not hurry it.
+  return <Dispatches player={player} history={useCalmValue(player.history$)} />;
 }
