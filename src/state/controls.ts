@@ -118,6 +118,7 @@ export function controlsOf({
     submit: (submission) => send("submit", { type: "submit", submission: submission as Submission }),
     move: (request) => send("move", { ...request, type: "move" }),
     decide: (decision) => send("decide", { ...decision, type: "decide" }),
+    replaceFactory: (replacement) => send("replaceFactory", { ...replacement, type: "replace" }),
     reset: () =>
       control(
         "reset",

@@ -7,6 +7,7 @@ import type {
   CommandResult,
   Decision,
   MoveRequest,
+  Replacement,
   RunningDispatch,
   Snapshot,
 } from "../kernel";
@@ -61,7 +62,8 @@ export interface PlayerStatus {
   readonly error: unknown;
 }
 
-export type PlayerControl = "play" | "pause" | "setSpeed" | "step" | "submit" | "move" | "decide" | "reset" | "replace";
+export type PlayerControl =
+  "play" | "pause" | "setSpeed" | "step" | "submit" | "move" | "decide" | "replaceFactory" | "reset" | "replace";
 
 /** What the player plays, and what can be asked of it now. */
 export interface PlayerSource {
@@ -144,6 +146,8 @@ export interface Player<N extends Names = Names> {
   /** Like `submit`, but a refusal is a `FactoryEmulatorCommandError`. */
   move(request: MoveRequest): Promise<CommandResult>;
   decide(decision: Decision): Promise<CommandResult>;
+  /** The `replace` command: the run goes on, with its board, under another Factory. */
+  replaceFactory(replacement: Replacement): Promise<CommandResult>;
   /** Starts the next generation. Nothing of the old one arrives afterwards. */
   reset(): Promise<void>;
   /**

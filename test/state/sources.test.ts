@@ -189,6 +189,22 @@ describe("an emulation", () => {
     expect(metrics$.getValue().work.terminal).toBe(1);
   });
 
+  test("goes on under another Factory, and branches under the one that was in force", async () => {
+    const { player } = setUp({ sink: undefined });
+    const renamed = { ...factory, name: "mill" };
+    const nameAt = (atMs) => player.seek(atMs).then(() => player.factory$.getValue().name);
+    player.seek(9000);
+    player.seek(500);
+    await expect(player.replaceFactory({ factory: { ...renamed, workstations: [] } })).rejects.toThrow('"plank"');
+    await player.replaceFactory({ factory: renamed });
+    expect([await nameAt(9000), await nameAt(100), await nameAt(1500)]).toEqual(["mill", "shop", "mill"]);
+    await player.submit(plank);
+    expect([await nameAt(9000), player.count$("job:complete").getValue()]).toEqual(["mill", 2]);
+    player.seek(100);
+    await player.submit(plank);
+    expect([await nameAt(9000), player.count$("job:complete").getValue()]).toEqual(["shop", 2]);
+  });
+
   test("forgets its oldest events, says so, and still has the right board", () => {
     const arrivals = [{ every: "700ms", count: 40, work: { workType: "job" } }];
     const { player } = setUp({ scenario: { ...scenario, arrivals }, keepEvents: 60 });
@@ -221,7 +237,13 @@ describe("a recording", () => {
 
   test("rejects what it cannot obey, with the reason that it lists", async () => {
     const { player } = setUpRecording();
-    expect(Object.keys(player.source$.getValue().cannot)).toEqual(["submit", "move", "decide", "replace"]);
+    expect(Object.keys(player.source$.getValue().cannot)).toEqual([
+      "submit",
+      "move",
+      "decide",
+      "replaceFactory",
+      "replace",
+    ]);
     await expect(player.submit(plank)).rejects.toThrow("A recording cannot be changed");
     await expect(player.replace({})).rejects.toThrow("no inputs");
     expect(() => createPlayer({ recording: { events: [7] } })).toThrow(/recording/i);

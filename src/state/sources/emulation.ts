@@ -1,5 +1,6 @@
 import { abortSink } from "../../../operators";
-import type { Command, CommandResult, Snapshot } from "../../kernel";
+import { copyJson } from "../../common";
+import type { Command, CommandResult, Replacement, Snapshot } from "../../kernel";
 import type { Step } from "../../run";
 import { Tape } from "../history/tape";
 import type { PlayerInputs } from "../types";
@@ -21,6 +22,8 @@ export class Emulation implements Source {
   #opening: Snapshot;
   /** The last Step that the tape has forgotten. */
   #forgotten: Step | undefined;
+  /** The inputs that each `replace` command brought in, which the checkpoints from its tick on need. */
+  #replaced: { readonly tick: number; readonly inputs: PlayerInputs }[] = [];
   #isStarted = false;
 
   constructor(
@@ -100,8 +103,9 @@ export class Emulation implements Source {
   /** In the past, the run branches there. What followed is dropped, unless the command is refused. */
   send(command: Command, from: Position | undefined): Promise<CommandResult> {
     if (!from) return this.#run.send(command);
-    const checkpoint = this.stepAt(from.index)?.checkpoint() ?? this.#firstCheckpoint();
-    const inputs = { ...this.#inputs, from: checkpoint };
+    const last = this.stepAt(from.index) ?? (this.tape.first > 0 ? this.#forgotten : undefined);
+    const replaced = this.#replaced.filter(({ tick }) => last && tick <= last.tick);
+    const inputs = { ...(replaced.at(-1)?.inputs ?? this.#inputs), from: last?.checkpoint() ?? this.#inputs.from };
     const stamped = { ...command, atMs: from.atMs };
     const trial = new PlayerRun(inputs, this.settings, () => {});
     const tried = trial.sendNow(stamped);
@@ -109,6 +113,7 @@ export class Emulation implements Source {
     if (!tried.isAccepted) return tried.result;
     this.tape = this.tape.upTo(from.index);
     this.branchedAt = from.index;
+    this.#replaced = replaced;
     this.#turnTo(this.#newRun(inputs, this.speed));
     return this.#run.sendNow(stamped).result;
   }
@@ -124,6 +129,7 @@ export class Emulation implements Source {
     const run = this.#newRun(next, this.speed);
     this.#inputs = next;
     this.branchedAt = undefined;
+    this.#replaced = [];
     this.#opening = run.opening.snapshot;
     this.tape = new Tape(run.opening);
     this.#turnTo(run);
@@ -134,12 +140,14 @@ export class Emulation implements Source {
     this.#release(this.#run);
   }
 
-  #firstCheckpoint(): PlayerInputs["from"] {
-    return this.tape.first > 0 ? this.#forgotten?.checkpoint() : this.#inputs.from;
+  #noteReplacement({ tick }: Step, { factory, scenario }: Replacement): void {
+    const before = this.#replaced.at(-1)?.inputs ?? this.#inputs;
+    this.#replaced.push({ tick, inputs: { ...before, ...copyJson({ factory, ...(scenario && { scenario }) }) } });
   }
 
   #newRun(inputs: PlayerInputs, speed: number | undefined): PlayerRun {
-    return new PlayerRun(inputs, { ...this.settings, speed }, (step) => {
+    return new PlayerRun(inputs, { ...this.settings, speed }, (step, applied) => {
+      if (step && applied?.type === "replace") this.#noteReplacement(step, applied);
       if (this.tape.eventCount > this.settings.keepEvents && step) {
         this.tape = this.tape.newerHalf((index) => {
           this.#forgotten = this.stepAt(index);

@@ -10,12 +10,12 @@ import { type Opening, openingOf } from "./opening";
 import { isOpen, runEnded, type Settings } from "./source";
 
 interface Pending {
-  readonly type: Command["type"];
+  readonly sent: Command;
   resolve(result: CommandResult): void;
   reject(error: unknown): void;
 }
 
-function settle({ type, resolve, reject }: Pending, result: CommandResult): void {
+function settle({ sent: { type }, resolve, reject }: Pending, result: CommandResult): void {
   const { refused } = result;
   if (!refused) resolve(result);
   else if (type !== "submit" || refused[0]?.code === "run_ended") reject(new FactoryEmulatorCommandError(refused));
@@ -67,7 +67,7 @@ export class PlayerRun {
   constructor(
     readonly inputs: PlayerInputs,
     private readonly pace: Settings,
-    private readonly onChange: (step?: Step) => void,
+    private readonly onChange: (step?: Step, applied?: Command) => void,
   ) {
     this.scheduler = new PlaybackScheduler({ ...pace, paused: true });
     const sink = watched(
@@ -139,7 +139,7 @@ export class PlayerRun {
     if (!this.isOpen) return Promise.reject(runEnded());
     const id = `player-${++this.#commandCount}`;
     return new Promise((resolve, reject) => {
-      this.#pending.set(id, { type: command.type, resolve, reject });
+      this.#pending.set(id, { sent: command, resolve, reject });
       this.#commands.next({ ...command, id });
     });
   }
@@ -191,7 +191,7 @@ export class PlayerRun {
     if (status !== "limit") this.phase = status;
     if (!this.isOpen) this.#close(runEnded());
     this.#isEmitting = true;
-    this.onChange(step);
+    this.onChange(step, command?.refused ? undefined : pending?.sent);
     this.#isEmitting = false;
     if (this.#stepsOwed + this.#arrivals.length > 0)
       this.#subscription.add(this.pace.clock.schedule(() => this.#goOn()));

@@ -13,7 +13,10 @@ import { ENDED, forgetting, isOpen, noCommands, type Settings, type Source } fro
 
 const STARTS_LATE = "The server no longer has the first events of this run, so Work from back then is missing here.";
 const UNREACHABLE = "The server cannot be reached. Trying again…";
-const NO_INPUTS = { replace: "A server's inputs are those that it was started with." };
+const NO_INPUTS = {
+  replace: "A server's inputs are those that it was started with.",
+  replaceFactory: "A server takes another Factory at PUT /factory-sessions/~default/factory.",
+};
 const NO_STEP = { step: "A server's present cannot be stepped: play it, or seek back." };
 const HOSTED = {
   reset: "Only an emulator's server can be reset.",

@@ -71,7 +71,7 @@ export function isOpen(phase: PlayerStatus["phase"]): boolean {
 
 /** One reason for each of the commands. */
 export function noCommands(reason: string): PlayerSource["cannot"] {
-  return { submit: reason, move: reason, decide: reason };
+  return { submit: reason, move: reason, decide: reason, replaceFactory: reason };
 }
 
 export function forgetting({ first }: Tape): string[] {
