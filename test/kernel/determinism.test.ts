@@ -205,7 +205,7 @@ it("a slow sink is never more than one batch behind", async () => {
 
 it("snapshots first read after the run, in any order, equal those read live", () => {
   const read = ({ snapshot }) => ({
-    ...snapshot.toJSON(),
+    ...snapshot,
     works: snapshot.works(),
     byId: snapshot.works().map(({ workId }) => snapshot.work(workId)),
     absent: snapshot.work("batch-by-hand-ash"),
