@@ -1,5 +1,5 @@
 import { MetricsFold } from "../../../operators";
-import { at, getOrAdd, type Mutable, type RowWrites, VersionedTables } from "../../common";
+import { at, countAtMost, getOrAdd, type Mutable, type RowWrites, VersionedTables } from "../../common";
 import {
   ChangeReader,
   carriesFactory,
@@ -15,8 +15,7 @@ import { enteredWork, type Maker, UNKNOWN_STATE, visitsAfter } from "./event-wor
 import { StepSeries } from "./series";
 import type { Span, WorkMove } from "./types";
 
-export const WORKS = 0;
-export const DISPATCHES = 1;
+export const DISPATCHES = 0;
 
 /** What there is to count. It is replaced whole when the events name more. */
 interface Layout {
@@ -27,6 +26,7 @@ interface Layout {
 /** The board after one Step. */
 export interface Frame {
   readonly layout: Layout;
+  /** Of the running dispatches. */
   readonly tables: VersionedTables;
 }
 
@@ -52,9 +52,7 @@ export class Chronicle {
   readonly spans: Span[] = [];
   readonly spansById = new Map<string, Span>();
   readonly errors: Span[] = [];
-  readonly works = new Map<string, WorkMove[]>();
-  /** The row of each Work. Ids are only ever added, so one index serves every frame. */
-  readonly rows = new Map<string, number>();
+  readonly works = new Map<string, (WorkMove & { readonly frame: number })[]>();
   readonly places = new Map<string, StepSeries>();
   readonly pools = new Map<string, StepSeries>();
   readonly finished = { terminal: newSeries(), failed: newSeries() };
@@ -87,6 +85,11 @@ export class Chronicle {
     }
     if (this.#writes.length > 0) this.#tables = new VersionedTables(this.#writes.splice(0), this.#tables);
     this.frames.push({ layout: this.#layout, tables: this.#tables });
+  }
+
+  workAt(workId: string, frame: number): BoardWork | undefined {
+    const moves = this.works.get(workId) ?? [];
+    return moves[countAtMost(moves, (move) => move.frame, frame) - 1]?.after;
   }
 
   #take(changes: readonly ReadChange[], event: FactoryEvent): void {
@@ -195,12 +198,7 @@ export class Chronicle {
   #move(before: WorkMove["before"], after: WorkMove["after"], span: Span | undefined, cause: WorkMove["cause"]): void {
     const workId = (after ?? before)?.workId;
     if (workId === undefined) return;
-    getOrAdd(this.works, workId, () => []).push({ atMs: this.#reader.elapsedMs, before, after, span, cause });
-    this.#writes.push(
-      WORKS,
-      getOrAdd(this.rows, workId, () => this.rows.size),
-      after,
-    );
+    getOrAdd(this.works, workId, () => []).push({ frame: this.frames.length, atMs: this.#reader.elapsedMs, before, after, span, cause });
     this.#count(before, -1);
     this.#count(after, 1);
   }

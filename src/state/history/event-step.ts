@@ -1,8 +1,8 @@
 import type { ReplayStep } from "../../../operators";
-import { at, oncePer, rowAt, rowsOf, type Table } from "../../common";
-import type { BlockedWork, Snapshot } from "../../kernel";
+import { at, oncePer, rowsOf, type Table } from "../../common";
+import type { BlockedWork, BoardWork, Snapshot } from "../../kernel";
 import type { RunStatus, Step } from "../../run";
-import { type Chronicle, DISPATCHES, type Frame, WORKS } from "./chronicle";
+import { type Chronicle, DISPATCHES, type Frame } from "./chronicle";
 import type { Tape } from "./tape";
 
 const { freeze, fromEntries } = Object;
@@ -22,6 +22,7 @@ export function snapshotOf(tape: Tape, index: number, explain: (board: Snapshot)
   const number = index + 1 - tape.first;
   let counts: Snapshot["counts"] | undefined;
   let pools: Snapshot["pools"] | undefined;
+  let works: readonly BoardWork[] | undefined;
   let blocked: readonly BlockedWork[] | undefined;
   const fold = (): Chronicle => tape.fold(index);
   const frame = (): Frame => at(fold().frames, number);
@@ -40,11 +41,11 @@ export function snapshotOf(tape: Tape, index: number, explain: (board: Snapshot)
       );
       return pools;
     },
-    work(workId) {
-      const row = fold().rows.get(workId);
-      return row === undefined ? undefined : rowAt(frame().tables.table(WORKS), row);
+    work: (workId) => fold().workAt(workId, number),
+    works() {
+      works ??= freeze([...fold().works.keys()].map(snapshot.work).filter((work) => work !== undefined));
+      return works;
     },
-    works: () => listOf(frame().tables.table(WORKS)),
     dispatches: () => listOf(frame().tables.table(DISPATCHES)),
     blocked() {
       blocked ??= freeze(explain(snapshot));
