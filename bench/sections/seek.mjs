@@ -21,7 +21,12 @@ async function replayMs(events) {
 /** The first pass to the end, and then the mean of seeks to times all over the run, none of them visited before. */
 function seekMs(options, endMs) {
   const player = createPlayer(options);
-  const states = [player.dispatches$, player.count$("coat:cut"), player.project(metrics()), player.project(throughput())];
+  const states = [
+    player.dispatches$,
+    player.count$("coat:cut"),
+    player.project(metrics()),
+    player.project(throughput()),
+  ];
   for (const state$ of states) state$.subscribe();
   const passMs = startStopwatch();
   player.seek(endMs);
@@ -30,7 +35,8 @@ function seekMs(options, endMs) {
   for (let seek = 1; seek <= SEEKS; seek++) {
     const atMs = Math.floor(endMs * ((seek * GOLDEN_RATIO) % 1));
     player.seek(atMs);
-    if (player.clock$.getValue() !== atMs || player.dispatches$.getValue().length === 0) throw new Error("The seek went wrong.");
+    if (player.clock$.getValue() !== atMs || player.dispatches$.getValue().length === 0)
+      throw new Error("The seek went wrong.");
   }
   const meanMs = elapsedMs() / SEEKS;
   player.dispose();
@@ -55,7 +61,9 @@ export default async function seekSection() {
     `A seek in ${events.length.toLocaleString("en")} events, with two projections`,
     ["Source", "A replay into `board()`", "The first pass", "A seek", "Against the replay"],
     Object.keys(sources).map((name, index) => {
-      const [firstMs, meanMs] = ["firstMs", "meanMs"].map((key) => median(rounds.map(({ seeks }) => seeks[index][key])));
+      const [firstMs, meanMs] = ["firstMs", "meanMs"].map((key) =>
+        median(rounds.map(({ seeks }) => seeks[index][key])),
+      );
       const share = against(meanMs / replay, 1 / 20, (ratio) => `1/${Math.round(1 / ratio)}`);
       return [name, `${replay.toFixed(0)} ms`, `${firstMs.toFixed(0)} ms`, `${meanMs.toFixed(1)} ms`, share];
     }),

@@ -1,5 +1,6 @@
 import { EventSource } from "eventsource";
 import {
+  asyncScheduler,
   catchError,
   concat,
   defer,
@@ -11,6 +12,7 @@ import {
   repeat,
   switchMap,
   takeWhile,
+  tap,
   timer,
 } from "rxjs";
 import { quote } from "../common";
@@ -24,9 +26,12 @@ export interface ConnectOptions {
   token?: string | undefined;
 }
 
-/** What happens on a connection. `retained` is how many events of the history follow, if the server says. */
+/**
+ * What happens on a connection. `retained` is how many events of the history follow, if the server says.
+ * Only `serve` has a `firstSequence`, from which on it has lost no event.
+ */
 export type Signal =
-  | { type: "open"; generation: string | undefined; retained: number | undefined; startsLate: boolean }
+  | { type: "open"; generation: string | undefined; retained: number | undefined; firstSequence: number | undefined }
   | { type: "event"; event: FactoryEvent }
   | { type: "lost"; error: unknown };
 
@@ -74,11 +79,11 @@ function attempt(endpoint: Endpoint, cursor: Cursor, mayHold: boolean): Observab
     function read(response: Response): void {
       if (subscriber.closed) return;
       const header = (name: string): string | undefined => response.headers.get(name) ?? undefined;
-      const count = header("X-Factory-Session-Retained-Event-Count");
-      const retained = count === undefined ? undefined : Number(count);
-      const startsLate = !cursor.isSet && Number(header("X-Emulator-First-Sequence")) > 0;
+      const numberIn = (name: string): number | undefined => (header(name) ? Number(header(name)) : undefined);
+      const retained = numberIn("X-Factory-Session-Retained-Event-Count");
+      const firstSequence = numberIn("X-Emulator-First-Sequence");
       cursor.reopen(header("X-Factory-Session-Stream-Generation-Id"));
-      subscriber.next({ type: "open", generation: cursor.generation, retained, startsLate });
+      subscriber.next({ type: "open", generation: cursor.generation, retained, firstSequence });
       let left = mayHold ? Infinity : (retained ?? Infinity);
       if (left === 0) end();
       if (subscriber.closed) return;
@@ -109,12 +114,20 @@ export function signalsOf(endpoint: Endpoint): Observable<Signal> {
     let failures = 0;
     const wait$ = defer(() => timer(Math.min(FIRST_WAIT_MS * 2 ** failures++, LONGEST_WAIT_MS)));
     const once$ = mayHoldStream(endpoint.name).pipe(
-      switchMap((mayHold) => attempt(endpoint, cursor, mayHold)),
-      takeWhile((signal) => signal !== undefined),
-      map((signal) => {
-        if (signal.type === "open") failures = 0;
-        return signal;
+      switchMap((mayHold) => {
+        const startedMs = asyncScheduler.now();
+        // A server that hangs up at once, with no news, is backed off from like one that is away.
+        const isProgress = (signal: Signal | undefined): boolean =>
+          signal?.type === "event" ||
+          (signal?.type === "open" && !mayHold && signal.retained !== undefined) ||
+          asyncScheduler.now() - startedMs > LONGEST_WAIT_MS;
+        return attempt(endpoint, cursor, mayHold).pipe(
+          tap((signal) => {
+            if (isProgress(signal)) failures = 0;
+          }),
+        );
       }),
+      takeWhile((signal) => signal !== undefined),
       catchError((error: unknown) => {
         const verdict = endpoint.verdictOn(error);
         if (verdict) throw verdict;

@@ -24,8 +24,8 @@ export function controlsOf({
   batch,
   publish,
 }: Deck): Pick<Player, PlayerControl | "seek"> {
-  /** Of two seeks that must wait, the later one wins, and so does any other control. */
-  let moves = 0;
+  /** The seek that waits for a sink or a server. A later seek, a step or a reset takes its place. */
+  let pending: { keepsPlaying: boolean } | undefined;
 
   function refusal(name: PlayerControl | "seek"): Promise<never> | undefined {
     const reason = name === "seek" ? undefined : source.describe(playhead.isAtEnd).cannot[name];
@@ -44,6 +44,7 @@ export function controlsOf({
   }
 
   function pause(): Outcome {
+    if (pending) pending.keepsPlaying = false;
     if (!playhead.isAtEnd) playhead.pause();
     else if (source.setPlaying)
       return source.isPlaying || source.kind === "server" ? source.setPlaying(false) : undefined;
@@ -52,6 +53,7 @@ export function controlsOf({
   }
 
   function play(): Outcome {
+    if (pending) pending.keepsPlaying = true;
     if (playhead.isAtEnd && source.kind === "recording") playhead.moveTo(0, false);
     if (playhead.isAtEnd) return source.setPlaying?.(true);
     playhead.play();
@@ -59,13 +61,16 @@ export function controlsOf({
   }
 
   function seek(atMs: number): Outcome {
-    const move = ++moves;
-    const { generation } = source;
     const isOwn = source.kind === "emulation";
     // A server goes on without the player, which would only trail it.
-    const keepsPlaying = playhead.isPlaying && (source.kind !== "server" || !playhead.isAtEnd);
+    const own = {
+      keepsPlaying: pending?.keepsPlaying ?? (playhead.isPlaying && (source.kind !== "server" || !playhead.isAtEnd)),
+    };
+    pending = own;
     const arrive = (): undefined => {
-      if (move !== moves || isDisposed() || (isOwn && generation !== source.generation)) return;
+      if (pending !== own || isDisposed()) return;
+      pending = undefined;
+      const { keepsPlaying } = own;
       playhead.keepUp();
       playhead.moveTo(atMs, keepsPlaying);
       if (isOwn && playhead.isAtEnd && keepsPlaying) source.setPlaying?.(true);
@@ -100,7 +105,7 @@ export function controlsOf({
   }
 
   const moving = (act: () => Outcome) => (): Outcome => {
-    moves++;
+    pending = undefined;
     return act();
   };
 

@@ -246,7 +246,7 @@ export function createPlayer(options: PlayerOptions): Player {
     dispose() {
       if (isDisposed) return;
       readClock();
-      for (const projection of projections) projection.finish();
+      if (playhead.isAtEnd) for (const projection of projections) projection.finish();
       isDisposed = true;
       playhead.pause();
       source.dispose();

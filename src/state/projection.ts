@@ -89,7 +89,7 @@ export class Projection<Value> {
     this.#pass = pass;
     const next = (value: Value): void => {
       pass.latest = value;
-      if (!this.#isFeeding || !Object.isFrozen(value)) pass.values = undefined;
+      if (pass.followsClock || !this.#isFeeding || !Object.isFrozen(value)) pass.values = undefined;
       if (!this.#isFeeding) this.onLateValue();
     };
     const error = (cause: unknown): void => {

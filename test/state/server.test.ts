@@ -140,6 +140,22 @@ describe("a player of a server", () => {
     expect(await until(other.count$("job:complete"), Boolean)).toBe(1);
   });
 
+  test("says that a server has dropped the start of its run, and still reaches its present", async () => {
+    const arrivals = [{ every: "3s", count: 20, work: { workType: "job" } }];
+    const { url, post } = await emulator({
+      scenario: { ...scenario, arrivals },
+      serverLimits: { maxHistoryEvents: 10 },
+    });
+    await post("advance", { durationMs: 100_000 });
+    const player = playerOf({ url });
+    await player.seek(Infinity);
+    expect(player.source$.getValue()).toMatchObject({
+      phase: "idle",
+      notices: [expect.stringMatching("first events")],
+    });
+    expect(player.clock$.getValue()).toBe(100_000);
+  });
+
   test("shows a token's trouble", async () => {
     const player = playerOf({ url: (await emulator({ token: "0123456789abcdef" })).url, token: "other" });
     expect(await until(player.source$, ({ trouble }) => trouble)).toMatchObject({

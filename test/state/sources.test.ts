@@ -53,7 +53,7 @@ test("the three sources show the same board at any time, after any order of seek
       await server.close();
     }
   });
-  await fc.assert(property, seeded(Number(process.env.RUNS ?? 12)));
+  await fc.assert(property, seeded(12));
 }, 60_000);
 
 describe.each([
@@ -162,6 +162,16 @@ describe("an emulation", () => {
     await expect(player.submit(plank)).rejects.toThrow("Seek to the end first");
     await player.seek(6000);
     expect(written.map(({ context }) => context.sequence)).toEqual(written.map((_, index) => index));
+  });
+
+  test("a pause outlasts a seek that waits", async () => {
+    const player = createPlayer({ factory, scenario, sink: async () => {} });
+    onTestFinished(player.dispose);
+    player.play();
+    const sought = player.seek(1500);
+    player.pause();
+    await sought;
+    expect([player.clock$.getValue(), player.status$.getValue().isPlaying]).toEqual([1500, false]);
   });
 
   test("a seek that waits for a sink ends when the player does", async () => {

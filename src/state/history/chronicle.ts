@@ -198,7 +198,14 @@ export class Chronicle {
   #move(before: WorkMove["before"], after: WorkMove["after"], span: Span | undefined, cause: WorkMove["cause"]): void {
     const workId = (after ?? before)?.workId;
     if (workId === undefined) return;
-    getOrAdd(this.works, workId, () => []).push({ frame: this.frames.length, atMs: this.#reader.elapsedMs, before, after, span, cause });
+    getOrAdd(this.works, workId, () => []).push({
+      frame: this.frames.length,
+      atMs: this.#reader.elapsedMs,
+      before,
+      after,
+      span,
+      cause,
+    });
     this.#count(before, -1);
     this.#count(after, 1);
   }

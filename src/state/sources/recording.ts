@@ -27,7 +27,8 @@ const CANNOT = Object.freeze({
 /** What `parseRecording` gave is not checked again, which would take longer than all the rest. */
 function checked(recording: Recorded): Recorded {
   const { schemaVersion = RECORDING_SCHEMA_VERSION, events } = recording ?? {};
-  const isParsed = schemaVersion === RECORDING_SCHEMA_VERSION && Array.isArray(events) && events.every(looksLikeEvent);
+  const isTimed = (event: unknown): boolean => looksLikeEvent(event) && typeof event.context.eventTime === "string";
+  const isParsed = schemaVersion === RECORDING_SCHEMA_VERSION && Array.isArray(events) && events.every(isTimed);
   return isParsed ? recording : parseRecording(events && !recording.schemaVersion ? events : recording);
 }
 

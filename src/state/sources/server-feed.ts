@@ -22,7 +22,8 @@ class Received {
   owed: number | undefined;
   /** Whether the history has come, once. */
   isCaughtUp = false;
-  startsLate = false;
+  /** Past 0 if the server had dropped the events between the opening ones and this. */
+  firstSequence: number | undefined;
   hasEnded = false;
 }
 
@@ -30,6 +31,7 @@ class Received {
 export class ServerFeed {
   run = new Received();
   resets = 0;
+  isHosted = false;
   connection: PlayerSource["connection"] = "connecting";
   /** Set once the connection has ended for good. */
   failure: Error | undefined;
@@ -70,7 +72,8 @@ export class ServerFeed {
       this.connection = "open";
       run.generation = signal.generation;
       run.owed = signal.retained;
-      run.startsLate ||= signal.startsLate;
+      run.firstSequence ??= signal.firstSequence;
+      this.isHosted = signal.firstSequence === undefined;
     } else this.connection = "unreachable";
     if (this.#filing?.closed !== false) this.#filing = asyncScheduler.schedule(() => this.#file(), GATHER_MS);
   }
@@ -87,6 +90,7 @@ export class ServerFeed {
     run.nextSequence = (events.at(-1)?.context.sequence ?? run.nextSequence - 1) + 1;
     run.hasEnded ||= events.some(({ type }) => type === "SESSION_COMPLETED" || type === "RUN_RESPONSE");
     run.isCaughtUp ||= run.owed === 0;
+    if (run.isCaughtUp) run.nextSequence = Math.max(run.nextSequence, run.firstSequence ?? 0);
     this.#silence?.unsubscribe();
     if (run.owed === undefined && !run.isCaughtUp && this.connection === "open") {
       this.#silence = asyncScheduler.schedule(() => {

@@ -60,6 +60,8 @@ export class Server implements Source {
   ) {
     const changed = (): void => {
       if (this.#stop.signal.aborted) return;
+      // A page of another origin cannot tell a missing status route from a server that is away.
+      if (this.#feed.isHosted) this.#status.isHosted ??= true;
       onChange();
       this.#changes.next();
     };
@@ -137,7 +139,7 @@ export class Server implements Source {
       trouble,
       cannot,
       parked,
-      notices: [...(run.startsLate ? [STARTS_LATE] : []), ...forgetting(this.tape)],
+      notices: [...(run.firstSequence ? [STARTS_LATE] : []), ...forgetting(this.tape)],
     };
   }
 
