@@ -1,7 +1,8 @@
-export { type CheckOptions, type CheckResult, MAX_RUNS, type Proof } from "./check/check";
+export { type CheckOptions, type CheckResult, DEFAULT_WORKS, MAX_RUNS, MAX_WORKS } from "./check/check";
 export type { CoverageEntry } from "./check/coverage";
 export type { Concerns, Finding } from "./check/finding";
 export { check, Review } from "./check/mend/review";
+export type { Proof } from "./check/proof";
 export { DEFAULT_CHECK_RUNS } from "./check/search/search";
 export { WARNINGS_CHECKED } from "./check/structure/refusals";
 export { type CompareOptions, type CompareResult, compare } from "./compare/compare";

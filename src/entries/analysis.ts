@@ -14,6 +14,7 @@ export {
   type FitWarning,
   fit,
   type Point,
+  type Proof,
   type RunRow,
   runSweepTask,
   type Saving,

@@ -1,7 +1,7 @@
 import { hostedOrder } from "../../schedulers";
-import { at, known, spanText } from "../common";
+import { at, getOrAdd, known, spanText } from "../common";
 import type { Dependency, Token } from "../events";
-import { impossibleClaimsOf, type Net, type Station } from "../model";
+import { type Constraint, impossibleClaimsOf, type Net, type Place, type Station } from "../model";
 import { Binder } from "./binding/binder";
 import type { BindableWork } from "./binding/matcher";
 import type { TrackedWork } from "./board";
@@ -16,6 +16,8 @@ export interface Obstacle {
   readonly text: string;
   /** For `dependency`: those that do not hold. */
   readonly unmet?: readonly Dependency[];
+  /** The inputs that hold no partner for it. */
+  readonly lacking?: readonly Place[];
   /** For `guard`: the older parent that goes first. */
   readonly ahead?: Token;
 }
@@ -42,6 +44,23 @@ const STAGES: readonly BlockedReason[] = [
 ];
 const MOST_NAMED = 3;
 
+function placesOf({ inputs }: Station, slots: readonly number[]): Place[] {
+  return [...new Set(slots.map((slot) => at(inputs, slot)))];
+}
+
+/** The equalities that bear on some slots. One that stands on a slot says most of it, so then the others are left out. */
+function tiesOf({ constraints }: Station, slots: readonly number[]): Constraint[] {
+  const ties = constraints.filter((tie) => tie.kind === "equal").filter((tie) => tie.slots.length > 1);
+  return slots.flatMap((slot) => {
+    const own = ties.filter((tie) => tie.slots[0] === slot);
+    return own.length > 0 ? own : ties.filter((tie) => tie.slots.includes(slot));
+  });
+}
+
+function described(constraints: readonly Constraint[]): string {
+  return [...new Set(constraints.map(({ describe }) => describe))].join(" and ");
+}
+
 /** Asks the kernel's own indexes why each Work does not start. */
 class Diagnosis {
   /** By place: the waiting Work whose dependencies hold. */
@@ -49,6 +68,9 @@ class Diagnosis {
   readonly #waiting: number[];
   /** The board under the guards alone, and under rules that never run out. Each is made when it is first needed. */
   readonly #lenient = new Map<"guards" | "rule", { binder: Binder; works: Map<TrackedWork, BindableWork> }>();
+
+  /** By station, slot and key: the values of the Work that could go in there. */
+  readonly #values = new Map<string, ReadonlySet<string | undefined>>();
 
   constructor(private readonly world: World) {
     this.#eligible = world.model.net.places.map(() => 0);
@@ -87,8 +109,9 @@ class Diagnosis {
   #obstacle(tracked: TrackedWork, station: Station, slot: number): Cause | undefined {
     const { binder, gates, counters } = this.world;
     if (!tracked.isEligible && station.isGated) return this.#dependencies(tracked.token);
-    const partner = this.#missingPartner(station);
-    if (partner) return { reason: "partner", text: partner };
+    const lacking = this.#lackingSlots(tracked.token, station, slot);
+    const partner = this.#missingPartner(station, lacking);
+    if (partner) return { reason: "partner", text: partner, lacking: placesOf(station, lacking) };
     const matcher = binder.matcherOf(station);
     const alone = matcher.unmetAlone(tracked.token, slot);
     const ahead = alone ? undefined : matcher.parentAheadOf(tracked.token, slot);
@@ -103,10 +126,9 @@ class Diagnosis {
       );
       // Work with arguments of its own has them in the words too.
       const unmet = alone && at(station.constraints, matcher.guards.station.constraints.indexOf(alone));
-      return {
-        reason: "guard",
-        text: `needs ${[...new Set((unmet ? [unmet] : others).map(({ describe }) => describe))].join(" and ")}`,
-      };
+      const ties = tiesOf(station, lacking);
+      const text = `needs ${described(unmet ? [unmet] : ties.length > 0 ? ties : others)}`;
+      return { reason: "guard", text, lacking: placesOf(station, lacking) };
     }
     const pausedUntilMs = gates.pausedUntilMs(station);
     const wait = this.#wait(station);
@@ -199,18 +221,38 @@ class Diagnosis {
     return { reason: "dependency", text: `waits for ${named.join(", ")}${more}`, unmet };
   }
 
-  #missingPartner(station: Station): string | undefined {
-    const { gates, counters, model } = this.world;
-    const lacking = station.inputs.find(
-      (place) =>
-        at(station.isGated ? this.#eligible : this.#waiting, place.index) <
-        station.inputs.filter((other) => other === place).length,
+  #isShort(station: Station, place: Place): boolean {
+    const needed = station.inputs.filter((other) => other === place).length;
+    return at(station.isGated ? this.#eligible : this.#waiting, place.index) < needed;
+  }
+
+  /** The slots that have too little Work, or none that agrees with this Work where a guard compares the two. */
+  #lackingSlots(token: Token, station: Station, own: number): number[] {
+    const { keys } = this.world.binder.matcherOf(station).guards;
+    const disagrees = (place: Place, slot: number): boolean =>
+      keys.some(({ slots, keyOf }, key) => {
+        if (slot === own || !slots.includes(own) || !slots.includes(slot)) return false;
+        const values = getOrAdd(this.#values, `${station.index} ${slot} ${key}`, () => {
+          const there = this.world.board
+            .works()
+            .filter((other) => other.isWaiting && other.token.place === place.index);
+          return new Set(
+            there.flatMap((other) => (other.isEligible || !station.isGated ? [keyOf(other.token, slot)] : [])),
+          );
+        });
+        return !values.has(keyOf(token, own));
+      });
+    return station.inputs.flatMap((place, slot) =>
+      this.#isShort(station, place) || disagrees(place, slot) ? slot : [],
     );
-    if (lacking) {
-      const match = station.constraints.find(
-        (constraint) => constraint.kind === "equal" && constraint.slots.length > 1,
-      );
-      return `waits for a partner in ${lacking.id}${match ? ` (it needs ${match.describe})` : ""}`;
+  }
+
+  #missingPartner(station: Station, lacking: readonly number[]): string | undefined {
+    const { gates, counters, model } = this.world;
+    const places = placesOf(station, lacking);
+    if (places.some((place) => this.#isShort(station, place))) {
+      const ties = described(tiesOf(station, lacking));
+      return `waits for a partner in ${places.map(({ id }) => id).join(" and in ")}${ties && ` (it needs ${ties})`}`;
     }
     if (!station.schedule || gates.dueFiring(station, counters.nowMs)) return undefined;
     if (model.script.untilMs === undefined) return "runs on a schedule, and schedules are off without an until";

@@ -12,11 +12,11 @@ const QUICK = ["--runs", "10"];
 const cut = { inputs: ["job:new"], outputs: ["job:complete"] };
 
 describe("the check command", () => {
-  it.each(["customer-support.factory.json", "newsroom"])("finds nothing in %s, and calls that no proof", (name) => {
+  it.each(["customer-support.factory.json", "newsroom"])("proves %s, and says within what", (name) => {
     const { code, stdout, stderr } = workspace().command("check", example(name));
     expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
     expect(stdout).toContain("no findings");
-    expect(stdout.replaceAll("\n", " ")).toContain("not a proof");
+    expect(stdout.replaceAll("\n", " ")).toMatch(/Proved: .* up to 2 Work .* This assumes/);
   });
 
   it("saves each scenario as it stands in the JSON, for `run` to repeat", () => {

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { check } from "../../src/analysis";
+import { checkLoaded } from "../../src/analysis/check/check";
 import { seeded } from "../support/random-run";
 import { blueprint, FAULTS, factoriesFor } from "./sound-factory";
-import { expectReproduced } from "./support";
+import { expectReproduced, QUICK } from "./support";
 
 const SHOWN_BY_A_RUN = ["stranded-work", "unroutable", "cross-matched-join", "no-consumer", "impossible-claim"];
 
@@ -14,11 +14,14 @@ describe("a fault planted in a sound random Factory", () => {
       const { seed, numRuns } = seeded(4);
       const property = fc.asyncProperty(blueprint, async (drawn) => {
         const { sound, planted, at } = factoriesFor(drawn, code);
-        const before = check({ factory: sound, runs: 10 });
+        const before = checkLoaded({ factory: sound }, {});
+        expect(before.proof.verdict).toBe("proved");
         expect(before.findings).toEqual([]);
         expect(before.coverage.filter(({ exercised }) => !exercised)).toEqual([]);
 
-        const { findings } = check({ factory: planted, runs: 10 });
+        const all = checkLoaded({ factory: planted, runs: 0 }, {}, QUICK).findings;
+        // A job that takes a stranger's part also leaves that stranger without one.
+        const findings = all.filter((one) => code !== "cross-matched-join" || one.code !== "stranded-work");
         expect(findings).toMatchObject([{ code, at }]);
         if (SHOWN_BY_A_RUN.includes(code)) await expectReproduced(planted, findings[0]);
       });

@@ -1,5 +1,6 @@
 import { expect } from "vitest";
 import { check } from "../../src/analysis";
+import { checkLoaded } from "../../src/analysis/check/check";
 import { summariseRun } from "../../src/analysis/summary/summarise-run";
 import { hasProblem } from "../../src/analysis/summary/summary";
 
@@ -12,7 +13,8 @@ export const findingsOf = (factory, scenario?) => check({ factory, scenario, run
 
 export const headingOf = ({ severity, code, at, cause }) => [severity, code, at, cause].filter(Boolean).join(" ");
 
-export const headingsOf = (factory, scenario?) => findingsOf(factory, scenario).map(headingOf);
+export const headingsOf = (factory, scenario?) =>
+  checkLoaded({ factory, scenario, runs: 5 }, {}, QUICK).findings.map(headingOf);
 
 /** Runs a finding's scenario as `run` does, and looks for the fault by other means than `check` has. */
 export async function expectReproduced(factory, { code, at, scenario }) {
@@ -35,3 +37,6 @@ export async function expectReproduced(factory, { code, at, scenario }) {
   else if (code === "unbounded-loop") expect(summary.status).toBe("limit");
   else expect(strandedIn).toContain(at);
 }
+
+/** Once a Factory is refuted, most of the usual effort goes into looking for other faults. */
+export const QUICK = { effortShare: 0.15 };

@@ -12,34 +12,28 @@ import { type EmulateOptions, readInputs } from "../../run";
 import type { CoverageEntry } from "./coverage";
 import { compareFindings, type Fault, type Finding, grade, keyOf, pathOf } from "./finding";
 import { Flow } from "./flow";
-import { type Kit, kitsOf } from "./kits";
+import { type Proof, proofOf } from "./proof";
+import { hasWork } from "./search/given-work";
 import { openScenario } from "./search/open-scenario";
-import { Search, type SearchExtent } from "./search/search";
-import { hasWork, stagesOf } from "./search/stages";
+import { Search, type SearchOptions, type SearchTuning } from "./search/search";
+import { Setups } from "./search/setups";
 import { unboundedLoops } from "./structure/loops";
 import { deadEnds, reachFrom, unreachableStations } from "./structure/reachability";
 import { hostedRefusals, impossibleClaims } from "./structure/refusals";
 import { applyWaivers, type WaivedFinding } from "./waivers";
+import { type WayIn, waysIn } from "./ways-in";
 
 export const MAX_RUNS = 1_000_000;
+export const DEFAULT_WORKS = 2;
+export const MAX_WORKS = 20;
 
 export interface CheckOptions extends Pick<EmulateOptions, "factory" | "scenario" | "limits"> {
-  /** Random runs, after those that aim at each route. Default: 200, or fewer if they are long. */
+  /** How many Work are sent in on each way in. Default: 2. */
+  works?: number | undefined;
+  /** Random runs, where not every state could be searched. Default: 200, or fewer if they are long. */
   runs?: number | undefined;
-  /** Called after each run of the search. */
-  onProgress?: ((progress: { doneRuns: number }) => void) | undefined;
-}
-
-/** Whether Work can be stranded or left unroutable. */
-export interface Proof {
-  readonly verdict: "proved" | "refuted" | "open";
-  /** How many Work of each way in it covers. */
-  readonly works: number;
-  readonly states: number;
-  /** Why not every state was searched. */
-  readonly reason?: string;
-  /** What it takes for granted. */
-  readonly assumptions: readonly string[];
+  /** Called after each run, and now and then between states. */
+  onProgress?: SearchOptions["onProgress"];
 }
 
 /** What `factory-emulator check --json` prints. */
@@ -49,7 +43,13 @@ export interface CheckResult {
   readonly findings: readonly Finding[];
   readonly coverage: readonly CoverageEntry[];
   readonly waived: readonly WaivedFinding[];
-  readonly search: SearchExtent & {
+  readonly search: {
+    /** Those that were made to show a finding, and the random ones. */
+    readonly runs: number;
+    /** How many of them met a limit, as one caught in a loop does. */
+    readonly cutShort: number;
+    /** Not every state was judged. */
+    readonly isAbridged: boolean;
     /** The places in which Work was made up. Empty if the scenario has Work of its own. */
     readonly madeUp: readonly string[];
   };
@@ -63,17 +63,17 @@ export interface FromFiles {
   readonly seeds?: ScenarioV2["initialSubmissions"];
 }
 
-function checkRuns(runs: unknown): void {
-  if (runs === undefined || (Number.isInteger(runs) && Number(runs) >= 0 && Number(runs) <= MAX_RUNS)) return;
-  const message = `Must be a whole number from 0 to ${MAX_RUNS}.`;
-  throw new FactoryEmulatorConfigurationError([{ code: "invalid_check", path: ["runs"], message }]);
+function checkCount(name: string, count: unknown, least: number, most: number): void {
+  if (count === undefined || (Number.isInteger(count) && Number(count) >= least && Number(count) <= most)) return;
+  const message = `Must be a whole number from ${least} to ${most}.`;
+  throw new FactoryEmulatorConfigurationError([{ code: "invalid_check", path: [name], message }]);
 }
 
 /** Where Work may be submitted: by the Factory's own shape, and by the scenario. */
-function startingPlaces(kits: readonly Kit[], submitted: ScenarioV2["initialSubmissions"], flow: Flow): Place[] {
+function startingPlaces(ways: readonly WayIn[], submitted: ScenarioV2["initialSubmissions"], flow: Flow): Place[] {
   const batches = planInitialBatches({ initialSubmissions: submitted }, flow.net, () => {});
   return [
-    ...kits.flatMap((kit) => [...kit.places, ...kit.broods.map(({ child }) => child)]),
+    ...ways.flatMap((way) => [...way.places, ...way.children.map(({ child }) => child)]),
     ...batches.flatMap(({ items }) => items.flatMap(({ place }) => place ?? [])),
     ...flow.future.arriving,
   ];
@@ -89,19 +89,24 @@ function merged(faults: readonly Fault[]): Fault[] {
   return [...byKey.values()];
 }
 
-export function checkLoaded(options: CheckOptions, { spellings = [], seeds }: FromFiles): CheckResult {
-  const { runs, limits, onProgress } = options;
+export function checkLoaded(
+  options: CheckOptions,
+  { spellings = [], seeds }: FromFiles,
+  tuning: SearchTuning = {},
+): CheckResult {
+  const { works = DEFAULT_WORKS, runs, limits, onProgress } = options;
   const read = readInputs({ factory: options.factory, scenario: options.scenario ?? {}, limits });
-  checkRuns(runs);
+  checkCount("works", works, 1, MAX_WORKS);
+  checkCount("runs", runs, 0, MAX_RUNS);
   const { factory, warnings } = checkFactory(options.factory);
   const given = known(checkScenario(asV2(options.scenario ?? {}), factory).scenario);
   const scenario = openScenario(given);
   const model = read.model.under(scenario);
   const flow = new Flow(model);
-  const kits = kitsOf(flow);
-  const reach = reachFrom(startingPlaces(kits, scenario.initialSubmissions ?? seeds, flow), flow);
-  const onRun = onProgress && ((doneRuns: number): void => onProgress({ doneRuns }));
-  const search = new Search(stagesOf(scenario, kits, seeds, flow), flow, { runs, limits, onRun });
+  const ways = waysIn(flow);
+  const reach = reachFrom(startingPlaces(ways, scenario.initialSubmissions ?? seeds, flow), flow);
+  const ladders = new Setups(scenario, works, flow).ladders(ways, seeds);
+  const search = new Search(ladders, flow, { runs, limits, onProgress, ...tuning });
 
   const faults = merged([
     ...hostedRefusals(model, [...spellings, ...warnings]),
@@ -117,17 +122,9 @@ export function checkLoaded(options: CheckOptions, { spellings = [], seeds }: Fr
     scenario: redactScenario(fault.scenario, factory),
   }));
   const { findings, waived } = applyWaivers(shown.map(grade).sort(compareFindings), given.waive);
-  const madeUp = hasWork(scenario) ? [] : [...new Set(kits.flatMap(({ places }) => places.map(({ id }) => id)))];
+  const madeUp = hasWork(scenario) ? [] : [...new Set(ways.flatMap(({ places }) => places.map(({ id }) => id)))];
+  const proof = proofOf(search, ladders, works, flow);
+  const extent = { runs: search.runs, cutShort: search.witnesses.cutShort, isAbridged: search.gaps.size > 0, madeUp };
   // Scenarios share their parts with each other, and the caller may edit them.
-  const isRefuted = faults.some(
-    ({ code, scenario }) => scenario && code !== "cross-matched-join" && code !== "unbounded-loop",
-  );
-  const proof: Proof = {
-    verdict: isRefuted ? "refuted" : "open",
-    works: 1,
-    states: 0,
-    reason: "Runs were sampled.",
-    assumptions: [],
-  };
-  return copyJson({ proof, findings, coverage: search.coverage.read(), waived, search: { ...search.extent, madeUp } });
+  return copyJson({ proof, findings, coverage: search.coverage.read(), waived, search: extent });
 }

@@ -1,9 +1,10 @@
 import { at } from "../../common";
+import type { Change } from "../../events";
 import { type FactoryGuard, INFERENCE_THROTTLE, type Station } from "../../model";
+import { exitName } from "./exits";
 import type { Flow } from "./flow";
-import type { Trace } from "./search/trace";
 
-/** A route or a guard, and whether any run of the search used it. */
+/** A route or a guard, and whether the search used it. */
 export interface CoverageEntry {
   readonly kind: "route" | "guard";
   /** The workstation. */
@@ -32,8 +33,12 @@ export class Coverage {
     this.taken = flow.net.stations.map(() => new Set());
   }
 
-  add({ turns }: Trace): void {
-    for (const { station, exit } of turns) if (station) at(this.taken, station.index).add(exit);
+  add(changes: readonly Change[]): void {
+    for (const change of changes) {
+      if (change.type !== "ended") continue;
+      const { result, label, failure } = change.verdict;
+      at(this.taken, change.dispatch.station).add(exitName({ result, label, failure: failure?.family }));
+    }
   }
 
   read(): CoverageEntry[] {

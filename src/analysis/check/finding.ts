@@ -63,6 +63,8 @@ export type Identity = Pick<Finding, "code" | "at"> & { readonly cause?: string 
 export interface Fault extends Identity, Pick<Finding, "message" | "mend" | "path" | "concerns"> {
   readonly assumption?: string | undefined;
   readonly scenario?: ScenarioV2 | undefined;
+  /** It may only show a flaw in the Work that the check chose, so it is told only if nothing else refutes the Factory. */
+  readonly isMarginal?: boolean | undefined;
 }
 
 export function keyOf({ code, at, cause }: Identity): string {

@@ -22,16 +22,33 @@ function findingLines(finding: Finding, file: string | undefined): string[] {
   ];
 }
 
-function verdict(name: string, { findings, waived }: CheckResult): string {
+function tally(name: string, { findings, waived, proof }: CheckResult): string {
   const errors = findings.filter(({ severity }) => severity === "error").length;
-  const counts =
-    findings.length > 0
-      ? `${counted(errors, "error")}, ${counted(findings.length - errors, "warning")}`
-      : "no findings";
-  return `${name}: ${counts}${waived.length > 0 ? `, ${countText(waived.length)} waived` : ""}.`;
+  const counts = `${counted(errors, "error")}, ${counted(findings.length - errors, "warning")}`;
+  const waivers = waived.length > 0 ? `, ${countText(waived.length)} waived` : "";
+  if (proof.verdict === "open") return `${name}: NOT PROVED, the search is unfinished. So far: ${counts}${waivers}.`;
+  return `${name}: ${findings.length > 0 ? counts : "no findings"}${waivers}.`;
 }
 
-function coverageLines({ coverage, search }: CheckResult): string[] {
+function proofLines({ proof: { verdict, works, states, reason, assumptions }, search }: CheckResult): string[] {
+  const ways =
+    search.madeUp.length > 0
+      ? `made up in ${search.madeUp.length > 1 ? "each of " : ""}${listNames(search.madeUp)}`
+      : "of each given kind";
+  const bound = `with up to ${works} Work ${ways}`;
+  const searched = `${counted(states, "state")} searched`;
+  if (verdict === "refuted") {
+    const rest = reason === undefined ? "" : ` There may be other faults: ${reason}`;
+    return wrap(`Refuted: a run leaves Work stranded or unroutable (${searched}).${rest}`);
+  }
+  const text =
+    verdict === "proved"
+      ? `Proved: no Work can be stranded or left unroutable ${bound}, whatever the outcomes and their timing (${searched}). This assumes:`
+      : `Open: it is not known whether Work can be stranded ${bound}. ${reason} Neither the ${searched} nor ${counted(search.runs, "run")} showed it.${works > 1 ? " A lower --works may give a proof." : ""}`;
+  return [...wrap(text), ...(verdict === "proved" ? assumptions.flatMap((one) => wrap(one, "    ", "  - ")) : [])];
+}
+
+function coverageLines({ coverage }: CheckResult): string[] {
   const share = (kind: CoverageEntry["kind"]): string[] => {
     const entries = coverage.filter((entry) => entry.kind === kind);
     const exercised = entries.filter((entry) => entry.exercised).length;
@@ -39,22 +56,13 @@ function coverageLines({ coverage, search }: CheckResult): string[] {
   };
   const missed = new Map<string, string[]>();
   for (const { at, name, exercised } of coverage) if (!exercised) addTo(missed, at, name);
-  const work = search.madeUp.length > 0 ? `, with Work made up in ${listNames(search.madeUp)},` : "";
   const exercised = [...share("route"), ...share("guard")].join(" and ") || "nothing";
-  const notes = [
-    `${counted(search.runs, "run")}${work} exercised ${exercised}.`,
-    ...(search.cutShort > 0
-      ? [`${countText(search.cutShort)} of them met a limit, as a run in a loop does, and show nothing else.`]
-      : []),
-    ...(search.isAbridged ? ["The runs were long, so some were left out; --runs asks for more."] : []),
-    "This is a search, not a proof: other Work or other timing may still go wrong.",
-  ];
   const lines = [...missed]
     .slice(0, MOST_UNEXERCISED)
     .flatMap(([at, names]) => wrap(`${at}: ${names.join(", ")}`, "    ", "  - "));
   if (missed.size > MOST_UNEXERCISED)
     lines.push(`  and more at ${counted(missed.size - MOST_UNEXERCISED, "workstation")}; --json lists all`);
-  return [...wrap(notes.join(" ")), ...(lines.length > 0 ? ["Not exercised", ...lines] : [])];
+  return [`The search exercised ${exercised}.`, ...(lines.length > 0 ? ["Not exercised", ...lines] : [])];
 }
 
 function hintLines({ findings }: CheckResult, hasSaved: boolean): string[] {
@@ -77,9 +85,10 @@ function hintLines({ findings }: CheckResult, hasSaved: boolean): string[] {
 export function checkText(name: string, result: CheckResult, files: ReadonlyMap<Finding, string>): string {
   const waived = result.waived.flatMap((finding) => wrap(`${heading(finding)}: ${finding.reason}`, "    ", "  - "));
   const sections = [
-    [verdict(name, result)],
+    [tally(name, result)],
     ...result.findings.map((finding) => findingLines(finding, files.get(finding))),
     waived.length > 0 ? ["Waived", ...waived] : [],
+    proofLines(result),
     coverageLines(result),
     hintLines(result, files.size > 0),
   ];

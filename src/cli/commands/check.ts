@@ -3,7 +3,9 @@ import {
   type CheckOptions,
   type CheckResult,
   DEFAULT_CHECK_RUNS,
+  DEFAULT_WORKS,
   MAX_RUNS,
+  MAX_WORKS,
   Review,
   WARNINGS_CHECKED,
 } from "../../analysis";
@@ -26,6 +28,7 @@ import { Pacer } from "../terminal/pacer";
 import { print, printJson, printNotice } from "../terminal/streams";
 
 interface CheckFlags {
+  works?: number;
   runs?: number;
   out?: string;
   report?: string;
@@ -35,22 +38,25 @@ interface CheckFlags {
   dryRun?: boolean;
 }
 
-function runCount(text: string, previous: number | undefined): number {
-  const runs = wholeNumber(once(text, previous?.toString()), 0);
-  if (runs > MAX_RUNS) throw new InvalidArgumentError(`The limit is ${countText(MAX_RUNS)}.`);
-  return runs;
+function countFrom(least: number, most: number) {
+  return (text: string, previous: number | undefined): number => {
+    const count = wholeNumber(once(text, previous?.toString()), least);
+    if (count > most) throw new InvalidArgumentError(`The limit is ${countText(most)}.`);
+    return count;
+  };
 }
 
 export function define(command: Command): void {
   addInputs(command)
     .summary("find the ways in which a Factory can go wrong")
     .description(
-      "Look for stranded Work, endless loops and other faults: in the Factory's structure, and by running it under many outcomes and timings. It needs no scenario; given one, it keeps its Work and its emitted Work. Errors exit with 1.",
+      "Prove that no Work can be stranded, or show a shortest run that strands some, by searching every outcome and timing. It also finds endless loops and other faults. It needs no scenario; given one, it keeps its Work and its emitted Work. Errors exit with 1.",
     )
+    .option("--works <n>", `Work to send in on each way in (default: ${DEFAULT_WORKS})`, countFrom(1, MAX_WORKS))
     .option(
       "--runs <n>",
-      `random runs, after those that aim at each route (default: up to ${DEFAULT_CHECK_RUNS})`,
-      runCount,
+      `random runs, if there are too many states (default: up to ${DEFAULT_CHECK_RUNS})`,
+      countFrom(0, MAX_RUNS),
     )
     .option("--fix", "make the verified mends in the Factory's files, and report what is left")
     .addOption(
@@ -59,7 +65,7 @@ export function define(command: Command): void {
     .addOption(formatOption(...Object.keys(CHECK_FORMATS)))
     .option("--report <file>", "write a page that shows each finding on the graph, and plays its counterexample", once)
     .option("--out <folder>", "save each finding's scenario there, for `run`", once)
-    .option("--json", "print the findings and the coverage as JSON")
+    .option("--json", "print the verdict, the findings and the coverage as JSON")
     .addHelpText(
       "after",
       examples([
@@ -72,11 +78,14 @@ export function define(command: Command): void {
     );
 }
 
-function withProgress<T>(task: (onProgress: () => void) => Promise<T>): Promise<T> {
+function withProgress<T>(task: (onProgress: CheckOptions["onProgress"]) => Promise<T>): Promise<T> {
   let done = 0;
-  const pacer = new Pacer(() => `Checking: ${counted(done, "run")}. Ctrl-C stops it.`, process.stderr);
-  const onProgress = (): void => {
-    done++;
+  const pacer = new Pacer(() => `Checking: ${counted(done, "state")}. Ctrl-C stops it.`, process.stderr);
+  let latest = 0;
+  const onProgress = ({ states }: { states: number }): void => {
+    // The check of each mend counts from 0 again.
+    done += states < latest ? states : states - latest;
+    latest = states;
     void pacer.pace();
   };
   return task(onProgress)
@@ -108,7 +117,7 @@ function withWaiverPositions(result: CheckResult, { scenario, locateSetting }: L
 
 export async function execute(command: Command): Promise<ExitCode> {
   const options = inputOptions(command);
-  const { runs, out, report, json, format = "text", fix, dryRun } = command.opts<CheckFlags>();
+  const { works, runs, out, report, json, format = "text", fix, dryRun } = command.opts<CheckFlags>();
   const inputs = await annotatingBadInput(format, () => loadInputs(options));
   const protectedFiles = { ...options, bases: inputs.bases };
   // An old spelling is one finding, and its warnings have the line of every use.
@@ -120,7 +129,7 @@ export async function execute(command: Command): Promise<ExitCode> {
   if (report !== undefined) new Output(report).abort();
   if (out !== undefined) await makeFolder(out);
   const { factory, result, fixing } = await withProgress(async (onProgress) => {
-    const reviewOf = reviewer(inputs, { runs, limits: options.limits, onProgress }, Boolean(fix || dryRun));
+    const reviewOf = reviewer(inputs, { works, runs, limits: options.limits, onProgress }, Boolean(fix || dryRun));
     const first = reviewOf(inputs.factory);
     const fixing = fix || dryRun ? await fixFiles(options.factory, first, reviewOf, Boolean(dryRun)) : undefined;
     // The result is always of the files as they now are.

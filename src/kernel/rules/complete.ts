@@ -4,6 +4,7 @@ import {
   type BatchTemplate,
   expandTemplate,
   readHostedBatch,
+  type ScenarioOutcome,
   type Station,
   TIMED_OUT,
   type Verdict,
@@ -77,19 +78,25 @@ function scriptedVerdict({ model: { script } }: World, { own, rule, outcome }: D
   return own ? verdictOf(own, station) : script.verdict(station, known(script.rules[rule]), outcome);
 }
 
-/** Ends a dispatch with its scripted outcome, or with the host's `decision`. */
-export function completeDispatch(world: World, running: Running, decision?: Verdict): void {
+/** Ends a dispatch with its scripted outcome, or with the host's `decision`, or a search's with what that `emits`. */
+export function completeDispatch(
+  world: World,
+  running: Running,
+  decision?: Verdict,
+  emits?: Pick<ScenarioOutcome, "spawn" | "submit">,
+): void {
   const { dispatch } = running;
   const { script } = world.model;
   const station = world.model.stationFor(dispatch);
   const outcome = outcomeOf(script, dispatch);
   const { authored, path } = outcome;
   let verdict = decision ?? (dispatch.isTimedOut ? TIMED_OUT : scriptedVerdict(world, dispatch, station));
+  const { spawn, submit } = emits ?? authored;
   const firstEntry = world.counters.entries;
   world.endDispatch(running);
 
   if (verdict.result === "accepted") {
-    const emitted = emit(world, dispatch, station, verdict, authored.spawn);
+    const emitted = emit(world, dispatch, station, verdict, spawn);
     if (typeof emitted === "string")
       verdict = {
         result: "failed",
@@ -101,9 +108,9 @@ export function completeDispatch(world: World, running: Running, decision?: Verd
     else if (station.inputs.length > 0)
       world.families.leaveMarker(known(dispatch.inputs[0]).work.slot, station.index, emitted);
   }
-  if (authored.submit) {
+  if (submit) {
     const origin = mix(dispatch.drawSeed, ORIGINS.submit);
-    const batch = expand(world, authored.submit, dispatch, origin);
+    const batch = expand(world, submit, dispatch, origin);
     if (batch !== undefined)
       submitScripted(world, readHostedBatch(batch), origin, [...path, "submit"], areScheduled(dispatch.inputs));
   }

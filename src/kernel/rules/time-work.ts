@@ -70,3 +70,13 @@ export function submitTimeWork(world: World, station: Station, schedule: TimeSch
   world.gates.addFiring(firing, nowMs);
   world.changes.add({ type: "fired", firing });
 }
+
+/** Submits time Work whatever the schedule says. It is due at once, and expires when the clock moves. */
+export function fireForAnInstant(world: World, station: Station): void {
+  const { nowMs, slots } = world.counters;
+  const name = scheduledName(station.name, station.schedule as TimeSchedule);
+  const token = timeToken(world, name, `time-${station.index}-${slots}`);
+  const firing = { station: station.index, token, dueMs: nowMs, expiresMs: nowMs + 1 };
+  world.gates.addFiring(firing, nowMs);
+  world.changes.add({ type: "fired", firing });
+}

@@ -1,10 +1,13 @@
 import { map, type OperatorFunction } from "rxjs";
-import { mix } from "../../common";
+import { known, mix } from "../../common";
+import { verdictOf } from "../../model";
 import type { Request, RequestResult } from "../request";
 import { admitRequest } from "../rules/admit";
 import { applyRequest } from "../rules/commands";
+import { completeDispatch } from "../rules/complete";
 import { ORIGINS } from "../rules/requests";
 import { fireSource, startSources } from "../rules/sources";
+import { fireForAnInstant } from "../rules/time-work";
 import type { World } from "../world";
 import type { Order, Turn } from "./turn";
 
@@ -45,6 +48,16 @@ function step(world: World): Turn["stepFor"] {
   return undefined;
 }
 
+function steer(world: World, order: Order): Turn["stepFor"] {
+  if (order.type === "end") {
+    const running = known(world.due.sorted().find(({ dispatch }) => dispatch.number === order.dispatch));
+    const verdict = verdictOf(order.outcome, world.station(running.dispatch.station));
+    completeDispatch(world, running, verdict, order.outcome);
+  } else if (order.type === "fire") fireForAnInstant(world, world.station(order.station));
+  else if (order.type === "bring") fireSource(world, order.source);
+  return order.type === "pass" ? "dispatch" : undefined;
+}
+
 /**
  * Moves the clock to an order's time, and lets in what comes from outside: the first Work, a command, an arrival or a
  * firing. Any other step is marked for the stage that takes it.
@@ -66,7 +79,7 @@ export function admit(first: World): OperatorFunction<Order, Turn> {
     if (order.type === "close") close(world);
     const result = order.type === "command" ? obey(world, order.request) : undefined;
     world = world.successor ?? world;
-    const stepFor = order.type === "step" ? step(world) : undefined;
+    const stepFor = order.type === "step" ? step(world) : steer(world, order);
     return { world, order, stepFor, result, changes: NONE };
   });
 }

@@ -4,9 +4,11 @@ import { FactoryEmulatorExecutionPausedError, openRun } from "../../../kernel";
 import { type Model, resultOf, type ScenarioOutcome, type ScenarioRule, type ScenarioV2 } from "../../../model";
 import { batchesOf, stepsOf } from "../../../run";
 import { Flow } from "../flow";
-import { kitsOf } from "../kits";
-import { madeUpWork } from "../search/made-up-work";
-import { stagesOf } from "../search/stages";
+import { hasWork, requestsOf } from "../search/given-work";
+import { withHorizon } from "../search/horizon";
+import { Setups } from "../search/setups";
+import { initially } from "../search/state-space";
+import { waysIn } from "../ways-in";
 
 /** Two, so that a mend which changes who is paired with whom, or how many run at once, shows. */
 const COPIES = 2;
@@ -28,9 +30,12 @@ export function happyScenarios(model: Model, open: ScenarioV2, seeds: ScenarioV2
   const { seed, unmatched, rules = [], ...settings } = open;
   const scenario = { ...settings, rules: rules.map(acceptingRule) };
   const flow = new Flow(model.under(scenario));
-  return stagesOf(scenario, kitsOf(flow), seeds, flow).map(({ scenario: staged, kits }) =>
-    kits ? { ...staged, initialSubmissions: madeUpWork(kits, COPIES, COPIES, model.net) } : staged,
-  );
+  const setups = new Setups(scenario, COPIES, flow).ladders(waysIn(flow), seeds).flatMap(({ together }) => together);
+  const plain = setups.map((setup) => ({ ...setup.scenario, ...initially(requestsOf(setup)) }));
+  const all = hasWork(scenario)
+    ? [{ ...setups[0]?.scenario, ...scenario, rules: setups[0]?.scenario.rules ?? [] }]
+    : plain;
+  return all.flatMap((one) => [...new Set([one, withHorizon(one, model)])]);
 }
 
 /** How and when a run ends, and how much Work is then in each place, as text to compare. */

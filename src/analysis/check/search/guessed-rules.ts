@@ -36,15 +36,19 @@ function betterLabel({ routes }: Station, distances: ReadonlyMap<unknown, number
   return best === labels[0] ? undefined : best?.label;
 }
 
-function stub(expected: readonly ExpectedWork[]): BatchTemplate {
+function stub(expected: readonly ExpectedWork[], max: number): BatchTemplate {
   const works = expected.flatMap(({ workType: { name, initial }, isNamesake }) =>
-    initial ? { name: isNamesake ? "{lead}" : madeUpName(initial, "{n}"), workTypeName: name } : [],
+    !initial
+      ? []
+      : isNamesake
+        ? { name: "{lead}", workTypeName: name }
+        : { name: madeUpName(initial, "{n}"), workTypeName: name, count: { min: 1, max } },
   );
   return { works };
 }
 
 /** Rules for the stations that the scenario leaves to the default outcome, where that would not go well. */
-export function guessedRules(flow: Flow, stubbed: readonly Station[]): ScenarioRule[] {
+export function guessedRules(flow: Flow, stubbed: readonly Station[], mostEmitted: number): ScenarioRule[] {
   const { net, script, scenario } = flow.model;
   const distances = distancesToEnd(flow);
   return net.stations.flatMap((station) => {
@@ -56,7 +60,7 @@ export function guessedRules(flow: Flow, stubbed: readonly Station[]): ScenarioR
     const guess: ScenarioOutcome = {
       ...(label !== undefined && { label }),
       ...(!scenario.unmatched && deadlineMs < DEFAULT_DURATION_MS && { durationMs: deadlineMs }),
-      ...(stubbed.includes(station) && { spawn: stub(flow.silentPlanners.get(station) ?? []) }),
+      ...(stubbed.includes(station) && { spawn: stub(flow.silentPlanners.get(station) ?? [], mostEmitted) }),
     };
     if (Object.keys(guess).length === 0) return [];
     return { selector: { workstation: station.name }, outcomes: [{ ...authored, ...guess }] };

@@ -6,6 +6,8 @@ import {
   type ScenarioV2,
 } from "../../../model";
 
+const LEFT_OUT = ["seed", "policy", "quotas", "calendars", "endWhen"];
+
 function decided<Outcome extends ScenarioOutcome>(outcome: Outcome): Outcome {
   return outcome.result === "pending" ? { ...outcome, result: "accepted" } : outcome;
 }
@@ -24,9 +26,11 @@ function endless({ exhaustion, ...rule }: ScenarioRule): ScenarioRule {
 
 /**
  * A scenario in which every dispatch gets an outcome. Work that waits for a rule or for an approver waits on the
- * scenario, which is no fault of the Factory. What only judges a run is left out too.
+ * scenario, which is no fault of the Factory. What only judges a run is left out too, and so is what only delays
+ * Work or picks one order of many: the search tries every timing.
  */
-export function openScenario({ $schema, expect, waive, unmatched, rules, ...rest }: AnyScenario): ScenarioV2 {
+export function openScenario({ $schema, expect, waive, unmatched, rules, ...settings }: AnyScenario): ScenarioV2 {
+  const rest = Object.fromEntries(Object.entries(settings).filter(([key]) => !LEFT_OUT.includes(key)));
   // A pending rule that names no station applies to approvals alone, and once decided it would apply to all.
   const kept = rules?.filter((rule) => !isPending(rule) || rule.selector?.workstation !== undefined);
   const hasFallback = unmatched?.behavior === "outcome" && unmatched.outcome.result !== "pending";

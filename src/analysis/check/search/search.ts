@@ -1,192 +1,250 @@
-import fc from "fast-check";
-import { at, hashText, known, mix } from "../../../common";
+import { at, known } from "../../../common";
 import type { Limits } from "../../../kernel";
-import { DEFAULT_SEED, type ScenarioV2, type Station } from "../../../model";
-import { breakersOf } from "../breakers";
 import { Coverage } from "../coverage";
-import { type Fault, keyOf } from "../finding";
+import type { Fault } from "../finding";
 import type { Flow } from "../flow";
-import { symptomsOf } from "../symptoms/symptoms";
-import { type TracedRun, tracedRun } from "./run";
-import { StageSearch } from "./stage-search";
-import type { Stage } from "./stages";
-import { tidy } from "./tidy";
-import { sizeOf, type Trial } from "./trial";
+import { hasRivals, mayBeDelayed } from "./contact";
+import { Fates } from "./fates";
+import { randomSteps } from "./sample";
+import { type Ladder, type Setup, withScarcePools } from "./setups";
+import { type Edge, StateGraph } from "./state-graph";
+import type { Reductions } from "./state-key";
+import { StateSpace } from "./state-space";
+import { type Hint, hintReader, suspectsOf } from "./suspects";
+import { trapsIn } from "./traps";
+import { Witnesses } from "./witness";
 
 export const DEFAULT_CHECK_RUNS = 200;
 
-/** Effort is counted in events, never in time, so that the result is the same on any machine. */
-const EFFORT = { directed: 400_000, random: 120_000, shrinking: 200_000 };
-/** What it takes to set up a run, for each station and place. */
-const SETUP_EFFORT = 3;
-const MOST_EVENTS_IN_LOOPS = 30_000;
-const DRAWN_AT_ONCE = 20;
+/** In steps of the kernel on a small board. Once the Factory is refuted, the rest only looks for other faults. */
+const BUDGET = {
+  firstLook: 5_000,
+  proving: 60_000,
+  onceRefuted: 16_000,
+  scarcePools: 2_000,
+  sampling: 16_000,
+};
+const RUN_EFFORT = 30;
+const MOST_SUSPECTS = 100;
+const TOO_MANY = "there are too many states";
+const STATES_BETWEEN_REPORTS = 500;
 
 export interface SearchOptions {
-  /** Random runs, and the least that long directed runs are cut down to. Default: `DEFAULT_CHECK_RUNS`, or fewer. */
-  readonly runs: number | undefined;
-  readonly limits: Limits | undefined;
-  readonly onRun: ((runs: number) => void) | undefined;
+  /** Random runs, where not every state could be searched. Default: `DEFAULT_CHECK_RUNS`, or fewer. */
+  readonly runs?: number | undefined;
+  readonly limits?: Limits | undefined;
+  readonly onProgress?: ((progress: { doneRuns: number; states: number }) => void) | undefined;
 }
 
-/** How far a search went. */
-export interface SearchExtent {
-  readonly runs: number;
-  /** Runs that met a limit, as one caught in a loop does. They show nothing of stranded Work. */
-  readonly cutShort: number;
-  /** The runs were so long that some that were planned were left out. */
-  readonly isAbridged: boolean;
+/** For tests: a search without some reductions, or with a share of the usual effort. */
+export interface SearchTuning {
+  readonly reductions?: Partial<Reductions>;
+  readonly effortShare?: number;
 }
 
-interface Witness {
-  readonly search: StageSearch;
-  readonly trial: Trial;
-  readonly fault: Fault;
+/** What a search of one delivery showed of its needs. */
+interface Demand {
+  /** By pool: the most units in use at once. */
+  readonly peaks: readonly number[];
+  /** Whether it ever had two things to do at once. */
+  readonly isParallel: boolean;
 }
 
-/** One that assumes nothing is better than any that does. Then comes the stage, which shrinking cannot change. */
-function weightOf({ search: { stage }, trial, fault }: Witness): number {
-  const hasSpareWork = stage.isRevisit === true || !stage.kits;
-  return 1_000_000 * Number(fault.assumption !== undefined) + 1_000 * Number(hasSpareWork) + sizeOf(trial);
+function demandOf({ vertices, space }: StateGraph): Demand {
+  const { pools, stations } = space.flow.net;
+  const peaks = pools.map(() => 0);
+  const delayed = stations.filter((station) => mayBeDelayed(station) && station.inputs.length > 0);
+  let isParallel = false;
+  for (const { board, phase } of vertices.map(({ state }) => state)) {
+    const used = pools.map(() => 0);
+    for (const { pool, units } of board.dispatches.flatMap(({ station }) => space.station(station).claims)) {
+      used[pool.index] = at(used, pool.index) + units;
+      peaks[pool.index] = Math.max(at(peaks, pool.index), at(used, pool.index));
+    }
+    const [running, second] = board.dispatches;
+    if (isParallel || phase !== "resting" || !running) continue;
+    const waiting = board.works.filter(({ work }) => !running.inputs.some((input) => input.work.slot === work.slot));
+    isParallel =
+      second !== undefined ||
+      delayed.some(({ inputs }) => inputs.every(({ index }) => waiting.some(({ place }) => place === index)));
+  }
+  return { peaks, isParallel };
 }
 
-/** Runs trials on the kernel, keeps the plainest witness of each fault, and shrinks it. */
+export function refutes({ code, scenario }: Fault): boolean {
+  return scenario !== undefined && code !== "cross-matched-join" && code !== "unbounded-loop";
+}
+
+/** Searches every state of each setup, and has a run show each fault. Where that is too much, it samples. */
 export class Search {
   readonly coverage: Coverage;
-  private readonly searches: readonly StageSearch[];
-  private readonly witnesses = new Map<string, Witness>();
-  private readonly tried = new Set<string>();
-  private readonly loopEvents: number;
+  readonly witnesses: Witnesses;
+  states = 0;
+  /** Why some state may have gone unjudged. */
+  readonly gaps = new Set<string>();
+  /** Whether every state of one Work on each way in, alone, was judged. */
+  coversOneAlone = true;
+  private readonly budget: typeof BUDGET;
+  private readonly reductions: Reductions;
+  private readonly unfinished: StateSpace[] = [];
+  private readonly shown = new Set<string>();
   private effort = 0;
-  private runs = 0;
-  private cutShort = 0;
-  private isAbridged = false;
+  private sampled = 0;
 
   constructor(
-    stages: readonly Stage[],
+    ladders: readonly Ladder[],
     private readonly flow: Flow,
-    private readonly options: SearchOptions,
+    private readonly options: SearchOptions & SearchTuning,
   ) {
+    this.reductions = { finishedWork: true, order: true, retries: true, independence: true, ...options.reductions };
+    const shares = Object.entries(BUDGET).map(([name, effort]) => [name, effort * (options.effortShare ?? 1)]);
+    this.budget = Object.fromEntries(shares);
     this.coverage = new Coverage(flow);
-    const aimedAt = new Set<Station>();
-    this.searches = stages.map((stage) => new StageSearch(stage, flow, aimedAt));
-    // Room to go round a loop well past its breaker, at two events for each station on the way.
-    const { stations } = flow.net;
-    const rounds = breakersOf(flow.net).reduce((most, { mostVisits }) => Math.max(most, 4 * mostVisits + 20), 20);
-    this.loopEvents = 30 * stations.length + Math.min(MOST_EVENTS_IN_LOOPS, 2 * rounds * Math.min(stations.length, 8));
+    this.witnesses = new Witnesses(flow, options.limits, () => this.report());
+    const demands = ladders.map(({ alone }) => this.climb(alone.flat()).map(demandOf));
+    this.coversOneAlone = this.gaps.size === 0 && ladders.every(({ alone }) => alone.length > 0);
+    for (const [index, ladder] of ladders.entries()) this.searchTogether(ladder, at(demands, index));
+    this.sample();
   }
 
-  get extent(): SearchExtent {
-    return { runs: this.runs, cutShort: this.cutShort, isAbridged: this.isAbridged };
+  get isRefuted(): boolean {
+    return [...this.witnesses.faults.values()].some(refutes);
   }
 
-  /** Every fault that a run showed, each with the smallest scenario that was found for it. */
+  get runs(): number {
+    return this.witnesses.runs + this.sampled;
+  }
+
   faults(): Fault[] {
-    this.runDirected();
-    this.runRandom();
-    const effortEach = EFFORT.shrinking / Math.max(1, this.witnesses.size);
+    const all = [...this.witnesses.faults.values()];
+    const plain = all.filter(({ isMarginal }) => !isMarginal);
     // The more stations lead to a cause, the likelier it is, and the earlier it is told.
     const ways = new Map(this.flow.net.places.map((place) => [place.id, this.flow.producersOf(place).length]));
-    const waysTo = ({ fault: { cause = "" } }: Witness): number => ways.get(cause) ?? 0;
-    return [...this.witnesses.values()]
-      .sort((a, b) => waysTo(b) - waysTo(a))
-      .map((witness) => this.shrink(witness, this.effort + effortEach));
+    const waysTo = ({ cause = "" }: Fault): number => ways.get(cause) ?? 0;
+    const firsts = all.filter((fault) => !fault.isMarginal || fault === all.find((one) => one.at === fault.at));
+    return (plain.some(refutes) ? plain : firsts).sort((a, b) => waysTo(b) - waysTo(a));
   }
 
-  /** The stages take turns, so that none goes without if the effort runs out. */
-  private runDirected(): void {
-    for (let turn = 0; this.searches.some(({ directed }) => turn < directed.length); turn++) {
-      this.isAbridged = this.effort > EFFORT.directed && this.runs >= (this.options.runs ?? 0);
-      if (this.isAbridged) return;
-      for (const search of this.searches) {
-        const trial = search.directed[turn];
-        if (trial) this.attempt(search, trial);
-      }
-    }
+  private report(): void {
+    this.options.onProgress?.({ doneRuns: this.runs, states: this.states });
   }
 
-  private runRandom(): void {
-    const { runs = DEFAULT_CHECK_RUNS } = this.options;
-    const mostEffort = this.options.runs === undefined ? this.effort + EFFORT.random : Infinity;
-    const count = this.searches.length;
-    let drawn: Trial[][] = [];
-    for (let run = 0; run < runs && count > 0; run++) {
-      const round = Math.floor(run / count) % DRAWN_AT_ONCE;
-      if (run % (count * DRAWN_AT_ONCE) === 0) {
-        drawn = this.searches.map((search, index) =>
-          search.drawTrials(
-            DRAWN_AT_ONCE,
-            mix(hashText(String(this.flow.model.scenario.seed ?? DEFAULT_SEED)), run + index),
-          ),
-        );
-      }
-      if (this.effort > mostEffort) {
-        this.isAbridged = true;
-        return;
-      }
-      const search = at(this.searches, run % count);
-      this.attempt(search, search.reduced(at(at(drawn, run % count), round)));
-    }
+  /**
+   * Deliveries that never meet can only delay each other. That changes nothing if no pool can run short; nor if each
+   * does one thing at a time, and waiting is then just like a slow dispatch.
+   */
+  private searchTogether({ alone, together, mayMeet, copies, whole }: Ladder, demands: readonly Demand[]): void {
+    const { stations, pools } = this.flow.net;
+    const neverWaits =
+      stations.every(
+        ({ throttles, kind, claims }) => throttles.length === 0 && (kind !== "logical" || claims.length === 0),
+      ) &&
+      pools.every(
+        ({ index, capacity }) => demands.reduce((sum, { peaks }) => sum + copies * at(peaks, index), 0) <= capacity,
+      );
+    const mayWaitHarmlessly = !hasRivals(this.flow) && demands.every(({ isParallel }) => !isParallel);
+    const areApart = this.reductions.independence && alone.length > 0 && !mayMeet;
+    if (!areApart || !(neverWaits || mayWaitHarmlessly)) this.climb(together);
+    const largest = together.at(-1) ?? alone.flat().at(-1);
+    if (!largest) return;
+    if (whole) this.witnesses.runWhole(whole, largest);
+    if (areApart && mayWaitHarmlessly) return;
+    // Beyond the bound, so whether it is finished has no bearing on the verdict.
+    for (const scarce of withScarcePools(largest, this.flow)) this.search(scarce, () => this.budget.scarcePools);
   }
 
-  private run(search: StageSearch, scenario: ScenarioV2): TracedRun {
-    const { net } = this.flow;
-    const run = tracedRun(this.flow.model, scenario, {
-      maxEvents: this.loopEvents + search.honestEvents,
-      ...this.options.limits,
+  private climb(setups: readonly Setup[]): StateGraph[] {
+    return setups.map((setup, index) => {
+      const { graph, gaps } = this.search(setup, () => {
+        // Each gets a share of what is left, so that a large one starves no other.
+        const left = (this.isRefuted ? this.budget.onceRefuted : this.budget.proving) - this.effort;
+        const least = this.effort > 2 * this.budget.proving ? 0 : this.budget.firstLook / 2;
+        return Math.max(least, index < setups.length - 1 ? left / 2 : left);
+      });
+      for (const gap of gaps) this.gaps.add(gap);
+      if (gaps.length > 0) this.unfinished.push(graph.space);
+      return graph;
     });
-    this.effort += run.trace.events + SETUP_EFFORT * (net.stations.length + net.places.length);
-    return run;
   }
 
-  private attempt(search: StageSearch, trial: Trial): void {
-    const scenario = search.writer.scenarioOf(trial);
-    const key = `${this.searches.indexOf(search)} ${JSON.stringify(trial)}`;
-    if (this.tried.has(key)) return;
-    this.tried.add(key);
-    const run = this.run(search, scenario);
-    this.runs++;
-    if (run.status === "limit") this.cutShort++;
-    search.learn(trial, run);
-    this.coverage.add(run.trace);
-    for (const fault of symptomsOf(run, search.stage, this.flow)) {
-      const witness = { search, trial, fault };
-      const rival = this.witnesses.get(keyOf(fault));
-      if (!rival || weightOf(witness) < weightOf(rival)) this.witnesses.set(keyOf(fault), witness);
+  /** It takes a short look first, as less effort is due once something is found. */
+  private search(setup: Setup, allowance: () => number): { graph: StateGraph; gaps: string[] } {
+    const space = new StateSpace(setup, this.flow, this.reductions, (changes) => this.coverage.add(changes));
+    const hintsOf = hintReader(space);
+    const hinted: (Hint & { edge: Edge })[] = [];
+    const before = this.states;
+    const graph = new StateGraph(space, (step, edge) => {
+      for (const hint of hintsOf(step)) hinted.push({ ...hint, edge });
+      if (before + edge.to.index < this.states) return;
+      if (++this.states % STATES_BETWEEN_REPORTS === 0) this.report();
+    });
+    this.states++;
+    let isDone = graph.grow(Math.min(this.budget.firstLook, allowance()));
+    let gaps = this.judge(graph, hinted);
+    if (!isDone && allowance() > space.effort) {
+      isDone = graph.grow(allowance());
+      gaps = this.judge(graph, hinted);
     }
-    this.options.onRun?.(this.runs);
+    this.effort += space.effort;
+    if (space.overflows > 0) gaps.push("Work can pile up without end");
+    else if (!isDone || space.outcomes.isAbridged) gaps.push(TOO_MANY);
+    return { graph, gaps };
   }
 
-  private shrink({ search, trial, fault }: Witness, mostEffort: number): Fault {
-    const isSame = (other: Fault): boolean =>
-      keyOf(other) === keyOf(fault) && (other.assumption === undefined || fault.assumption !== undefined);
-    const show = (candidate: Trial): { trial: Trial; run: TracedRun; fault: Fault } | undefined => {
-      const run = this.run(search, search.writer.scenarioOf(candidate));
-      const shown = symptomsOf(run, search.stage, this.flow).find(isSame);
-      return shown && { trial: candidate, run, fault: shown };
-    };
-    let smallest = known(show(trial));
-    const passes = (candidate: Trial): boolean => {
-      if (candidate === smallest.trial) return false;
-      const shown = this.effort > mostEffort ? undefined : show(candidate);
-      smallest = shown ?? smallest;
-      return !shown;
-    };
-    const property = fc.property(search.arbitrary(trial.twists.length), passes);
-    // A pass never returns to a field that it has left, though a later change may have freed it.
-    for (let before = Infinity; sizeOf(smallest.trial) < before; ) {
-      before = sizeOf(smallest.trial);
-      fc.check(property, { examples: [[smallest.trial]], numRuns: 1, seed: 0, endOnFailure: false });
-      // Twists that name the same later Work can move to the first only all at once.
-      const { copies, twists } = smallest.trial;
-      if (copies > 1) passes({ ...smallest.trial, copies: 1, twists: twists.map((twist) => ({ ...twist, who: 0 })) });
+  /** Has a run show each fault of a graph. Gives what could not be settled. */
+  private judge(graph: StateGraph, hinted: readonly (Hint & { edge: Edge })[]): string[] {
+    const { space } = graph;
+    const { workIs, stubbed, guesses } = space.setup;
+    const fates = new Fates(graph, space.effort + this.budget.onceRefuted);
+    const gaps = fates.isSure ? [] : [TOO_MANY];
+    let tried = 0;
+    for (const { suspicion, likeness, edges } of suspectsOf(hinted, fates)) {
+      const key = `${workIs} ${stubbed.length} ${guesses.size} ${suspicion} ${likeness}`;
+      const isOnlyWarning = suspicion === "crossed" || suspicion === "outrun";
+      // What is alike may yet differ in whether it waits for parked Work, so no proof rests on the likeness.
+      if (this.shown.has(key) && (isOnlyWarning || this.isRefuted)) continue;
+      if (suspicion === "stranded" && ++tried > MOST_SUSPECTS) {
+        gaps.push("Work can get stuck in too many ways to run each");
+        continue;
+      }
+      const isShown = edges.some((edge) => {
+        const way = edge && suspicion === "outrun" ? [...graph.wayTo(edge.from), edge] : fates.wayThrough(edge);
+        space.effort += RUN_EFFORT;
+        return this.witnesses.confirm(suspicion, graph.stepsAlong(way), space);
+      });
+      if (isShown) this.shown.add(key);
+      else if (!isOnlyWarning)
+        gaps.push("some order of events would leave Work stuck, but no timing was found that gives it");
     }
-    const scenario = tidy(smallest.run, this.flow, (plainer) =>
-      this.effort > mostEffort ? undefined : this.run(search, plainer),
-    );
-    // At a horizon, `run` fails for stranded Work only if it is told to.
-    const isTold =
-      smallest.run.status === "horizon" && fault.code !== "cross-matched-join" && fault.code !== "unroutable";
-    return { ...smallest.fault, scenario: isTold ? { ...scenario, expect: { stranded: 0 } } : scenario };
+    return gaps;
+  }
+
+  /** The spaces that were not finished take turns. */
+  private sample(): void {
+    const { runs = DEFAULT_CHECK_RUNS } = this.options;
+    const seen = new Set<string>();
+    let effortLeft = this.options.runs === undefined ? this.budget.sampling / (this.isRefuted ? 4 : 1) : Infinity;
+    for (; this.sampled < runs && this.unfinished.length > 0 && effortLeft > 0; this.sampled++) {
+      const space = at(this.unfinished, this.sampled % this.unfinished.length);
+      const { effort } = space;
+      const steps = randomSteps(space, this.sampled);
+      const { next: end } = known(steps.at(-1));
+      const hints = steps.flatMap(hintReader(space)).filter(({ suspicion }) => suspicion !== "outrun");
+      if (end.board.dispatches.length === 0 && trapsIn(end, space, space.effort + RUN_EFFORT * 10).traps.length > 0) {
+        const setback = steps.findLast(({ move }) => move.type === "end" && !move.outcome.isSuccess);
+        hints.push({
+          suspicion: "stranded",
+          kind: `${setback?.move.label} ${[...new Set(end.board.works.map(({ place }) => place))].sort()}`,
+        });
+      }
+      for (const { suspicion, kind } of hints) {
+        if (seen.has(`${suspicion} ${kind}`)) continue;
+        effortLeft -= RUN_EFFORT;
+        if (this.witnesses.confirm(suspicion, steps, space)) seen.add(`${suspicion} ${kind}`);
+        else break;
+      }
+      effortLeft -= space.effort - effort;
+      this.report();
+    }
   }
 }

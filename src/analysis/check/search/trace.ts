@@ -4,7 +4,7 @@ import type { Net, Place, Station } from "../../../model";
 import { deed, type Ending, exitName } from "../exits";
 
 /** A Work, as the run has shown it. */
-export interface Item {
+export interface TracedWork {
   readonly id: string;
   readonly name: string;
   readonly lineage: Lineage;
@@ -12,14 +12,14 @@ export interface Item {
   place: Place;
   isOnBoard: boolean;
   readonly stays: Stay[];
-  /** The turn that put it where it is, or that took it off the board. */
-  lastTurn: Turn | undefined;
+  /** The action that put it where it is, or that took it off the board. */
+  lastAction: Action | undefined;
 }
 
 /** A Work's time in one place. */
 export interface Stay {
   readonly place: Place;
-  endedBy: Turn | undefined;
+  endedBy: Action | undefined;
 }
 
 /** A submitted or emitted Work, and all that routes have made of it. */
@@ -29,15 +29,15 @@ export interface Lineage {
 }
 
 /** A dispatch, a logical move, or a failure that no dispatch caused. */
-export interface Turn {
+export interface Action {
   readonly station: Station | undefined;
   /** The name of the exit that it took. */
   readonly exit: string;
   readonly deed: string;
   readonly result: Ending["result"];
   readonly isSuccess: boolean;
-  readonly inputs: readonly Item[];
-  readonly outputs: readonly { readonly item: Item; readonly place: Place }[];
+  readonly inputs: readonly TracedWork[];
+  readonly outputs: readonly { readonly item: TracedWork; readonly place: Place }[];
   /** Numbers of events. */
   readonly startedAt: number;
   readonly endedAt: number;
@@ -46,8 +46,8 @@ export interface Turn {
 
 /** What happened to each Work in a run, folded from its changes. */
 export class Trace {
-  readonly items = new Map<string, Item>();
-  readonly turns: Turn[] = [];
+  readonly items = new Map<string, TracedWork>();
+  readonly actions: Action[] = [];
   events = 0;
   private readonly starts = new Map<DispatchStart, number>();
 
@@ -71,34 +71,34 @@ export class Trace {
     }
   }
 
-  private itemOf(token: Token, lead: Item | undefined): Turn["outputs"][number] {
+  private itemOf(token: Token, lead: TracedWork | undefined): Action["outputs"][number] {
     const { workId: id, name } = token.work;
     const place = at(this.net.places, token.place);
     let item = this.items.get(id);
     if (!item) {
       const lineage = lead?.lineage ?? { origin: place, parent: undefined };
-      item = { id, name, lineage, place, isOnBoard: false, stays: [], lastTurn: undefined };
+      item = { id, name, lineage, place, isOnBoard: false, stays: [], lastAction: undefined };
       this.items.set(id, item);
     }
     return { item, place };
   }
 
-  private put({ item, place }: Turn["outputs"][number]): void {
+  private put({ item, place }: Action["outputs"][number]): void {
     item.place = place;
     item.isOnBoard = true;
     item.stays.push({ place, endedBy: undefined });
   }
 
-  private record(turn: Turn): void {
-    this.turns.push(turn);
-    for (const item of turn.inputs) {
+  private record(action: Action): void {
+    this.actions.push(action);
+    for (const item of action.inputs) {
       item.isOnBoard = false;
-      item.lastTurn = turn;
-      known(item.stays.at(-1)).endedBy = turn;
+      item.lastAction = action;
+      known(item.stays.at(-1)).endedBy = action;
     }
-    for (const output of turn.outputs) {
+    for (const output of action.outputs) {
       this.put(output);
-      output.item.lastTurn = turn;
+      output.item.lastAction = action;
     }
   }
 

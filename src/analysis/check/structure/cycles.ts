@@ -60,7 +60,7 @@ function fedBy({ hops, avoided }: Suspect, flow: Flow): Reach {
     ...(exit.isSuccess ? flow.emittedBy(station) : []),
   ]);
   const isOpen = (station: Station): boolean =>
-    !station.schedule && !avoided.has(station) && !station.inputs.some((input) => own.has(input));
+    !avoided.has(station) && !station.inputs.some((input) => own.has(input));
   const { places, stations } = flow.downstream(shed, isOpen);
   return {
     places: new Set([...own, ...places]),
@@ -102,10 +102,10 @@ function narrow(suspect: Suspect, breakers: readonly Breaker[], flow: Flow): Sus
   return undefined;
 }
 
-/** Sets of hops that Work can take for ever, past every breaker and with no schedule to pace it. They may overlap. */
+/** Sets of hops that Work can take for ever, past every breaker. A schedule only slows it down. They may overlap. */
 export function endlessCycles({ stations }: Reach, breakers: readonly Breaker[], flow: Flow): (readonly Hop[])[] {
   const all = flow.net.stations
-    .filter((station) => stations.has(station) && !station.schedule)
+    .filter((station) => stations.has(station))
     .flatMap((station) => hopsOf(station, flow))
     .filter((hop) => !isCounted(hop));
   const numbers = new Map(all.map((hop, index) => [hop, index]));

@@ -4,7 +4,7 @@ import { listNames } from "../../summary/list-names";
 import type { Reach } from "../../summary/reach";
 import type { Fault } from "../finding";
 import type { Flow } from "../flow";
-import { isPoller } from "../kits";
+import { isPoller } from "../ways-in";
 
 function isSource(station: Station): boolean {
   return isPoller(station) || (station.schedule !== undefined && station.inputs.length === 0);

@@ -2,7 +2,7 @@ import { addTo, at, spanText } from "../../../common";
 import type { Place, Station } from "../../../model";
 import { nameTies } from "../../summary/stations";
 import type { Fault } from "../finding";
-import { ancestry, type Item, type Lineage, type Trace, type Turn } from "../search/trace";
+import { type Action, ancestry, type Lineage, type Trace, type TracedWork } from "../search/trace";
 import { tell } from "./story";
 
 /** What makes Work kin: a lineage that it is of or descends from, or a name. */
@@ -10,7 +10,7 @@ type Bond = Lineage | string;
 
 /** Who has been in the input places of joins. */
 class Visitors {
-  private readonly stays: ReadonlyMap<Place, Map<Bond, { item: Item; leftAt: number }[]>>;
+  private readonly stays: ReadonlyMap<Place, Map<Bond, { item: TracedWork; leftAt: number }[]>>;
 
   constructor(
     trace: Trace,
@@ -28,7 +28,7 @@ class Visitors {
   }
 
   /** Whether nearer kin of `item` than `stranger` was in `place` at the join, or came there later. */
-  hasOwnPartner(item: Item, stranger: Item, place: Place, join: Turn): boolean {
+  hasOwnPartner(item: TracedWork, stranger: TracedWork, place: Place, join: Action): boolean {
     const shared = this.bondsOf(stranger);
     return this.bondsOf(item)
       .filter((bond) => !shared.includes(bond))
@@ -40,27 +40,27 @@ class Visitors {
       );
   }
 
-  private bondsOf({ lineage, name }: Item): Bond[] {
+  private bondsOf({ lineage, name }: TracedWork): Bond[] {
     return this.areNamesakesKin ? [...ancestry(lineage), name] : ancestry(lineage);
   }
 }
 
 /** What let one lineage overtake the other: its setbacks, or else its longest dispatch. */
-function overtaking(trace: Trace, join: Turn, pair: readonly Item[]): string {
+function overtaking(trace: Trace, join: Action, pair: readonly TracedWork[]): string {
   const lineages = new Set(pair.flatMap(({ lineage }) => ancestry(lineage)));
-  const isEarlier = ({ startedAt, inputs }: Turn): boolean =>
+  const isEarlier = ({ startedAt, inputs }: Action): boolean =>
     startedAt < join.startedAt && inputs.some(({ lineage }) => lineages.has(lineage));
-  const setbacks = tell(trace, (turn) => isEarlier(turn) && turn.exit !== "accepted");
-  const [slowest, next] = trace.turns.filter(isEarlier).sort((a, b) => b.durationMs - a.durationMs);
+  const setbacks = tell(trace, (action) => isEarlier(action) && action.exit !== "accepted");
+  const [slowest, next] = trace.actions.filter(isEarlier).sort((a, b) => b.durationMs - a.durationMs);
   if (setbacks !== "" || !slowest || slowest.durationMs === next?.durationMs) return setbacks;
   return `${slowest.station?.name} takes ${spanText(slowest.durationMs)} over ${at(slowest.inputs, 0).name}`;
 }
 
-function crossMatch(trace: Trace, turn: Turn, station: Station, pair: readonly [Item, Item]): Fault {
+function crossMatch(trace: Trace, action: Action, station: Station, pair: readonly [TracedWork, TracedWork]): Fault {
   const [a, b] = pair;
   const [typeA, typeB] = [a.place.workType.name, b.place.workType.name];
-  const inputOf = (item: Item): string => at(station.inputs, turn.inputs.indexOf(item)).id;
-  const how = overtaking(trace, turn, pair);
+  const inputOf = (item: TracedWork): string => at(station.inputs, action.inputs.indexOf(item)).id;
+  const how = overtaking(trace, action, pair);
   const pairs = `${station.name} pairs the ${typeA} of ${a.name} with the ${typeB} of ${b.name}`;
   const guard = (type: string): string => `Put the guard { type: ${type}, matchInput: ${typeA} } on its ${typeB} input`;
   return {
@@ -80,7 +80,7 @@ function crossMatch(trace: Trace, turn: Turn, station: Station, pair: readonly [
  * gave show what belongs together, and made-up ones do not.
  */
 export function crossMatches(trace: Trace, areNamesGiven: boolean): Fault[] {
-  const mixed = trace.turns.filter(({ inputs }) => inputs.some(({ lineage }) => lineage !== inputs[0]?.lineage));
+  const mixed = trace.actions.filter(({ inputs }) => inputs.some(({ lineage }) => lineage !== inputs[0]?.lineage));
   if (mixed.length === 0) return [];
   const visitors = new Visitors(
     trace,
@@ -88,15 +88,15 @@ export function crossMatches(trace: Trace, areNamesGiven: boolean): Fault[] {
     areNamesGiven,
   );
   const faults = new Map<Station, Fault>();
-  for (const turn of mixed) {
-    const { station, inputs } = turn;
+  for (const action of mixed) {
+    const { station, inputs } = action;
     for (const [slotB, b] of inputs.entries()) {
       for (const [slotA, a] of inputs.slice(0, slotB).entries()) {
         if (!station || faults.has(station)) continue;
         const isCrossed =
-          visitors.hasOwnPartner(a, b, at(station.inputs, slotB), turn) &&
-          visitors.hasOwnPartner(b, a, at(station.inputs, slotA), turn);
-        if (isCrossed) faults.set(station, crossMatch(trace, turn, station, [a, b]));
+          visitors.hasOwnPartner(a, b, at(station.inputs, slotB), action) &&
+          visitors.hasOwnPartner(b, a, at(station.inputs, slotA), action);
+        if (isCrossed) faults.set(station, crossMatch(trace, action, station, [a, b]));
       }
     }
   }

@@ -1,14 +1,16 @@
 import { at } from "../../../common";
+import type { Blockage } from "../../../kernel";
 import type { Place, Station } from "../../../model";
 import { listNames } from "../../summary/list-names";
 import { emittedBatches, nameTies } from "../../summary/stations";
+import { breakersOf } from "../breakers";
 import { markerSources } from "../exits";
 import type { Fault } from "../finding";
 import { type Flow, observedBy } from "../flow";
-import { isPoller } from "../kits";
 import type { TracedRun } from "../search/run";
-import type { Stage } from "../search/stages";
-import { ancestry, type Item } from "../search/trace";
+import type { Setup } from "../search/setups";
+import { ancestry, type TracedWork } from "../search/trace";
+import { isPoller } from "../ways-in";
 import { indefinite, storyOf } from "./story";
 import { joinsKin, type Wait, wantedBy } from "./waits";
 
@@ -16,8 +18,9 @@ type Loss = Extract<Wait, { kind: "lost" }>;
 
 interface Scene {
   readonly run: TracedRun;
-  readonly stage: Stage;
+  readonly setup: Setup;
   readonly flow: Flow;
+  readonly blockage: Blockage | undefined;
 }
 
 /** The station that a Work in `place` is meant for: rather one that goes on than one that mends a failure. */
@@ -32,14 +35,26 @@ function mainConsumer(place: Place, flow: Flow): Station {
   );
 }
 
+/** The input that a Work lacks at the station that it is meant for: rather that of the Work that was lost. */
+function lackingInput({ place }: TracedWork, { other }: Loss, { flow, blockage }: Scene): Place | undefined {
+  const station = mainConsumer(place, flow);
+  const empty = blockage?.obstacles.find((obstacle) => obstacle.station === station)?.lacking ?? [];
+  const wanted = [...observedBy(station, flow.net), ...station.inputs.toSpliced(station.inputs.indexOf(place), 1)];
+  const inputs = empty.length > 0 ? empty : wanted;
+  return inputs.find(({ workType }) => workType === other?.place.workType) ?? inputs[0];
+}
+
 /** `a task of its name`. */
-function awaited({ place }: Item, { other, requiredState }: Loss, flow: Flow): string {
+function awaited(
+  { place }: TracedWork,
+  { other, requiredState }: Loss,
+  partner: Place | undefined,
+  flow: Flow,
+): string {
   if (other && requiredState !== undefined) return `${other.name} to be in ${requiredState}`;
   const station = mainConsumer(place, flow);
-  const [child] = observedBy(station, flow.net);
-  if (child) return `${child.type === "FAILED" ? "a child" : "its children"} in ${child.id}`;
-  const partners = station.inputs.filter((_, slot) => slot !== station.inputs.indexOf(place));
-  const partner = partners.find(({ workType }) => workType === other?.place.workType) ?? partners[0];
+  if (partner && observedBy(station, flow.net).includes(partner))
+    return `${partner.type === "FAILED" ? "a child" : "its children"} in ${partner.id}`;
   if (!partner) return `${listNames(station.constraints.map(({ describe }) => describe))}, which ${station.name} needs`;
   const type = indefinite(partner.workType.name);
   const tie = station.constraints.find(({ kind }) => kind === "equal");
@@ -47,16 +62,16 @@ function awaited({ place }: Item, { other, requiredState }: Loss, flow: Flow): s
   return tie?.kind === "equal" ? `${type} with its ${tie.field}` : `${type} in ${partner.state}`;
 }
 
-function whereabouts(other: Item, waiting: Item, flow: Flow): string {
-  const { place, isOnBoard, lastTurn, name } = other;
+function whereabouts(other: TracedWork, waiting: TracedWork, flow: Flow): string {
+  const { place, isOnBoard, lastAction, name } = other;
   const subject = name === waiting.name ? `Its ${place.workType.name}` : `The ${place.workType.name} ${name}`;
-  if (!isOnBoard) return ` ${subject} left the board at ${lastTurn?.station?.name}.`;
-  const routes = flow.producersOf(place).filter((station) => station !== lastTurn?.station);
+  if (!isOnBoard) return ` ${subject} left the board at ${lastAction?.station?.name}.`;
+  const routes = flow.producersOf(place).filter((station) => station !== lastAction?.station);
   const rest = routes.length > 0 ? `, where ${listNames(routes.map((station) => station.name))} can also send it` : "";
   return ` ${subject} is in ${place.id}${rest}.`;
 }
 
-function mendOf({ name, place, lastTurn }: Item, { other, requiredState }: Loss, flow: Flow): string {
+function mendOf({ name, place, lastAction }: TracedWork, { other, requiredState }: Loss, flow: Flow): string {
   const { workType } = place;
   const exit = workType.failed?.id ?? "a FAILED state";
   if (other && requiredState !== undefined) {
@@ -66,8 +81,8 @@ function mendOf({ name, place, lastTurn }: Item, { other, requiredState }: Loss,
   }
   const station = mainConsumer(place, flow);
   if (!other) {
-    const mover = lastTurn?.station?.name;
-    if (lastTurn?.station && markerSources(lastTurn.station).length > 0) {
+    const mover = lastAction?.station?.name;
+    if (lastAction?.station && markerSources(lastAction.station).length > 0) {
       return `A spawnedBy guard holds once for each accepted dispatch of its planner. Send the ${workType.name} back to that, or drop spawnedBy.`;
     }
     return mover === undefined
@@ -75,7 +90,7 @@ function mendOf({ name, place, lastTurn }: Item, { other, requiredState }: Loss,
       : `Have ${mover} also make what ${station.name} needs, or send the ${workType.name} elsewhere.`;
   }
   if (!other.isOnBoard) {
-    return `Have ${other.lastTurn?.station?.name} route the ${other.place.workType.name} on, and take the ${workType.name} out of ${place.id} with it.`;
+    return `Have ${other.lastAction?.station?.name} route the ${other.place.workType.name} on, and take the ${workType.name} out of ${place.id} with it.`;
   }
   if (observedBy(station, flow.net).length > 0) {
     const guard = other.place.type === "TERMINAL" ? "ALL_CHILDREN_COMPLETE" : "ANY_CHILD_FAILED";
@@ -86,7 +101,7 @@ function mendOf({ name, place, lastTurn }: Item, { other, requiredState }: Loss,
 }
 
 /** For a parent that has no children: the last worker that had it, if the scenario has that one emit nothing. */
-function childlessFrom({ place, lineage, stays }: Item, { run, flow }: Scene): Station | undefined {
+function childlessFrom({ place, lineage, stays }: TracedWork, { run, flow }: Scene): Station | undefined {
   const awaitsChildren = flow.consumersOf(place).some((station) => observedBy(station, flow.net).length > 0);
   if (!awaitsChildren || [...run.trace.items.values()].some((item) => item.lineage.parent === lineage))
     return undefined;
@@ -96,7 +111,7 @@ function childlessFrom({ place, lineage, stays }: Item, { run, flow }: Scene): S
 }
 
 /** A station that could have supplied the missing Work, had the scenario said what it emits or polls. */
-function silentSource(item: Item, scene: Scene): Station | undefined {
+function silentSource(item: TracedWork, scene: Scene): Station | undefined {
   const { run, flow } = scene;
   const sources = flow.upstream(wantedBy(item.place, flow));
   const supplies = (station: Station): boolean => flow.emittedBy(station).some((output) => sources.has(output));
@@ -107,58 +122,65 @@ function silentSource(item: Item, scene: Scene): Station | undefined {
   return [...flow.silentPlanners.keys()].find(supplies) ?? flow.net.stations.find(polls) ?? childlessFrom(item, scene);
 }
 
-function guessAbout(items: readonly Item[], { stage }: Scene): string | undefined {
+function guessAbout(items: readonly TracedWork[], { setup }: Scene): string | undefined {
   const origins = items.flatMap(({ lineage }) => ancestry(lineage).map(({ origin }) => origin));
-  return origins.map((origin) => stage.guesses.get(origin)).find((guess) => guess !== undefined);
+  return origins.map((origin) => setup.guesses.get(origin)).find((guess) => guess !== undefined);
+}
+
+/** A guard on visits to a workstation that no route leads back to is not meant to hold, yet retries can make it. */
+function guessAboutRetries(items: readonly TracedWork[], { flow }: Scene): string | undefined {
+  const takers = new Set(items.flatMap(({ stays }) => stays.map(({ endedBy }) => endedBy?.station)));
+  const isInLoop = (station: Station): boolean => flow.downstream(flow.outputsOf(station)).stations.has(station);
+  const breaker = breakersOf(flow.net).find(
+    ({ station, counted, mostVisits }) => takers.has(station) && mostVisits > 1 && !counted.some(isInLoop),
+  );
+  const counted = listNames(breaker?.counted.map(({ name }) => name) ?? []);
+  return breaker && `that ${counted} is retried so often that ${breaker.station.name} counts enough visits`;
 }
 
 /** The Work that never came could not be made of this Work, so that it had to be submitted. */
-function awaitsOutsider({ place, lineage }: Item, flow: Flow): boolean {
+function awaitsOutsider({ place, lineage }: TracedWork, flow: Flow): boolean {
   const wanted = wantedBy(place, flow);
   const own = flow.reach([lineage.origin]).places;
   const isSubmitted = [...flow.upstream(wanted)].some(({ type }) => type === "INITIAL");
   return isSubmitted && wanted.some((other) => other.workType === place.workType || !own.has(other));
 }
 
-/** Undefined if all that the run shows is a flaw in the Work that the search made up. */
-export function strandedFault(item: Item, loss: Loss, scene: Scene): Fault | undefined {
-  const { run, stage, flow } = scene;
+export function strandedFault(item: TracedWork, loss: Loss, scene: Scene): Fault {
+  const { run, setup, flow } = scene;
   const { other } = loss;
-  const { place, lastTurn } = item;
+  const { place, lastAction } = item;
   const involved = other ? [item, other] : [item];
   const silent = other ? undefined : silentSource(item, scene);
-  const isUnfed = silent && !stage.stubbed.includes(silent);
-  const lacksOutsider = !other && !isUnfed && stage.kits && awaitsOutsider(item, flow);
-  if (lacksOutsider && !flow.consumersOf(place).some(joinsKin)) return undefined;
-
+  const isUnfed = silent && !setup.stubbed.includes(silent);
+  const lacksOutsider = !other && !isUnfed && setup.workIs !== "given" && awaitsOutsider(item, flow);
   // How guessed Work ends once its parent has gone depends on just what the guess leaves out, such as its relations.
-  if (other && stage.guesses.has(item.lineage.origin) && item.lineage.parent === other.lineage) return undefined;
-
-  const waits = `${item.name} waits for ever in ${place.state} for ${awaited(item, loss, flow)}`;
-  const cause = other && (other.isOnBoard ? other.place.id : other.lastTurn?.station?.name);
-  const station = mainConsumer(place, flow);
-  const wanted = [...observedBy(station, flow.net), ...station.inputs.toSpliced(station.inputs.indexOf(place), 1)];
-  const lacking = wanted.find(({ workType }) => workType === other?.place.workType) ?? wanted[0];
+  const isOrphan = other && setup.guesses.has(item.lineage.origin) && item.lineage.parent === other.lineage;
+  const lacking = lackingInput(item, loss, scene);
+  const waits = `${item.name} waits for ever in ${place.state} for ${awaited(item, loss, lacking, flow)}`;
+  const cause = other && (other.isOnBoard ? other.place.id : other.lastAction?.station?.name);
   const fault: Fault = {
     code: "stranded-work",
     // A dependency holds Work up wherever it is, so its one finding stands where that Work came in.
     at: (loss.requiredState === undefined ? place : item.lineage.origin).id,
-    cause: cause ?? lastTurn?.station?.name ?? "submission",
+    cause: cause ?? lastAction?.station?.name ?? "submission",
     concerns: {
-      workstation: station.name,
+      workstation: mainConsumer(place, flow).name,
       place: place.id,
       lacking: loss.requiredState === undefined ? lacking?.id : undefined,
       lostIn: other?.isOnBoard ? other.place.id : undefined,
     },
     message:
-      storyOf(run.trace, involved, [lastTurn, loss.turn ?? other?.lastTurn], waits) +
+      storyOf(run.trace, involved, [lastAction, loss.action ?? other?.lastAction], waits) +
       (other ? whereabouts(other, item, flow) : ""),
     mend: mendOf(item, loss, flow),
-    assumption: guessAbout(involved, scene),
+    assumption: guessAbout(involved, scene) ?? guessAboutRetries(involved, scene),
+    isMarginal: isOrphan || (lacksOutsider && !flow.consumersOf(place).some(joinsKin)),
   };
   if (isUnfed) {
     const mend = `If it always brings that Work, say so in a scenario: with \`${isPoller(silent) ? "arrivals" : "spawn"}\`, for which \`factory-emulator init\` prints a stub.`;
     return { ...fault, mend, assumption: `that ${silent.name} emits no Work, which is the default` };
   }
-  return lacksOutsider ? { ...fault, assumption: "that only the made-up Work is submitted" } : fault;
+  const only = setup.workIs === "made up" ? "the made-up Work" : "this part of the given Work";
+  return lacksOutsider ? { ...fault, assumption: `that only ${only} is submitted` } : fault;
 }

@@ -2,12 +2,12 @@ import { addTo, at, known } from "../../../common";
 import { type Blockage, LedgerSnapshot } from "../../../kernel";
 import type { Place } from "../../../model";
 import { listNames } from "../../summary/list-names";
-import { strandedOn } from "../../summary/stranded";
 import type { Fault } from "../finding";
 import type { Flow } from "../flow";
 import type { TracedRun } from "../search/run";
-import type { Stage } from "../search/stages";
-import type { Item } from "../search/trace";
+import type { Setup } from "../search/setups";
+import type { TracedWork } from "../search/trace";
+import type { Trap } from "../search/traps";
 import { noConsumer } from "../structure/reachability";
 import { impossibleClaims } from "../structure/refusals";
 import { strandedFault } from "./stranded-fault";
@@ -16,15 +16,27 @@ import { type Wait, Waits, wantedBy } from "./waits";
 /** Work in one place mostly waits for one cause, and tracing it costs a look at all its kin. */
 const MOST_TRACED_IN_A_PLACE = 50;
 
-function strandedIn(run: TracedRun): Map<string, Blockage> {
-  const board = LedgerSnapshot.boardOf(run.snapshot);
-  const ids = strandedOn(run.model, run.status, board);
-  const blockages = ids.size > 0 ? board.blockages().filter(({ token }) => ids.has(token.work.workId)) : [];
-  return new Map(blockages.map((blockage) => [blockage.token.work.workId, blockage]));
+function keepsMoving({ name }: TracedWork, { places, stations }: Trap): Fault {
+  const { id, workType } = at(
+    [...places].sort((a, b) => a.index - b.index),
+    0,
+  );
+  const names = [...stations].map((station) => station.name);
+  return {
+    code: "stranded-work",
+    at: id,
+    cause: names[0],
+    concerns: { workstation: names[0], place: id },
+    message: `${name} can never finish, unless a dispatch fails: ${listNames(names)} can only put it in ${listNames(
+      [...places].map((place) => place.id),
+      "or",
+    )} again.`,
+    mend: `Route the ${workType.name} on to a finished state. If it is meant to stay, list ${id} under the scenario's \`parked\`.`,
+  };
 }
 
 /** What the structure says of a place, so that the run only adds its scenario. */
-function structuralFault(place: Place, { reason }: Blockage, flow: Flow): Fault | undefined {
+function structuralFault(place: Place, reason: Blockage["reason"] | undefined, flow: Flow): Fault | undefined {
   if (reason === "no-consumer") return noConsumer(place, flow);
   if (reason !== "capacity") return undefined;
   const takers = new Set(flow.consumersOf(place).map(({ name }) => name));
@@ -32,7 +44,7 @@ function structuralFault(place: Place, { reason }: Blockage, flow: Flow): Fault 
 }
 
 /** The ring of Work in which each waits behind the next, if `start` is in one. */
-function ringThrough(start: Item, waitOf: (item: Item) => Wait): Item[] | undefined {
+function ringThrough(start: TracedWork, waitOf: (item: TracedWork) => Wait): TracedWork[] | undefined {
   const ring = new Set([start]);
   for (const item of ring) {
     const wait = waitOf(item);
@@ -43,40 +55,51 @@ function ringThrough(start: Item, waitOf: (item: Item) => Wait): Item[] | undefi
   return undefined;
 }
 
-function deadlock(ring: readonly Item[]): Fault {
+function deadlock(ring: readonly TracedWork[]): Fault {
   const places = ring.map(({ place }) => place.id);
   return {
     code: "stranded-work",
     at: at(places, 0),
     cause: at(places, 1),
+    concerns: { place: at(places, 0) },
     message: `${listNames(ring.map(({ name, place }) => `${name} in ${place.id}`))} wait for each other for ever.`,
     mend: "Let one of them go on without the other, or join them at one workstation.",
   };
 }
 
 /** A fault for each cause of stranded Work. Work that only waits behind other stranded Work is none. */
-export function strandings(run: TracedRun, stage: Stage, flow: Flow): Fault[] {
-  const stranded = strandedIn(run);
-  if (stranded.size === 0) return [];
+export function strandings(run: TracedRun, traps: ReadonlyMap<TracedWork, Trap>, setup: Setup, flow: Flow): Fault[] {
+  if (traps.size === 0) return [];
+  const blockages = new Map(
+    LedgerSnapshot.boardOf(run.snapshot)
+      .blockages()
+      .map((one) => [one.token.work.workId, one]),
+  );
+  const stranded = new Map([...traps.keys()].map(({ id }) => [id, blockages.get(id)]));
   const waits = new Waits(run, stranded, flow);
-  const byPlace = new Map<Place, Item[]>();
+  const byPlace = new Map<Place, TracedWork[]>();
   for (const id of stranded.keys()) {
     const item = known(run.trace.items.get(id));
     addTo(byPlace, item.place, item);
   }
-  const traced = new Map<Item, Wait | Fault>();
-  const traceOf = (item: Item): Wait | Fault => {
-    const found = traced.get(item) ?? structuralFault(item.place, known(stranded.get(item.id)), flow) ?? waits.of(item);
+  const traced = new Map<TracedWork, Wait | Fault>();
+  const traceOf = (item: TracedWork): Wait | Fault => {
+    const trap = known(traps.get(item));
+    const onlyCircles = trap.stations.size > 0 && flow.consumersOf(item.place).every((one) => trap.stations.has(one));
+    const found =
+      traced.get(item) ??
+      (onlyCircles ? keepsMoving(item, trap) : structuralFault(item.place, stranded.get(item.id)?.reason, flow)) ??
+      waits.of(item);
     traced.set(item, found);
     return found;
   };
-  const waitOf = (item: Item): Wait => {
+  const waitOf = (item: TracedWork): Wait => {
     const found = traceOf(item);
     return "kind" in found ? found : { kind: "excused" };
   };
 
   /** Partners that wait at one join for the same lost Work are one finding, at the first of their places. */
-  const isSecond = (item: Item, lost: Item | undefined): boolean =>
+  const isSecond = (item: TracedWork, lost: TracedWork | undefined): boolean =>
     waits.kinOf(item).some((kin) => {
       if (!stranded.has(kin.id) || kin.place.index >= item.place.index) return false;
       const wait = wantedBy(item.place, flow).includes(kin.place) ? waitOf(kin) : undefined;
@@ -90,7 +113,7 @@ export function strandings(run: TracedRun, stage: Stage, flow: Flow): Fault[] {
       if (!("kind" in found)) return found;
       if (found.kind === "lost") {
         if (found.requiredState === undefined && isSecond(item, found.other)) return [];
-        return strandedFault(item, found, { run, stage, flow }) ?? [];
+        return strandedFault(item, found, { run, setup, flow, blockage: stranded.get(item.id) });
       }
       const ring = ringThrough(item, waitOf);
       return ring?.every(({ place }) => place.index >= item.place.index) ? deadlock(ring) : [];

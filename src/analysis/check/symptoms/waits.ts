@@ -4,17 +4,22 @@ import type { Blockage } from "../../../kernel";
 import type { Place, Station } from "../../../model";
 import { type Flow, observedBy } from "../flow";
 import type { TracedRun } from "../search/run";
-import { ancestry, type Item, type Lineage, type Turn } from "../search/trace";
-import { type Stray, Way } from "./way";
+import { type Action, ancestry, type Lineage, type TracedWork } from "../search/trace";
+import { Approach, type Stray } from "./approach";
 
 /** Why a Work waits for ever. */
 export type Wait =
-  /** On what is no fault, or is told elsewhere: a schedule, parked Work, or Work that could not be routed. */
+  /** On what is no fault, or is told elsewhere: parked Work, or Work that could not be routed. */
   | { readonly kind: "excused" }
   /** On Work that is itself stranded. */
-  | { readonly kind: "behind"; readonly other: Item }
-  /** On Work that `turn` sent elsewhere, or with no `other`, on Work that never was. */
-  | { readonly kind: "lost"; readonly other: Item | undefined; readonly turn?: Turn; readonly requiredState?: string };
+  | { readonly kind: "behind"; readonly other: TracedWork }
+  /** On Work that `action` sent elsewhere, or with no `other`, on Work that never was. */
+  | {
+      readonly kind: "lost";
+      readonly other: TracedWork | undefined;
+      readonly action?: Action;
+      readonly requiredState?: string;
+    };
 
 const EXCUSED: Wait = { kind: "excused" };
 
@@ -35,20 +40,21 @@ export function wantedBy(place: Place, flow: Flow): Place[] {
 }
 
 /** The Work that was joined with a stray from the place where `item` waits. */
-function takerOf(stray: Stray | undefined, { place }: Item): Item | undefined {
-  const slot = stray?.turn?.station?.inputs.indexOf(place) ?? -1;
-  const taker = stray?.turn?.inputs[slot];
+function takerOf(stray: Stray | undefined, { place }: TracedWork): TracedWork | undefined {
+  const slot = stray?.action?.station?.inputs.indexOf(place) ?? -1;
+  const taker = stray?.action?.inputs[slot];
   return taker === stray?.item ? undefined : taker;
 }
 
 /** Traces each stranded Work of a run to the Work that it waits for. */
 export class Waits {
-  private readonly families = new Map<Lineage | string, Item[]>();
+  private readonly families = new Map<Lineage | string, TracedWork[]>();
   private readonly unroutable: ReadonlySet<string>;
 
   constructor(
     private readonly run: TracedRun,
-    private readonly stranded: ReadonlyMap<string, Blockage>,
+    /** By id. Work that keeps moving has no blockage. */
+    private readonly stranded: ReadonlyMap<string, Blockage | undefined>,
     private readonly flow: Flow,
   ) {
     this.unroutable = new Set(run.snapshot.unroutable().map(({ workId }) => workId));
@@ -57,41 +63,23 @@ export class Waits {
     }
   }
 
-  of(item: Item): Wait {
-    if (this.rests(item.place) || this.mayBeFed(item.place)) return EXCUSED;
-    const { reason, obstacles } = known(this.stranded.get(item.id));
+  of(item: TracedWork): Wait {
+    const { reason, obstacles = [] } = this.stranded.get(item.id) ?? {};
     if (reason === "dependency") return this.onDependencies(obstacles[0]?.unmet ?? []);
     const ahead = obstacles.find((obstacle) => obstacle.ahead)?.ahead;
     return ahead ? this.judge(known(this.run.trace.items.get(ahead.work.workId))) : this.onPartner(item);
   }
 
   /** Its lineage, the descendants of that, and its namesakes. */
-  kinOf(item: Item): Item[] {
+  kinOf(item: TracedWork): TracedWork[] {
     const kin = [item.lineage, item.name].flatMap((key) => this.families.get(key) ?? []);
     return [...new Set(kin)].filter((other) => other !== item);
   }
 
-  /** At a horizon the schedules are on, and Work is called stranded only if they cannot help it. */
-  private rests(place: Place): boolean {
-    const isScheduled = this.run.status === "stuck" && this.flow.consumersOf(place).some(({ schedule }) => schedule);
-    return isScheduled || this.flow.model.script.parked.has(place.id);
-  }
-
-  /** Whether a schedule could bring a partner. */
-  private mayBeFed(place: Place): boolean {
-    const { flow } = this;
-    const joins = flow.consumersOf(place).filter((station) => station.inputs.length > 1 && !joinsKin(station));
-    if (this.run.status !== "stuck" || joins.length === 0) return false;
-    const sources = flow.net.stations.filter(({ schedule }) => schedule);
-    const fed = flow.downstream(sources.flatMap((station) => flow.outputsOf(station))).places;
-    return joins.some(({ inputs }) => inputs.every((input) => input === place || fed.has(input)));
-  }
-
-  private judge(other: Item, requiredState?: string): Wait {
-    if (this.unroutable.has(other.id) || (other.isOnBoard && this.rests(other.place))) return EXCUSED;
-    if (other.isOnBoard && !other.place.isFinished)
-      return this.stranded.has(other.id) ? { kind: "behind", other } : EXCUSED;
-    return { kind: "lost", other, requiredState };
+  private judge(other: TracedWork, requiredState?: string): Wait {
+    const isParked = other.isOnBoard && this.flow.model.script.parked.has(other.place.id);
+    if (isParked || this.unroutable.has(other.id)) return EXCUSED;
+    return this.stranded.has(other.id) ? { kind: "behind", other } : { kind: "lost", other, requiredState };
   }
 
   private onDependencies(unmet: readonly Dependency[]): Wait {
@@ -100,27 +88,27 @@ export class Waits {
     return waits.find(({ kind }) => kind === "lost") ?? waits.find(({ kind }) => kind === "behind") ?? EXCUSED;
   }
 
-  private onPartner(item: Item): Wait {
+  private onPartner(item: TracedWork): Wait {
     const wanted = wantedBy(item.place, this.flow);
     // A station that waits for a failure only mends it, so Work that does not fail has not strayed.
     const hoped = wanted.filter(({ type }) => type !== "FAILED");
-    const way = new Way(hoped.length > 0 ? hoped : wanted, item.place, this.flow);
+    const approach = new Approach(hoped.length > 0 ? hoped : wanted, item.place, this.flow);
     const kin = this.kinOf(item);
     const gated = kin.find(({ id, place }) => wanted.includes(place) && this.stranded.get(id)?.reason === "dependency");
     if (gated) return { kind: "behind", other: gated };
-    let stray = way.lastStray(item, kin);
+    let stray = approach.lostPartner(item, kin);
     // If a stranger took its partner, the fault lies with what the stranger lost.
     const takers = new Set([item]);
     for (let taker = takerOf(stray, item); taker && !takers.has(taker); taker = takerOf(stray, item)) {
       takers.add(taker);
       stray =
-        way.lastStray(
+        approach.lostPartner(
           taker,
           this.kinOf(taker).filter((other) => other !== item),
         ) ?? stray;
     }
     if (!stray) return { kind: "lost", other: undefined };
     const wait = this.judge(stray.item);
-    return wait.kind === "lost" ? { ...wait, turn: stray.turn } : wait;
+    return wait.kind === "lost" ? { ...wait, action: stray.action } : wait;
   }
 }

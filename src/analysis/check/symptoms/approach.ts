@@ -1,17 +1,17 @@
 import type { Place } from "../../../model";
 import { isRequeue } from "../exits";
 import type { Flow } from "../flow";
-import type { Item, Turn } from "../search/trace";
+import type { Action, TracedWork } from "../search/trace";
 
 /** Work that was on its way to a place, and will not get there. */
 export interface Stray {
-  readonly item: Item;
+  readonly item: TracedWork;
   /** What turned it aside. Undefined if it still waits on the way. */
-  readonly turn: Turn | undefined;
+  readonly action: Action | undefined;
 }
 
 /** The places through which a partner could come to Work that waits. */
-export class Way {
+export class Approach {
   private readonly places: Set<Place>;
 
   constructor(
@@ -32,30 +32,31 @@ export class Way {
     }
   }
 
-  /** The likeliest reason why `owner` has no partner: kin that still waits, else of a wanted type, else the last. */
-  lastStray(owner: Item, kin: readonly Item[]): Stray | undefined {
+  /**
+   * The likeliest reason why `owner` has no partner: kin that still waits, else of a wanted type, else any. The first
+   * loss counts, as it may have brought about the others; but of one type the last, as earlier rounds are over.
+   */
+  lostPartner(owner: TracedWork, kin: readonly TracedWork[]): Stray | undefined {
     const isWanted = ({ item }: Stray): boolean => this.wanted.some(({ workType }) => workType === item.place.workType);
-    return kin
-      .flatMap((item) => this.strayOf(item, owner) ?? [])
-      .sort(
-        (a, b) =>
-          Number(!a.turn) - Number(!b.turn) ||
-          Number(isWanted(a)) - Number(isWanted(b)) ||
-          (a.turn?.endedAt ?? 0) - (b.turn?.endedAt ?? 0),
-      )
-      .at(-1);
+    const lostAt = ({ action }: Stray): number => action?.endedAt ?? Infinity;
+    const strays = kin.flatMap((item) => this.strayOf(item, owner) ?? []).sort((a, b) => lostAt(a) - lostAt(b) || 0);
+    const latest = new Map(strays.map((stray) => [stray.item.place.workType, stray]));
+    return [...latest.values()].sort(
+      (a, b) =>
+        Number(!b.action) - Number(!a.action) || Number(isWanted(b)) - Number(isWanted(a)) || lostAt(a) - lostAt(b),
+    )[0];
   }
 
-  private strayOf(item: Item, owner: Item): Stray | undefined {
+  private strayOf(item: TracedWork, owner: TracedWork): Stray | undefined {
     const stay = item.stays.findLast(({ place }) => this.places.has(place));
     if (!stay) return undefined;
-    const { place, endedBy: turn } = stay;
-    if (!turn) {
+    const { place, endedBy: action } = stay;
+    if (!action) {
       if (this.wanted.includes(place) || place === this.waiting) return undefined;
-      return { item, turn: place.isFinished ? item.lastTurn : undefined };
+      return { item, action: place.isFinished ? item.lastAction : undefined };
     }
     // Work that made the partner, or that was the owner's partner in an earlier round, has done its part.
-    const handedOn = turn.outputs.some((output) => output.item !== owner && this.places.has(output.place));
-    return handedOn || turn.inputs.includes(owner) ? undefined : { item, turn };
+    const handedOn = action.outputs.some((output) => output.item !== owner && this.places.has(output.place));
+    return handedOn || action.inputs.includes(owner) ? undefined : { item, action };
   }
 }

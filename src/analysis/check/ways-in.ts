@@ -3,11 +3,11 @@ import { defaultWork, isObserved, type Place, placeAt, type Station } from "../.
 import type { Flow } from "./flow";
 
 /** Work that a user would submit together, since the Factory joins it. */
-export interface Kit {
-  /** One Work goes in each. The first gives the kit its name. */
+export interface WayIn {
+  /** One Work goes in each. The first names them all. */
   readonly places: readonly Place[];
   /** Children for some of them, where a guard waits for children that nothing in the Factory makes. */
-  readonly broods: readonly { readonly parent: Place; readonly child: Place }[];
+  readonly children: readonly { readonly parent: Place; readonly child: Place }[];
 }
 
 export function isPoller({ definition, inputs }: Station): boolean {
@@ -70,7 +70,7 @@ function* unmetInputs(places: readonly Place[], flow: Flow): Generator<Place> {
   }
 }
 
-function kitOf(entry: Place, leadsTo: ReadonlyMap<Place, ReadonlySet<Place>>, flow: Flow): Kit {
+function wayFrom(entry: Place, leadsTo: ReadonlyMap<Place, ReadonlySet<Place>>, flow: Flow): WayIn {
   const places = [entry];
   const sourceOf = (wanted: Place): Place | undefined =>
     [...leadsTo].find(([other, reached]) => !places.includes(other) && reached.has(wanted))?.[0];
@@ -85,23 +85,23 @@ function kitOf(entry: Place, leadsTo: ReadonlyMap<Place, ReadonlySet<Place>>, fl
     }
   }
   const reached = flow.reach(places).places;
-  const broods = new Map<Place, Kit["broods"][number]>();
+  const children = new Map<Place, WayIn["children"][number]>();
   for (const { waiting, observed } of fanIns(flow)) {
     const parent = places.find((place) => place.workType === waiting.workType);
     const child = observed.workType.initial;
-    if (parent && child && reached.has(waiting) && !reached.has(observed)) broods.set(child, { parent, child });
+    if (parent && child && reached.has(waiting) && !reached.has(observed)) children.set(child, { parent, child });
   }
-  return { places, broods: [...broods.values()] };
+  return { places, children: [...children.values()] };
 }
 
-/** What to submit when no Work is given: a kit for each way into the Factory. */
-export function kitsOf(flow: Flow): Kit[] {
+/** What to submit when no Work is given, for each way into the Factory. */
+export function waysIn(flow: Flow): WayIn[] {
   const leadsTo = new Map(entryPlaces(flow).map((entry) => [entry, flow.downstream([entry]).places]));
-  const kits = new Map<string, Kit>();
+  const ways = new Map<string, WayIn>();
   for (const entry of leadsTo.keys()) {
-    const kit = kitOf(entry, leadsTo, flow);
-    const key = String(kit.places.map(({ index }) => index).sort());
-    if (!kits.has(key)) kits.set(key, kit);
+    const way = wayFrom(entry, leadsTo, flow);
+    const key = String(way.places.map(({ index }) => index).sort());
+    if (!ways.has(key)) ways.set(key, way);
   }
-  return [...kits.values()];
+  return [...ways.values()];
 }

@@ -1,0 +1,83 @@
+// How one Work can bear on another's fate. What cannot is left out of the search.
+import { hostedOrder } from "../../../../schedulers";
+import type { Model, Place, Station } from "../../../model";
+import { emittedBatches } from "../../summary/stations";
+import { type Flow, observedBy } from "../flow";
+import { itemsIn, relationsIn } from "./given-work";
+
+/** Whether a station may join Work that differs in all of `fields`. */
+export function joinsStrangers({ inputs, constraints }: Station, fields: readonly string[]): boolean {
+  const ties = constraints.flatMap((tie) => (tie.kind === "equal" && fields.includes(tie.field) ? [tie.slots] : []));
+  const tied = new Set([0]);
+  for (const slot of tied) for (const other of ties.filter((tie) => tie.includes(slot)).flat()) tied.add(other);
+  return tied.size < inputs.length;
+}
+
+export function holdsUpYounger({ constraints }: Station): boolean {
+  return constraints.some((constraint) => constraint.kind === "filter" && constraint.holdsUpYounger);
+}
+
+/** A schedule that makes Work from nothing. */
+export function isSource({ schedule, inputs }: Station): boolean {
+  return schedule?.kind === "time" && inputs.length === 0;
+}
+
+export function allEmitted(model: Model): unknown[] {
+  return model.net.stations.flatMap((station) => emittedBatches(station, model).map(({ batch }) => batch));
+}
+
+/** Whether all emitted Work has its lead's name or a new one, and refers to no Work outside its batch. */
+export function emitsOwnNames(model: Model): boolean {
+  return allEmitted(model).every((batch) => {
+    const names = itemsIn(batch).map(({ name }) => name);
+    return (
+      !hasFixedIds(batch) &&
+      itemsIn(batch).every(
+        ({ name, count = 1 }) => (count === 1 && name === "{lead}") || count !== 1 || /\{n\}/.test(`${name}`),
+      ) &&
+      relationsIn(batch).every(({ targetWorkName }) => names.includes(targetWorkName))
+    );
+  });
+}
+
+/** Whether a batch names an id that a second use of it would meet again. */
+export function hasFixedIds(batch: unknown): boolean {
+  return [batch as object, ...itemsIn(batch)]
+    .flatMap((part) => Object.entries(part))
+    .some(([key, value]) => /(request|work|trace)_?id$/i.test(key) && !`${value}`.includes("{n}"));
+}
+
+export function mayBeDelayed({ claims, throttles }: Station): boolean {
+  return claims.length > 0 || throttles.length > 0;
+}
+
+function priorityOf({ name, kind, schedule, inputs }: Station): number {
+  const processingInputs = inputs.filter(({ type }) => type === "PROCESSING").length;
+  return hostedOrder.priority?.({ name, kind, isScheduled: schedule !== undefined, processingInputs }) ?? 0;
+}
+
+/** Whether anything else could take or see Work while that waits for a pool or a throttle. */
+export function hasRivals(flow: Flow): boolean {
+  const { stations } = flow.net;
+  const hasSchedules = stations.some(({ schedule, inputs }) => schedule && inputs.length > 0);
+  const watched = new Set<Place>(
+    stations.flatMap((one) => [
+      ...observedBy(one, flow.net),
+      ...(hasSchedules ? [...one.cleanUps.values()].flat() : []),
+    ]),
+  );
+  // One that goes first, and that nothing can come to enable later, would have taken the Work anyway.
+  const goesFirst = (other: Station, station: Station): boolean =>
+    priorityOf(other) < priorityOf(station) &&
+    !mayBeDelayed(other) &&
+    !other.schedule &&
+    (!hasSchedules || (other.definition.inputs ?? []).length === 1);
+  return stations
+    .filter(mayBeDelayed)
+    .some((station) =>
+      station.inputs.some(
+        (place) =>
+          watched.has(place) || flow.consumersOf(place).some((one) => one !== station && !goesFirst(one, station)),
+      ),
+    );
+}

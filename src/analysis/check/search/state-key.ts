@@ -1,0 +1,302 @@
+import { at, getOrAdd } from "../../../common";
+import type { Token } from "../../../events";
+import type { RunState } from "../../../kernel";
+import {
+  type Constraint,
+  countOf,
+  type Model,
+  type Place,
+  type Station,
+  scheduledName,
+  type WorkType,
+} from "../../../model";
+import { breakersOf } from "../breakers";
+import { markerSources } from "../exits";
+import type { Flow } from "../flow";
+import { allEmitted, emitsOwnNames, hasFixedIds, holdsUpYounger, joinsStrangers } from "./contact";
+import { relationsIn, requestsOf } from "./given-work";
+import type { Uses } from "./outcomes";
+import type { Setup } from "./setups";
+
+/** A board, and where the search stands with it. */
+export interface State {
+  readonly board: RunState;
+  /** `resting` between two instants; `changing` in one, before its passes; `busy` if those have not come to an end. */
+  readonly phase: "resting" | "changing" | "busy";
+  /** Dispatches that end together do so in the order of their first inputs. Only those after this entry still can. */
+  readonly endedEntry: number;
+  /** By queue. */
+  readonly delivered: readonly number[];
+  readonly uses: Uses;
+}
+
+/** What the search leaves out to stay small. Each can be turned off, so that a test can hold it to a search without it. */
+export interface Reductions {
+  /** Finished Work that nothing can take or see. */
+  readonly finishedWork: boolean;
+  /** The order of Work that will never compete. */
+  readonly order: boolean;
+  /** The count of failures, where running out of retries is like any terminal failure. */
+  readonly retries: boolean;
+  /** Searches of Work together that cannot bear on each other. */
+  readonly independence: boolean;
+}
+
+/** What can still matter of Work in a place. */
+interface Outlook {
+  readonly isInert: boolean;
+  readonly competes: boolean;
+  /** The stations whose visits a guard may yet read, each with the highest count that one tells apart. */
+  readonly counted: readonly (readonly [station: number, most: number])[];
+}
+
+const RENAMED = [".Name", ".TraceID", ".RequestID", ".WorkID", ".ParentID"];
+
+function textsIn(value: unknown): Set<string> {
+  const texts = new Set<string>();
+  JSON.stringify(value, (_, part: unknown) => {
+    if (typeof part === "string") texts.add(part).add(`trace-${part}`);
+    return part;
+  });
+  return texts;
+}
+
+/** How many of `values` are less. */
+function rankIn(values: readonly number[], value: number): number {
+  let rank = 0;
+  for (const other of values) if (other < value) rank++;
+  return rank;
+}
+
+/** Whether the breaker can do nothing at a station that a terminal failure does not do too. */
+function tripsLikeFailure(station: Station, flow: Flow): boolean {
+  const { inputs, routes } = station;
+  const failed = inputs.flatMap(({ workType, isFinished }) => (isFinished ? [] : (workType.failed ?? [])));
+  const isRequeue =
+    routes.failed.length === inputs.length && routes.failed.every(({ place }, slot) => place === inputs[slot]);
+  return (
+    failed.length === inputs.length &&
+    markerSources(station).length === 0 &&
+    (isRequeue || routes.failed.every(({ place }) => place.isFinished)) &&
+    [...flow.downstream([...failed, ...(isRequeue ? [] : routes.failed.map(({ place }) => place))]).places].every(
+      ({ isFinished }) => isFinished,
+    )
+  );
+}
+
+/** Gives states one key if they have the same futures, but for ids, names and the clock. */
+export class StateKeys {
+  private readonly outlooks: (Outlook | undefined)[] = [];
+  private readonly forgetsFailures: readonly boolean[];
+  private readonly comparisons: readonly Extract<Constraint, { kind: "equal" }>[];
+  private readonly ruleTests: readonly ((token: Token) => boolean)[];
+  /** The types of parents whose children a guard counts, and of those that take turns by age. */
+  private readonly parentTypes: ReadonlySet<WorkType>;
+  private readonly agedTypes: ReadonlySet<WorkType>;
+  private readonly hasJoins: boolean;
+  private readonly joinsStrangers: boolean;
+  private readonly hasFixedIds: boolean;
+  /** The names and traces that later Work may bring again, so that they cannot be renamed; undefined for all. */
+  private readonly fixedTexts: ReadonlySet<string> | undefined;
+  /** The names and ids by which later Work may depend on Work that has finished. */
+  private readonly targets: ReadonlySet<unknown>;
+
+  /** `model` has the setup's rules, and `searched` those that the search runs under. */
+  constructor(
+    setup: Setup,
+    model: Model,
+    searched: Model,
+    private readonly flow: Flow,
+    private readonly reductions: Reductions,
+  ) {
+    const { stations } = flow.net;
+    const counted = new Set(breakersOf(flow.net).flatMap((breaker) => breaker.counted));
+    this.forgetsFailures = stations.map(
+      (one) => reductions.retries && !counted.has(one) && tripsLikeFailure(one, flow),
+    );
+    const equalities = stations.flatMap(({ constraints }) => constraints.filter((one) => one.kind === "equal"));
+    this.comparisons = [...new Map(equalities.map((one) => [one.field, one])).values()];
+    this.ruleTests = searched.script.stationRules.flat().flatMap(({ fits }) => fits ?? []);
+    const parentsAt = (some: readonly Station[]): Set<WorkType> =>
+      new Set(
+        some.flatMap(({ constraints, inputs }) =>
+          constraints.flatMap((one) =>
+            one.kind === "filter" && one.reads === "children" ? at(inputs, one.slot).workType : [],
+          ),
+        ),
+      );
+    this.parentTypes = parentsAt(stations);
+    this.agedTypes = parentsAt(stations.filter(holdsUpYounger));
+    const hasOwnNames = emitsOwnNames(model);
+    const later = [...allEmitted(model), ...setup.queues.flat(2)];
+    this.targets = new Set(later.flatMap(relationsIn).flatMap((one) => one.targetWorkName ?? one.targetWorkId));
+    this.hasJoins =
+      this.parentTypes.size > 0 ||
+      stations.some(({ inputs, cleanUps }) => inputs.length > 1 || cleanUps.size > 0) ||
+      later.some((one) => relationsIn(one).length > 0);
+    this.joinsStrangers = stations.some((station) => joinsStrangers(station, [".Name"]));
+    this.hasFixedIds = allEmitted(model).some(hasFixedIds);
+    const scheduled = stations.flatMap(({ name, schedule }) => (schedule ? scheduledName(name, schedule) : []));
+    const given = setup.workIs === "made up" ? [] : setup.queues.length > 0 ? requestsOf(setup) : [];
+    this.fixedTexts = hasOwnNames ? textsIn([scheduled, given]) : undefined;
+  }
+
+  /** The board without what can no longer matter. */
+  pruned(board: RunState): readonly Token[] {
+    if (!this.reductions.finishedWork) return board.works;
+    const needed = new Set<number>();
+    const parents = new Set<number | undefined>();
+    for (const { work, place } of board.works) {
+      if (this.outlookOf(place).isInert) continue;
+      needed.add(work.slot);
+      for (const { id } of work.dependsOn ?? []) needed.add(id);
+      if (this.parentTypes.has(this.placeAt(place).workType)) parents.add(work.slot);
+    }
+    const isKept = ({ work }: Token): boolean =>
+      needed.has(work.slot) ||
+      parents.has(work.parent?.slot) ||
+      this.targets.has(work.name) ||
+      this.targets.has(work.workId);
+    return board.works.filter(isKept);
+  }
+
+  /** With `marked`, the Work in that slot is told from all that is like it. */
+  keyOf({ board, phase, endedEntry, delivered, uses }: State, marked?: number): string {
+    const { works, dispatches, facts, counters } = board;
+    const holders = new Map<number, RunState["dispatches"][number]>();
+    for (const dispatch of dispatches) for (const { work } of dispatch.inputs) holders.set(work.slot, dispatch);
+    const numbers = new Map<unknown, number>();
+    const renamed = (value: unknown): number => getOrAdd(numbers, value, () => numbers.size);
+    const text = (value: string | undefined, kind: string): string | number =>
+      value === undefined ||
+      (kind === ".Name"
+        ? (this.fixedTexts?.has(value) ?? true)
+        : !RENAMED.includes(kind) || this.fixedTexts?.has(value) || this.hasFixedIds)
+        ? `${JSON.stringify(value)}`
+        : renamed(kind + value);
+
+    const competing = works.filter(({ place }) => this.outlookOf(place).competes);
+    const waiting = competing.filter(({ work }) => !holders.has(work.slot));
+    // In an instant that is not over, more Work may come to share its time.
+    const now = phase === "resting" ? [] : [counters.nowMs];
+    const firstTimes = [...now, ...competing.flatMap(({ firstDoneMs }) => firstDoneMs ?? [])];
+    const queuedTimes = [...now, ...waiting.map(({ queuedMs }) => queuedMs)];
+    const mark = (ms: number | undefined, times: readonly number[]): string =>
+      ms === undefined ? "" : ms === now[0] ? "n" : `${rankIn(times, ms)}`;
+    const leads = dispatches.map(({ inputs }) => at(inputs, 0)).filter((lead) => this.competes(lead));
+    const leadEntries = leads.map(({ entry }) => entry);
+
+    const rows = works.map((token) => {
+      const { work, place, entry } = token;
+      const { isInert, competes, counted } = this.outlookOf(place);
+      const { workType } = this.placeAt(place);
+      const holder = holders.get(work.slot);
+      let own = `${place}${work.slot === marked ? "!" : ""}`;
+      if (holder) own += `h${holder.station}.${holder.inputs.findIndex((input) => input.work.slot === work.slot)}`;
+      for (const [station, most] of counted) own += `v${Math.min(most, countOf(token.visits, station))}`;
+      for (let index = 0; !isInert && index < token.failures.length; index += 2) {
+        const station = at(token.failures, index);
+        const count = Math.min(at(token.failures, index + 1), at(this.flow.net.stations, station).maxRetries);
+        if (!this.forgetsFailures[station]) own += `f${station}.${count}`;
+      }
+      for (const fits of isInert ? [] : this.ruleTests) own += fits(token) ? "y" : "x";
+      if (competes) own += `d${mark(token.firstDoneMs, firstTimes)}`;
+      if (competes && !holder) {
+        const rivals = waiting.filter((other) => this.placeAt(other.place).workType === workType);
+        own += `q${mark(token.queuedMs, queuedTimes)}e${rankIn(
+          rivals.map((other) => other.entry),
+          entry,
+        )}`;
+      }
+      if (!isInert && this.agedTypes.has(workType)) {
+        const elders = works.filter(
+          (other) =>
+            other.work.slot < work.slot &&
+            !this.outlookOf(other.place).isInert &&
+            this.placeAt(other.place).workType === workType,
+        );
+        own += `a${elders.length}`;
+      }
+      if (holder && leads.includes(at(holder.inputs, 0))) own += `l${rankIn(leadEntries, at(holder.inputs, 0).entry)}`;
+      return { token, own, isInert, holder };
+    });
+    rows.sort((a, b) => (a.own < b.own ? -1 : a.own > b.own ? 1 : a.token.work.rootSlot - b.token.work.rootSlot));
+
+    let key = `${phase[0]}${delivered}`;
+    if (phase === "changing") key += `<${rankIn(leadEntries, endedEntry + 0.5)}${endedEntry === Infinity}`;
+    for (const { token } of rows) renamed(token.work.slot);
+    const families = new Map(facts.families);
+    for (const { token, own, isInert, holder } of rows) {
+      const { work } = token;
+      key += `|${own}`;
+      if (holder && this.hasJoins) key += `H${renamed(holder)}`;
+      if (this.hasJoins && work.parent) key += `P${renamed(work.parent.slot)}${work.isAdmitted ? "+" : ""}`;
+      if (isInert) {
+        if (this.targets.has(work.name) || this.targets.has(work.workId)) key += JSON.stringify(work.name);
+        continue;
+      }
+      if (this.hasJoins) key += `N${text(work.name, ".Name")}T${text(work.traceId, ".TraceID")}`;
+      if (this.joinsStrangers || Object.keys(uses).length > 0) key += `R${renamed(work.rootSlot)}`;
+      for (const one of this.comparisons) key += `=${text(one.keyOf(token, at(one.slots, 0)), one.field)}`;
+      for (const { id, requiredState } of work.dependsOn ?? [])
+        key += `D${renamed(id)}${JSON.stringify(requiredState)}`;
+      const family = families.get(`${work.slot}`);
+      if (family && this.parentTypes.has(this.placeAt(token.place).workType)) key += `C${family.admitted}`;
+      if (family?.latestNamesake !== undefined) key += `L${renamed(family.latestNamesake)}`;
+      for (const [name, tally] of facts.markers)
+        if (name.startsWith(`${work.slot}:`)) key += `M${name.split(":")[1]}.${tally}`;
+    }
+    const ofDispatches = dispatches.map((one) => {
+      const lead = at(one.inputs, 0);
+      const isSource = lead.place < 0;
+      return `${isSource ? `s${rankIn(leadEntries, lead.entry)}` : renamed(lead.work.slot)}.${one.station}.${one.rule}.${one.marker}`;
+    });
+    const timers = facts.sources.flatMap(([, { index, timer }]) => {
+      const schedule = this.flow.net.stations[index]?.schedule;
+      const isCounted = schedule?.kind === "controller" && schedule.maxConsecutiveFailures !== undefined;
+      return timer
+        ? `${index}.${renamed(timer.controller)}.${timer.open === undefined ? "" : renamed(timer.open)}.${isCounted && timer.failures}`
+        : [];
+    });
+    const cursors = Object.entries(uses).flatMap(([cursor, count]) => {
+      const [rule, ...slots] = cursor.split(" ").map(Number);
+      for (const { work } of works) if (work.parent) renamed(work.parent.slot);
+      return slots.every((slot) => numbers.has(slot)) ? `${rule}.${slots.map(renamed)}.${count}` : [];
+    });
+    const ids = this.hasFixedIds ? [...facts.requestIds, ...facts.namedIds].map(([id]) => JSON.stringify(id)) : [];
+    const lists = [ofDispatches, timers, cursors, facts.pauses.map(([throttle]) => throttle), ids];
+    return `${key}#${lists.map((list) => list.sort()).join("#")}`;
+  }
+
+  /** Whether it can matter when a dispatch with this first input ends, among others that end in one instant. */
+  competes({ place }: Token): boolean {
+    return place < 0 || this.outlookOf(place).competes;
+  }
+
+  private placeAt(index: number): Place {
+    return at(this.flow.net.places, index);
+  }
+
+  private outlookOf(index: number): Outlook {
+    this.outlooks[index] ??= this.lookAhead(this.placeAt(index));
+    return this.outlooks[index];
+  }
+
+  private lookAhead(place: Place): Outlook {
+    const { flow } = this;
+    const isInert = place.isFinished && flow.consumersOf(place).length === 0;
+    const { places } = flow.downstream([place]);
+    const failed = [...places].flatMap(({ workType }) => workType.failed ?? []);
+    const stations = isInert ? new Set<Station>() : flow.downstream([place, ...failed]).stations;
+    const mostVisits = new Map<number, number>();
+    for (const { station, counted, mostVisits: most } of breakersOf(flow.net)) {
+      if (stations.has(station))
+        for (const { index } of counted) mostVisits.set(index, Math.max(most, mostVisits.get(index) ?? 0));
+    }
+    // A station with one input and nothing to wait for takes all its Work at once, so that order decides nothing.
+    const chooses = (one: Station): boolean =>
+      one.inputs.length > 1 || one.claims.length > 0 || one.schedule?.kind === "time" || one.cleanUps.size > 0;
+    const competes = !isInert && (!this.reductions.order || [...stations].some(chooses));
+    return { isInert, competes, counted: [...mostVisits] };
+  }
+}
