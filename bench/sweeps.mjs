@@ -39,10 +39,11 @@ export function sweepArguments(root, inputs, runs, jobs = 1) {
   return [join(root, "dist/cli/main.js"), "sweep", ...inputs, "--json", `--runs=${runs}`, `--jobs=${jobs}`];
 }
 
+/** Not lead time or the failed share, which the release takes over other Work. */
 function figuresOf(stdout) {
-  const [{ cost, finished, failedShare, leadTimeMs, resources }] = JSON.parse(stdout).points;
+  const [{ cost, finished, resources }] = JSON.parse(stdout).points;
   const pools = Object.fromEntries(resources.map(({ name, utilization }) => [name, utilization]));
-  return { cost, finished, failedShare, leadTimeMs, ...pools };
+  return { cost, finished, ...pools };
 }
 
 /** A contender that gives other means has done other work, and its time says nothing. */

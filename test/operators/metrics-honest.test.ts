@@ -37,9 +37,9 @@ describe("utilization", () => {
   const run = (change) => [opening(), submitted(0, [job("a")]), started(0, "a"), change, ended(100, "a")];
 
   test.each([
-    ["a rise", 12, 200 / (4 * 50 + 12 * 50)],
+    ["a rise in capacity", 12, 200 / (4 * 50 + 12 * 50)],
     ["a cut below what is in use", 1, 200 / (4 * 50 + 2 * 50)],
-  ])("follows %s in capacity", (_, capacity, utilization) => {
+  ])("follows %s", (_, capacity, utilization) => {
     const { resources } = lastOf(metrics(), run(resized(50, capacity)));
     expect(resources).toEqual([{ name: "servers", capacity, peak: 2, utilization }]);
   });
@@ -79,9 +79,12 @@ describe("a dispatch with no response", () => {
   test("is done again by a run that goes on from the recording", () => {
     const events = [...first, interrupted].map((event, sequence) => ({
       ...event,
+      schemaVersion: "agent-factory.event.v1",
+      id: `event-${sequence}`,
+      payload: { recordedAt: event.context.eventTime, type: "FACTORY_REQUEST_BATCH", ...event.payload },
       context: { ...event.context, sequence },
     }));
-    const from = checkpointOf({ factory, events }, { factory, scenario: {} });
+    const from = checkpointOf({ schemaVersion: "agent-factory.replay.v1", events }, { factory, scenario: {} });
     expect(storyOf(stepsOf({ factory, scenario: {}, from }))).toEqual(["60010 serve ACCEPTED a"]);
   });
 });

@@ -39,6 +39,8 @@ describeInChromium("the report", () => {
       .waitFor();
     await page.getByRole("button", { name: "needles=6" }).first().waitFor();
 
+    await page.getByRole("img", { name: "Runs done within a time" }).locator("canvas").waitFor();
+
     const cells = await page.locator("tbody tr").first().locator("td").allTextContents();
     expect(cells.length).toBeGreaterThan(4);
     expect(stdout.replace(/ +/g, " ")).toContain(cells.join(" "));

@@ -52,6 +52,21 @@ describe("what would save time", () => {
     const { sensitivity } = await sweep({ factory: queueFactory(1), scenario, sensitivity: true });
     expect(sensitivity[0]).toMatchObject({ name: "serve", savedShare: { mean: 0.5 } });
   });
+
+  test.each(["spawn", "submit"])("Work's lead time there lasts through what it would %s", async (way) => {
+    const stations = {
+      plan: { inputs: ["job:new"], outputs: ["job:complete"] },
+      build: { inputs: ["part:new"], outputs: ["part:complete"] },
+    };
+    const planned = { duration: "4m", [way]: { works: [{ name: "p{n}", workTypeName: "part" }] } };
+    const rules = [{ selector: { workstation: "plan" }, outcomes: [planned] }, ...lasting({ build: "16m" })];
+    const scenario = { arrivals: [every("1h")], until: "90m", rules };
+    const { sensitivity } = await sweep({ factory: factoryOf(["job", "part"], stations), scenario, sensitivity: true });
+    expect(sensitivity.map(({ name, savedShare }) => [name, savedShare.mean])).toEqual([
+      ["build", 0.4],
+      ["plan", 0.1],
+    ]);
+  });
 });
 
 describe("axes", () => {

@@ -8,27 +8,36 @@ export interface SentWork {
   readonly count: number;
   /** In a FAILED state, or unroutable. */
   readonly failed: number;
-  /** The mean. Unfinished Work counts with its age so far. */
+  /** The mean time until it, and all that came of it, was at rest. What is not counts with its age so far. */
   readonly leadTimeMs: number;
+}
+
+/** One Work from outside. */
+interface Root {
+  readonly createdMs: number;
+  readonly fate: Fate;
+  endMs: number;
 }
 
 /** What has become of one Work so far. */
 interface Fate {
-  readonly createdMs: number;
   readonly slot: number;
   place: Place;
   /** When it came to rest, or left the board. */
   settledMs: number | undefined;
   /** The Work that a dispatch made of it, if that used it up unfinished. */
   heir: Fate | undefined;
+  root: Root | undefined;
 }
 
 /** Follows the Work that comes from outside. Helpers, children and what agents submit are the Factory's own doing. */
 export class SentWorkTally {
-  /** By slot, for the Work that is followed. */
+  /** By slot. */
   readonly #fates: (Fate | undefined)[] = [];
-  readonly #sent: Fate[] = [];
-  readonly #scheduled: Fate[] = [];
+  readonly #sent: Root[] = [];
+  readonly #scheduled: Root[] = [];
+  /** New Work comes on the board before the change that tells where it is from. */
+  #unclaimed: Fate[] = [];
 
   constructor(
     private readonly net: Net,
@@ -38,73 +47,79 @@ export class SentWorkTally {
   add(changes: readonly Change[], nowMs: number): void {
     let hasEnding: boolean | undefined;
     for (const change of changes) {
-      if (change.type === "entered") this.#moved(change.token, nowMs);
-      else if (change.type === "left") this.#left(change.token, nowMs);
+      if (change.type === "entered") this.#entered(change.token, nowMs);
+      else if (change.type === "left") this.#fateOf(change.token).settledMs ??= nowMs;
       else if (change.type === "ended") this.#ended(change, nowMs);
       else if (change.type === "requested" && change.emitter === undefined) {
-        // An agent submits as its dispatch ends. After the user's request, only a logical move ends, once it has started.
+        // An agent submits as its dispatch ends. After the user's request only a logical move ends, and it starts first.
         hasEnding ??= changes.find(({ type }) => type === "started" || type === "ended")?.type === "ended";
-        if (!hasEnding) this.#requested(change, nowMs);
+        if (!hasEnding) this.#root(change.tokens, change.tokens[0]?.work.timer ? this.#scheduled : this.#sent, nowMs);
       }
     }
   }
 
   read({ counters, facts }: RunState): SentWork {
     const unroutable = new Set(facts.unroutable.map(([slot]) => Number(slot)));
-    const all = this.#sent.length > 0 ? this.#sent : this.#scheduled;
+    for (const fate of this.#fates) {
+      if (fate?.root) fate.root.endMs = Math.max(fate.root.endMs, fate.settledMs ?? counters.nowMs);
+    }
     const totals = { count: 0, failed: 0, leadTimeMs: 0 };
-    for (const first of all) {
-      if (first.createdMs < this.scope.warmUpMs) continue;
-      let last = first;
+    for (const { createdMs, endMs, fate } of this.#sent.length > 0 ? this.#sent : this.#scheduled) {
+      if (createdMs < this.scope.warmUpMs) continue;
+      let last = fate;
       while (last.heir) last = last.heir;
       totals.count++;
       if (last.place.type === "FAILED" || unroutable.has(last.slot)) totals.failed++;
-      totals.leadTimeMs += (last.settledMs ?? counters.nowMs) - first.createdMs;
+      totals.leadTimeMs += endMs - createdMs;
     }
     return { ...totals, leadTimeMs: totals.leadTimeMs / Math.max(1, totals.count) };
   }
 
-  #follow(token: Token, nowMs: number): Fate {
-    const { slot } = token.work;
-    const place = at(this.net.places, token.place);
-    while (this.#fates.length < slot) this.#fates.push(undefined);
-    const fate = this.#fates[slot] ?? { createdMs: nowMs, slot, place, settledMs: undefined, heir: undefined };
-    this.#fates[slot] = fate;
-    this.#moved(token, nowMs);
+  #fateOf({ work: { slot }, place }: Token): Fate {
+    while (this.#fates.length <= slot) this.#fates.push(undefined);
+    let fate = this.#fates[slot];
+    if (!fate) {
+      fate = { slot, place: at(this.net.places, place), settledMs: undefined, heir: undefined, root: undefined };
+      this.#fates[slot] = fate;
+      this.#unclaimed.push(fate);
+    }
     return fate;
   }
 
-  #fateOf({ work: { slot } }: Token): Fate | undefined {
-    return slot < this.#fates.length ? this.#fates[slot] : undefined;
-  }
-
-  #moved(token: Token, nowMs: number): void {
+  #entered(token: Token, nowMs: number): void {
     const fate = this.#fateOf(token);
-    if (!fate) return;
+    const { parked } = this.scope;
     fate.place = at(this.net.places, token.place);
-    const rests = fate.place.isFinished || this.scope.parked.has(fate.place.id);
+    const rests = fate.place.isFinished || (parked.size > 0 && parked.has(fate.place.id));
     fate.settledMs = rests ? (fate.settledMs ?? nowMs) : undefined;
   }
 
-  #left(token: Token, nowMs: number): void {
-    const fate = this.#fateOf(token);
-    if (fate) fate.settledMs ??= nowMs;
-  }
-
-  #requested({ tokens }: Change<"requested">, nowMs: number): void {
-    for (const token of tokens) (token.work.timer ? this.#scheduled : this.#sent).push(this.#follow(token, nowMs));
+  #root(tokens: readonly Token[], roots: Root[], nowMs: number): void {
+    for (const token of tokens) {
+      const fate = this.#fateOf(token);
+      fate.root = { createdMs: nowMs, fate, endMs: nowMs };
+      roots.push(fate.root);
+    }
   }
 
   #ended({ dispatch: { inputs, station }, outputs }: Change<"ended">, nowMs: number): void {
-    if (at(this.net.stations, station).inputs.length === 0) {
-      for (const token of outputs) this.#scheduled.push(this.#follow(token, nowMs));
+    const consumedCount = at(this.net.stations, station).inputs.length;
+    if (consumedCount === 0) this.#root(outputs, this.#scheduled, nowMs);
+    let root = consumedCount === 0 && outputs[0] ? this.#fateOf(outputs[0]).root : undefined;
+    for (let index = 0; index < consumedCount; index++) {
+      const fate = this.#fateOf(at(inputs, index));
+      // Of several, the youngest: an older one is likelier to be a fixture that many dispatches share.
+      if (fate.root && fate.root.createdMs > (root?.createdMs ?? -1)) root = fate.root;
+      if (fate.settledMs !== undefined && !fate.place.isFinished) this.#bequeath(fate, inputs, outputs);
     }
-    for (const input of inputs) {
-      const fate = this.#fateOf(input);
-      if (!fate || fate.place.isFinished || outputs.some(({ work }) => work.slot === fate.slot)) continue;
-      const isNew = ({ work }: Token): boolean => inputs.every((one) => one.work.slot !== work.slot);
-      const heir = outputs.find(isNew) ?? outputs[0];
-      if (heir) fate.heir = this.#follow(heir, nowMs);
-    }
+    if (this.#unclaimed.length === 0) return;
+    for (const fate of this.#unclaimed) fate.root ??= root;
+    this.#unclaimed = [];
+  }
+
+  #bequeath(fate: Fate, inputs: readonly Token[], outputs: readonly Token[]): void {
+    if (outputs.some(({ work }) => work.slot === fate.slot)) return;
+    const heir = outputs.find(({ work }) => inputs.every((input) => input.work.slot !== work.slot)) ?? outputs[0];
+    fate.heir = heir && this.#fateOf(heir);
   }
 }

@@ -14,7 +14,7 @@ export interface Doubling {
 export interface Saving extends Doubling {
   /** The share of total time or, where runs go on until `until`, `leadTimeShare`. */
   readonly savedShare: Estimate | null;
-  /** The share of the lead time of the Work sent in. */
+  /** The share of the lead time of the Work sent in, which lasts until all that came of it is at rest. */
   readonly leadTimeShare: Estimate | null;
 }
 
