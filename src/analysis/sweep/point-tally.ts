@@ -104,6 +104,8 @@ export class PointTally {
   private readonly leadTimeMs = new MeasureTally();
   private readonly finished = new MeanTally();
   private readonly unfinished = new MeanTally();
+  /** Of time and cost together, known or not. It tells only whether they vary. */
+  private readonly totals = new MeanTally();
   private readonly tails = { virtualElapsedMs: new TailTally(), cost: new TailTally() };
   private readonly counts = { runs: 0, problem: 0, inTime: 0, inBudget: 0, unpriced: 0 };
   private readonly workTypes: readonly WorkTypeTally[];
@@ -120,9 +122,8 @@ export class PointTally {
 
   /** Whether any two runs differed in a total. */
   get varies(): boolean {
-    const measures = [this.virtualElapsedMs, this.cost, this.leadTimeMs].map(({ known }) => known);
-    const isMixed = !Object.values(this.endings).includes(this.counts.runs);
-    return isMixed || [this.failedShare, this.finished, ...measures].some(({ varies }) => varies);
+    const tallies = [this.totals, this.failedShare, this.finished, this.leadTimeMs.known];
+    return tallies.some(({ varies }) => varies) || !Object.values(this.endings).includes(this.counts.runs);
   }
 
   add(sample: RunSample): void {
@@ -143,6 +144,7 @@ export class PointTally {
     this.leadTimeMs.add(leadTimeOf(sample));
     this.tails.virtualElapsedMs.add(doneMsOf(sample));
     this.tails.cost.add(wholeCostOf(sample));
+    this.totals.add(sample.virtualElapsedMs + sample.cost);
     this.finished.add(finishedOf(sample));
     this.unfinished.add(sample.work.unfinished);
     for (const type of this.workTypes) type.add(sample);
