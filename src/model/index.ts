@@ -72,7 +72,7 @@ export { countOf, EMPTY_TALLY, maxTally, type Tally, tallyEntries, VisitCounter,
 export { unknownKeys } from "./factory/warnings";
 export { Ids, idHashOf } from "./ids";
 export { compile, Model, readModel, type Variation, withVersion } from "./model";
-export type { Checked, Named, Names, NamesOf, ScenarioFor } from "./names";
+export type { Checked, Named, Names, NamesOf, ScenarioFor, Typed } from "./names";
 export { type BatchPlan, planBatch } from "./scenario/batch";
 export { type BatchItem, type Directory, hostedWorkId, type KnownWork } from "./scenario/batch-item";
 export { outcomesOf, widerSelectors } from "./scenario/check-rules";

@@ -78,3 +78,9 @@ type Lenient<Given, Wanted> = string extends Given
 export type Checked<Given, Wanted> = [Given] extends [never] ? Given : Lenient<Given, Wanted>;
 
 export type ScenarioFor<Given, N extends Names = Names> = Checked<Given, Named<Scenario, N>>;
+
+/** Options whose scenario is checked against the names of their Factory. */
+export type Typed<Options, Factory, Given> = Omit<Options, "factory" | "scenario"> & {
+  factory: Factory;
+  scenario?: ScenarioFor<Given, NamesOf<Factory>> | undefined;
+};

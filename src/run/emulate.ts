@@ -23,7 +23,7 @@ import {
   type RunState,
   readCheckpoint,
 } from "../kernel";
-import { type FactoryInput, type Model, type NamesOf, readModel, type Scenario, type ScenarioFor } from "../model";
+import { type FactoryInput, type Model, type NamesOf, readModel, type Scenario, type Typed } from "../model";
 import { scenarioOf } from "./default-scenario";
 import { type Step, stepsOf } from "./step";
 import { batchesOf, StreamAgenda } from "./stream-agenda";
@@ -46,12 +46,6 @@ export interface EmulateOptions {
   /** Goes on from a checkpoint of a run with the same Factory and scenario. */
   from?: Checkpoint | undefined;
 }
-
-/** Options whose scenario is checked against the names of their Factory. */
-export type Typed<Options, Factory, Given> = Omit<Options, "factory" | "scenario"> & {
-  factory: Factory;
-  scenario?: ScenarioFor<Given, NamesOf<Factory>> | undefined;
-};
 
 function optionIssues({
   sink,

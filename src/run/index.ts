@@ -1,4 +1,4 @@
-export { type EmulateOptions, emulate, readInputs, type Typed } from "./emulate";
+export { type EmulateOptions, emulate, readInputs } from "./emulate";
 export { type ForkOptions, fork } from "./fork";
 export { type CheckpointOfOptions, checkpointOf, factoryFor, recordedBoard } from "./recorded-checkpoint";
 export { type RunStatus, type Step, stepsOf } from "./step";

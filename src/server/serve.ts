@@ -1,6 +1,6 @@
 import { getRequestListener } from "@hono/node-server";
 import { InputError } from "../files";
-import type { Typed } from "../run";
+import type { Typed } from "../model";
 import { createApp } from "./app";
 import { openRequestLimit } from "./guards";
 import { HttpError } from "./http-error";

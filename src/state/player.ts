@@ -17,8 +17,8 @@ import {
 } from "rxjs";
 import { getOwn } from "../common";
 import type { BlockedWork, Snapshot } from "../kernel";
-import type { FactoryInput, NamesOf, Scenario } from "../model";
-import type { Step, Typed } from "../run";
+import type { FactoryInput, NamesOf, Scenario, Typed } from "../model";
+import type { Step } from "../run";
 import { controlsOf } from "./controls";
 import { historyOf } from "./history/reader";
 import { Playhead } from "./playhead";

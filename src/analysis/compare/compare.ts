@@ -1,5 +1,5 @@
 import { at, FactoryEmulatorConfigurationError, known, underPath } from "../../common";
-import type { Typed } from "../../run";
+import type { Typed } from "../../model";
 import type { Assumption } from "../summary/assumptions";
 import { Caveats, type SweepNote } from "../sweep/caveats";
 import { readSubject, type SubjectOptions } from "../sweep/design";

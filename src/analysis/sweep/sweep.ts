@@ -1,6 +1,5 @@
 import { at } from "../../common";
-import type { Net } from "../../model";
-import type { Typed } from "../../run";
+import type { Net, Typed } from "../../model";
 import type { Assumption } from "../summary/assumptions";
 import { canDispatch } from "../summary/stations";
 import { AdviceTally, type SweepAdvice } from "./advice";

@@ -18,9 +18,9 @@ import {
   type FactoryEmulatorScenarioIssue,
   isOnCalendar,
   type Submission,
+  type Typed,
   timeText,
 } from "../../model";
-import type { Typed } from "../../run";
 import { FactoryEmulatorCommandError, FactoryEmulatorLifecycleError, FactoryEmulatorSubmissionError } from "./errors";
 import { Link } from "./link";
 import { type FactoryEmulatorSessionOptions, readSettings, type Settings } from "./options";

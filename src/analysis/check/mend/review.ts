@@ -1,6 +1,12 @@
 import { copyJson, type JsonObject, known, type PatchOperation, readJson } from "../../../common";
-import { checkFactory, type FactoryDefinition, type Provenance, provenanceOf, type ScenarioV2 } from "../../../model";
-import type { Typed } from "../../../run";
+import {
+  checkFactory,
+  type FactoryDefinition,
+  type Provenance,
+  provenanceOf,
+  type ScenarioV2,
+  type Typed,
+} from "../../../model";
 import { type CheckOptions, type CheckResult, checkLoaded } from "../check";
 import type { Finding } from "../finding";
 import { patchOf } from "./edits";
