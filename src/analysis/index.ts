@@ -10,6 +10,7 @@ export type { Difference } from "./compare/difference";
 export { type FitResult, fit } from "./fit/fit";
 export type { FittedWorkstation } from "./fit/rules";
 export { ENOUGH_SAMPLES, type FitWarning } from "./fit/warnings";
+export { type ForecastOptions, type ForecastResult, forecast, type WorkForecast } from "./forecast/forecast";
 export type { Assumption } from "./summary/assumptions";
 export type { Expectation } from "./summary/expectations";
 export { failuresIn } from "./summary/failure-causes";

@@ -64,8 +64,12 @@ export function addLimitOption(command: Command): Command {
 
 /** The Factory, and the flags that say what to run it under. */
 export function addInputs(command: Command): Command {
+  return addInputFlags(addFactoryArgument(command));
+}
+
+export function addInputFlags(command: Command): Command {
   const append = (file: string, files: string[] = []): string[] => [...files, file];
-  addFactoryArgument(command)
+  command
     .optionsGroup("Inputs:")
     .option("--scenario <file>", "outcomes, durations and arrivals, as JSON or YAML; `init` prints one", once)
     .option("--work <file>", "a batch of Work to submit at the start; repeatable", append)

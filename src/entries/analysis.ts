@@ -12,7 +12,10 @@ export {
   type FitResult,
   type FittedWorkstation,
   type FitWarning,
+  type ForecastOptions,
+  type ForecastResult,
   fit,
+  forecast,
   type Point,
   type Proof,
   type RunRow,
@@ -33,4 +36,5 @@ export {
   type VerifyOptions,
   type VerifyResult,
   verify,
+  type WorkForecast,
 } from "../analysis";

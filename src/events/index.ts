@@ -29,7 +29,15 @@ export {
   recordingOf,
 } from "./parse-recording";
 export { isEmulated, recordedFactory } from "./recorded-factory";
-export { readRecording, recordedSettings, recordingUntil, replacementIn, resizeIn } from "./recorded-run";
+export {
+  isQuotaThrottle,
+  readRecording,
+  recordedSettings,
+  recordingUntil,
+  replacementIn,
+  resizeIn,
+  spanOfRecording,
+} from "./recorded-run";
 export { type FactoryRecording, RECORDING_SCHEMA_VERSION, type RecordingHeader } from "./recording";
 export { FactoryRecordingError, type RecordingIssue, refusal } from "./recording-error";
 export { eventIssues, headerIssues } from "./recording-format";

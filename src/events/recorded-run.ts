@@ -15,7 +15,16 @@ import { type FactoryRecording, RECORDING_SCHEMA_VERSION } from "./recording";
 import { redactRecording } from "./redact-recording";
 
 /** What events do not show, but the emulator's own recordings say. */
-const SETTINGS = ["args", "capacities", "workerResources", "ruleSet", "policy", "parked"] as const;
+const SETTINGS = [
+  "args",
+  "capacities",
+  "workerResources",
+  "ruleSet",
+  "policy",
+  "parked",
+  "quotas",
+  "calendars",
+] as const;
 
 /** A caller's recording, without secrets. It may well be a hosted file's own JSON, whose older spellings would be misread. */
 export function readRecording(input: FactoryRecording): FactoryRecording {
@@ -67,4 +76,19 @@ export function recordingUntil(recording: FactoryRecording, atMs = Infinity): Fa
   const events = end < 0 ? recording.events : recording.events.slice(0, end);
   const factory = events.flatMap((event) => replacementIn(event) ?? []).at(-1);
   return { ...recording, ...(factory && { factory }), events };
+}
+
+const ENDINGS = new Set(["SESSION_COMPLETED", "RUN_RESPONSE"]);
+
+/** From its first event to its last, and whether it has the run's end, and so was not cut off. */
+export function spanOfRecording({ events }: FactoryRecording): { lengthMs: number; isWhole: boolean } {
+  const clock = new EventClock();
+  for (const event of events) clock.advance(event);
+  return { lengthMs: clock.elapsedMs, isWhole: events.some(({ type }) => ENDINGS.has(type)) };
+}
+
+/** Whether it is the response with which the emulator fails a dispatch that meets a used-up quota. */
+export function isQuotaThrottle(event: FactoryEvent | undefined): boolean {
+  if (event?.type !== "DISPATCH_RESPONSE" || event.context.source !== "emulator") return false;
+  return event.payload.providerFailure?.family === "throttle" && event.payload.error?.endsWith(" is used up") === true;
 }

@@ -11,7 +11,7 @@ export type {
 export { carryState } from "./carry/carry";
 export { type Checkpoint, readCheckpoint, sealed, writeCheckpoint } from "./checkpoint/checkpoint";
 export { Flaw } from "./checkpoint/checks";
-export { boardAfter } from "./checkpoint/from-events/board-after";
+export { boardAfter, type PastBatch } from "./checkpoint/from-events/board-after";
 export { stillRunning } from "./checkpoint/from-events/still-running";
 export { applyPatches, type Patch, patchBetween } from "./checkpoint/patch";
 export type { StateV1 } from "./checkpoint/v1";
@@ -38,4 +38,5 @@ export { timingOf } from "./rules/start";
 export { openRun, type RestingBoard, type Run, type RunOptions } from "./run";
 export { LedgerSnapshot, snapshotsOf } from "./snapshot";
 export type { Order } from "./stages/turn";
+export { sourceKey } from "./timetable";
 export { visitsOf } from "./views";

@@ -18,8 +18,13 @@ export function tokensOf({ tokens }: Outcome, { drawSeed }: Dispatch): Usage["to
 }
 
 /** Without a `cost`, the tokens are priced. A model with no price has no cost, which is not a cost of 0. */
-export function usageOf(outcome: Outcome, dispatch: Dispatch, { price }: Station): Usage {
-  const tokens = tokensOf(outcome, dispatch);
-  const priced = tokens && price && (tokens.input * price.input + tokens.output * price.output) / 1e6;
-  return { cost: outcome.authored.cost ?? priced, tokens };
+export function priced({ cost, tokens }: Usage, { price }: Station): Usage {
+  return {
+    cost: cost ?? (tokens && price && (tokens.input * price.input + tokens.output * price.output) / 1e6),
+    tokens,
+  };
+}
+
+export function usageOf(outcome: Outcome, dispatch: Dispatch, station: Station): Usage {
+  return priced({ cost: outcome.authored.cost, tokens: tokensOf(outcome, dispatch) }, station);
 }

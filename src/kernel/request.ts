@@ -9,7 +9,7 @@ interface RequestFields {
   control: Control;
   resize: Resize;
   replace: { factory: unknown; scenario: unknown };
-  /** Ends a dispatch of a run that `isHostTimed`. No user's command reads as this. */
+  /** Ends a dispatch of a run with a `host`. No user's command reads as this. */
   answer: { dispatch: number; verdict: Verdict };
   refuse: { issues: readonly Issue[] };
 }

@@ -1,6 +1,6 @@
 import type { Policy } from "../../schedulers";
 import { at, known, Queue } from "../common";
-import { NO_PLACE, type Token } from "../events";
+import { NO_PLACE, type Token, type Usage } from "../events";
 import { type Model, type Station, VisitCounter } from "../model";
 import { Backlog } from "./backlog";
 import { Binder } from "./binding/binder";
@@ -24,8 +24,8 @@ export interface WorldOptions {
   readonly limits?: Limits | undefined;
   /** False saves the cost of a ledger, where only changes and `state()` will be read, and no snapshot or checkpoint. */
   readonly keepsRows?: boolean | undefined;
-  /** Every dispatch stays open, like a pending approval, until the host's `answer`. */
-  readonly isHostTimed?: boolean | undefined;
+  /** With one, every dispatch stays open, like a pending approval, until its `answer`. It says what each uses of a quota. */
+  readonly host?: { usageOf(dispatch: Dispatch): Usage } | undefined;
 }
 
 /** Dispatches that are due together end in the order in which their first inputs entered their places. */
@@ -151,7 +151,7 @@ export class World {
     this.gates.claim(station, 1);
     const running = { dispatch, isLive: true };
     if (dispatch.dueMs !== undefined) this.due.push(running);
-    if (station.kind === "approval" || this.options.isHostTimed) this.approvals.set(dispatch.number, running);
+    if (station.kind === "approval" || this.options.host) this.approvals.set(dispatch.number, running);
     return running;
   }
 
@@ -161,7 +161,7 @@ export class World {
     const station = this.model.stationFor(dispatch);
     running.isLive = false;
     if (dispatch.dueMs !== undefined) this.due.noteRemoval();
-    if (station.kind === "approval" || this.options.isHostTimed) this.approvals.delete(dispatch.number);
+    if (station.kind === "approval" || this.options.host) this.approvals.delete(dispatch.number);
     if (station.schedule) this.rows.write(HOLDS, at(dispatch.inputs, station.inputs.length).work.slot, undefined);
     this.gates.claim(station, -1);
     this.counters.completedDispatches += 1;

@@ -1,6 +1,6 @@
 import { FactoryEmulatorConfigurationError, type Path } from "../common";
 import { type FactoryRecording, readRecording, recordedFactory, recordingUntil } from "../events";
-import { boardAfter, type Checkpoint, type Commit, Flaw, openRun, writeCheckpoint } from "../kernel";
+import { boardAfter, type Checkpoint, type Commit, Flaw, openRun, type PastBatch, writeCheckpoint } from "../kernel";
 import { compile, type FactoryInput, isOnCalendar, type Model, type Scenario } from "../model";
 import { scenarioOf } from "./default-scenario";
 
@@ -28,15 +28,27 @@ export function factoryFor(recording: FactoryRecording, given: FactoryInput | un
 }
 
 /** @throws FactoryEmulatorConfigurationError if the events do not fit the Factory, or lack what came before them. */
-export function recordedBoard(model: Model, { events }: FactoryRecording, atMs: number | undefined): Commit {
+export function recordedBoard(
+  model: Model,
+  { events }: FactoryRecording,
+  atMs: number | undefined,
+  onBatch?: (batch: PastBatch) => void,
+): Commit {
   if (atMs !== undefined && !(Number.isInteger(atMs) && atMs >= 0 && isOnCalendar(model.script, atMs))) {
     throw refusal("invalid_time", ["atMs"], "Must be whole milliseconds from the recording's start.");
   }
   if (!events[0]) throw refusal("empty_recording", ["recording"], "This recording holds no events.");
   try {
-    const board = boardAfter(model, events, { atMs, startEpochMs: Date.parse(events[0].context.eventTime) });
+    const startEpochMs = Date.parse(events[0].context.eventTime);
+    const from = boardAfter(model, events, { atMs, startEpochMs, onBatch }).state();
     // Opening it trips the breaker, of which hosted writes nothing.
-    return openRun(model, { from: board.state() }).latest;
+    const { latest } = openRun(model, { from });
+    const changes = latest.state().works.flatMap((token, index) => {
+      const before = from.works[index];
+      return token.place === before?.place ? [] : ({ type: "entered", token, from: before } as const);
+    });
+    onBatch?.({ changes, nowMs: from.counters.nowMs });
+    return latest;
   } catch (error) {
     if (!(error instanceof Flaw)) throw error;
     const message = `Its events ${error.message.replace(/^Must/, "must")} Some are missing, or it ran another Factory.`;

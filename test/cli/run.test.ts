@@ -167,7 +167,19 @@ describe("flags", () => {
     expect(command("--version")).toEqual({ code: 0, stdout: `${version}\n`, stderr: "" });
     const help = command("--help").stdout;
     const listed = [...help.matchAll(/^ {2}(\w+) [[<]/gm)].map(([, name]) => name);
-    expect(listed).toEqual(["run", "check", "sweep", "serve", "fit", "verify", "init", "flatten", "view", "help"]);
+    expect(listed).toEqual([
+      "run",
+      "check",
+      "sweep",
+      "serve",
+      "fit",
+      "forecast",
+      "verify",
+      "init",
+      "flatten",
+      "view",
+      "help",
+    ]);
     expect(help).toContain("Examples:");
     expect(command("run", "--help").stdout).toMatch(/--scenario[^$]*Examples:[^$]*Exit codes:/);
   });

@@ -55,6 +55,16 @@ describe("verify, on the emulator's own recordings", () => {
     expect(expectMatch(own).dispatches).toBe(own.events.filter(({ type }) => type === "DISPATCH_REQUEST").length);
   });
 
+  it("matches under quotas and calendars", () => {
+    const limits = {
+      quotas: [{ worker: "hand", per: "2h", cost: 5 }],
+      calendars: [{ pool: "crew", from: "01:00", to: "04:00" }],
+    };
+    const own = recordingOf({ factory: shop(2), scenario: { ...shopScenario("a", 12), ...limits } });
+    expect(own.events.some(({ payload }) => payload.providerFailure)).toBe(true);
+    expectMatch(own);
+  });
+
   it("matches without the emulator field, wherever it is cut", () => {
     for (const length of [5, 6, 20, 21, recording.events.length]) {
       expectMatch({ ...recording, emulator: undefined, events: recording.events.slice(0, length) });

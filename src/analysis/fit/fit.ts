@@ -92,6 +92,7 @@ export function fit(given: FactoryRecording | readonly FactoryRecording[]): FitR
       `Dispatches of ${namesOf(unknown)} were left out: the first Factory has no such worker.`,
     );
   }
+  if (settings.calendars) settings.startAt = first.events[0]?.context.eventTime;
   if (hasEndlessLoop(net, fits, warn) || observations.some(({ hasFirings }) => hasFirings)) {
     // A schedule in the Factory fires by the calendar.
     const timing = { startAt: first.events[0]?.context.eventTime, until: spanText(lengthMs) };

@@ -44,8 +44,8 @@ function visitCounter(): (span: DispatchSpan) => number {
   };
 }
 
-/** `seen` holds the events of earlier recordings, which count only once, and gains this one's. */
-export function observe(recording: FactoryRecording, seen: Set<string>): Observation {
+/** `seen` holds the events of earlier recordings, which count only once, and gains this one's. What still runs has run `untilMs`, if that is later. */
+export function observe(recording: FactoryRecording, seen: Set<string>, untilMs = 0): Observation {
   let hasRepeats = false;
   const isNews = ({ id, context }: FactoryEvent): boolean => {
     const isNew = seen.size < seen.add(`${id} ${context.eventTime} ${context.dispatchId ?? context.requestId}`).size;
@@ -75,7 +75,10 @@ export function observe(recording: FactoryRecording, seen: Set<string>): Observa
   const spans: DispatchSpan[] = [];
   const replay = replayRecording(recording);
   replay.subscribe(noteRequests);
-  replay.pipe(dispatchSpans()).subscribe((span) => spans.push(span));
+  replay.pipe(dispatchSpans()).subscribe((span) => {
+    const endMs = Math.max(untilMs, span.virtualElapsedMs);
+    spans.push(span.response ? span : { ...span, virtualElapsedMs: endMs, durationMs: endMs - span.startedElapsedMs });
+  });
   const visitOf = visitCounter();
   const dispatches = spans
     .map((span) => ({ ...span, emitted: emitted.get(span.dispatchId), visit: visitOf(span) }))

@@ -16,7 +16,7 @@ function peakOf(changes: Change[]): number {
 }
 
 /** Pools that were fuller than the recorded Factory lets them be, so that a run on it is slower than the real one. */
-export function poolWarnings(observations: readonly Observation[], net: Net): FitWarning[] {
+export function overfullPools(observations: readonly Observation[], net: Net): [Pool, peak: number][] {
   const claimsAt = new Map(net.stations.map(({ name, claims }) => [name, claims]));
   const peaks = new Map<Pool, number>();
   for (const { dispatches } of observations) {
@@ -29,10 +29,12 @@ export function poolWarnings(observations: readonly Observation[], net: Net): Fi
     }
     for (const [pool, list] of changes) peaks.set(pool, Math.max(peaks.get(pool) ?? 0, peakOf(list)));
   }
-  return [...peaks]
-    .filter(([{ capacity }, peak]) => peak > capacity)
-    .map(([{ name, capacity }, peak]) => ({
-      code: "over-capacity",
-      message: `The pool ${quote(name)} had ${peak} in use at once, but the recorded Factory gives it ${capacity}, so a run on that is slower than the real one. Set its capacity to ${peak} or more.`,
-    }));
+  return [...peaks].filter(([{ capacity }, peak]) => peak > capacity);
+}
+
+export function poolWarnings(observations: readonly Observation[], net: Net): FitWarning[] {
+  return overfullPools(observations, net).map(([{ name, capacity }, peak]) => ({
+    code: "over-capacity",
+    message: `The pool ${quote(name)} had ${peak} in use at once, but the recorded Factory gives it ${capacity}, so a run on that is slower than the real one. Set its capacity to ${peak} or more.`,
+  }));
 }

@@ -1,6 +1,6 @@
-import { addTo, at, parseSpan } from "../../common";
-import { type DispatchOutcome, type Usage, usageIn } from "../../events";
-import type { Net, ScenarioChoice, ScenarioOutcome, ScenarioRule, Station } from "../../model";
+import { addTo, at, parseSpan, spanText } from "../../common";
+import { type DispatchOutcome, isQuotaThrottle, type Usage, usageIn } from "../../events";
+import type { Net, ScenarioChoice, ScenarioOutcome, ScenarioRule, Span, Station } from "../../model";
 import { fitDraw, sum } from "./durations";
 import type { ObservedDispatch } from "./observe";
 import { spawnOf } from "./spawn";
@@ -62,7 +62,7 @@ function outcomeOf(dispatch: ObservedDispatch, station: Station | undefined, net
 }
 
 /** A response without a cost or tokens adds none to a run's total, so it counts as 0. */
-export function choiceOf({ visit, samples }: Group): ScenarioChoice {
+export function choiceOf({ visit, samples }: Group, written: (ms: number) => Span = spanText): ScenarioChoice {
   const { spawn, ...ending } = at(samples, 0).outcome;
   const meanCost = sum(samples.map(({ cost = 0 }) => (Number.isFinite(cost) ? cost / samples.length : 0)));
   const cost = Number(meanCost.toPrecision(COST_DIGITS));
@@ -76,7 +76,10 @@ export function choiceOf({ visit, samples }: Group): ScenarioChoice {
     weight: samples.length,
     ...ending,
     ...(cost > 0 && { cost }),
-    duration: fitDraw(samples.map(({ durationMs }) => durationMs)),
+    duration: fitDraw(
+      samples.map(({ durationMs }) => durationMs),
+      written,
+    ),
     ...(samples.some(({ tokens }) => tokens) && { tokens: { input: counted("input"), output: counted("output") } }),
     ...(spawn && { spawn }),
   };
@@ -94,7 +97,9 @@ function groupsOf(samples: readonly Sample[]): Group[] {
 }
 
 function fitStation(name: string, observed: readonly ObservedDispatch[], station?: Station, net?: Net): StationFit {
-  const samples = observed.flatMap((dispatch): Sample[] => {
+  // The emulator throttles for a quota, and the fitted scenario has that quota itself.
+  const ofAgents = observed.filter(({ response }) => !isQuotaThrottle(response));
+  const samples = ofAgents.flatMap((dispatch): Sample[] => {
     const { response, visit } = dispatch;
     const outcome = outcomeOf(dispatch, station, net);
     const durationMs = parseSpan(dispatch.durationMs);
@@ -108,9 +113,9 @@ function fitStation(name: string, observed: readonly ObservedDispatch[], station
     name,
     dispatches,
     groups,
-    leftOut: observed.length - dispatches,
+    leftOut: ofAgents.length - dispatches,
     meanDurationMs: Math.round(sum(durationsMs) / Math.max(1, dispatches)),
-    rule: dispatches > 0 ? { selector: { workstation: name }, choices: groups.map(choiceOf) } : undefined,
+    rule: dispatches > 0 ? { selector: { workstation: name }, choices: groups.map((group) => choiceOf(group)) } : undefined,
   };
 }
 

@@ -14,6 +14,11 @@ export interface Assumption {
     | "unpriced"
     | "schedule-off"
     | "nothing-emitted"
+    | "no-more-work"
+    | "thin-samples"
+    | "never-seen"
+    | "outlasted"
+    | "over-capacity"
     | "never-fired";
   readonly message: string;
   /** How to replace the default with what is true. */

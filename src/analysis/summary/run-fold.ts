@@ -1,4 +1,5 @@
 import { MetricsFold } from "../../../operators";
+import type { Change } from "../../events";
 import type { Batch, RestingBoard, RunState } from "../../kernel";
 import type { Model } from "../../model";
 import { intakesOf } from "./reach";
@@ -45,8 +46,12 @@ export class RunFold {
   }
 
   add({ changes, commit, eventCount }: Pick<Batch, "changes" | "commit" | "eventCount">): void {
-    this.metrics.add(changes, commit.counters.nowMs, eventCount);
-    this.#sent.add(changes, commit.counters.nowMs);
+    this.addChanges(changes, commit.counters.nowMs, eventCount);
+  }
+
+  addChanges(changes: readonly Change[], nowMs: number, eventCount: number): void {
+    this.metrics.add(changes, nowMs, eventCount);
+    this.#sent.add(changes, nowMs);
   }
 
   figures(status: Ending, board: RestingBoard): RunFigures {

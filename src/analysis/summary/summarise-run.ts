@@ -1,5 +1,12 @@
 import type { Metrics } from "../../../operators";
-import { FactoryEmulatorExecutionPausedError, LedgerSnapshot, type Limits, openRun, type Snapshot } from "../../kernel";
+import {
+  FactoryEmulatorExecutionPausedError,
+  LedgerSnapshot,
+  type Limits,
+  openRun,
+  type RunState,
+  type Snapshot,
+} from "../../kernel";
 import type { Model } from "../../model";
 import { batchesOf, type EmulateOptions, readInputs, type Step, stepsOf } from "../../run";
 import { type FailureCause, FailureCauses } from "./failure-causes";
@@ -26,6 +33,14 @@ export interface RunReport {
   readonly limit: FactoryEmulatorExecutionPausedError | undefined;
 }
 
+interface FigureOptions {
+  readonly limits?: Limits | undefined;
+  readonly warmUpMs?: number;
+  /** A board to go on from, with a maker of folds that know what came before it. */
+  readonly from?: RunState;
+  readonly newFold?: () => RunFold;
+}
+
 interface Followed extends Pick<RunReport, "failures" | "limit"> {
   readonly last: Step;
   readonly metrics: Metrics;
@@ -35,10 +50,10 @@ interface Followed extends Pick<RunReport, "failures" | "limit"> {
 async function follow(
   model: Model,
   fold: RunFold,
-  { limits, sink, onProgress }: Omit<SummaryOptions, "factory">,
+  { limits, sink, onProgress, from }: Omit<SummaryOptions, "factory"> & Pick<FigureOptions, "from">,
 ): Promise<Followed> {
   const failures = new FailureCauses(model.net);
-  const run = openRun(model, { limits, sink });
+  const run = openRun(model, { limits, sink, from });
   let limit: FactoryEmulatorExecutionPausedError | undefined;
   try {
     await batchesOf(run).forEach((batch) => {
@@ -77,11 +92,11 @@ export async function summariseRun(options: SummaryOptions): Promise<RunReport> 
 /** A run's figures alone. It makes no event and keeps no ledger, which is most of what a summary costs. */
 export async function figuresOfRun(
   model: Model,
-  { limits, warmUpMs }: { limits?: Limits | undefined; warmUpMs?: number },
+  { limits, warmUpMs, from, newFold = () => new RunFold(model, warmUpMs) }: FigureOptions,
 ): Promise<RunFigures> {
-  const run = openRun(model, { limits, keepsRows: false });
+  const run = openRun(model, { limits, from, keepsRows: false });
   try {
-    const fold = new RunFold(model, warmUpMs);
+    const fold = newFold();
     await batchesOf(run).forEach((batch) => {
       fold.add(batch);
     });
@@ -89,8 +104,8 @@ export async function figuresOfRun(
   } catch (error) {
     if (!(error instanceof FactoryEmulatorExecutionPausedError)) throw error;
     // A limit leaves a run half way through a batch, and only a ledger has the board before that.
-    const fold = new RunFold(model, warmUpMs);
-    const { last } = await follow(model, fold, { limits });
+    const fold = newFold();
+    const { last } = await follow(model, fold, { limits, from });
     return fold.figures("limit", LedgerSnapshot.boardOf(last.snapshot));
   }
 }

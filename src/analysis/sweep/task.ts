@@ -1,10 +1,11 @@
 import { firstValueFrom, timer } from "rxjs";
 import { FactoryEmulatorDurationError } from "../../model";
+import { type ForecastTask, samplesOfForecast } from "../forecast/forecast-task";
 import type { RunSample } from "./run-sample";
 import { type RunsTask, samplesOfRuns } from "./runs-task";
 
 /** A few runs. It survives `structuredClone`; a runner only carries it, and its fields may change. */
-export type SweepTask = RunsTask;
+export type SweepTask = RunsTask | ForecastTask;
 
 /** What a task gives. It survives `structuredClone`, which an error's class does not, so an error is a field. */
 export type SweepTaskResult = { readonly samples: readonly RunSample[] } | { readonly invalidDurationMs: number };
@@ -22,6 +23,8 @@ function samplesOf(task: SweepTask): Promise<readonly RunSample[]> {
   switch (task.kind) {
     case "runs":
       return samplesOfRuns(task);
+    case "forecast":
+      return samplesOfForecast(task);
   }
 }
 

@@ -11,7 +11,9 @@ import {
   recordedFactory,
   replacementIn,
   resizeIn,
+  spanOfRecording,
   type Token,
+  type Usage,
 } from "../../events";
 import type { Request } from "../../kernel";
 import type { Verdict } from "../../model";
@@ -27,6 +29,7 @@ export interface Output {
 export interface RecordedEnd {
   readonly atMs: number;
   readonly verdict: Verdict;
+  readonly usage: Usage;
   readonly isCanceled: boolean;
   readonly emitted: WorkRequest | undefined;
   /** Undefined where the response does not say. */
@@ -65,8 +68,6 @@ export interface History {
   /** The times after which its sequence numbers skip. */
   readonly gapsMs: readonly number[];
 }
-
-const ENDINGS = new Set(["SESSION_COMPLETED", "RUN_RESPONSE"]);
 
 const CONTROLS = new Map<string, "pause" | "resume">([
   ["SESSION_PAUSED", "pause"],
@@ -132,6 +133,7 @@ export function historyOf(recording: FactoryRecording): History {
         dispatch.end = {
           atMs,
           verdict: change.verdict,
+          usage: change.usage,
           isCanceled: outcome === "CANCELED",
           emitted: emitted.get(change.dispatch.dispatchId ?? ""),
           outputs: outputWork || isEmulated(recording) ? change.outputs.map(outputOf) : undefined,
@@ -140,13 +142,5 @@ export function historyOf(recording: FactoryRecording): History {
       }
     }
   }
-  const isWhole = events.some(({ type }) => ENDINGS.has(type));
-  return {
-    happenings,
-    dispatches: [...dispatches.values()],
-    names,
-    lengthMs: reader.elapsedMs,
-    isWhole,
-    gapsMs,
-  };
+  return { ...spanOfRecording(recording), happenings, dispatches: [...dispatches.values()], names, gapsMs };
 }

@@ -15,7 +15,7 @@ import type { History, RecordedEnd, WorkRequest } from "./history";
 
 /** The recording gives the outcomes. A rule still decides whether Work has one, and so can start. */
 function withoutOutcomes(scenario: ScenarioV2): ScenarioV2 {
-  const { initialSubmissions, arrivals, expect, until, rules = [], unmatched, ...settings } = scenario;
+  const { initialSubmissions, arrivals, expect, until, endWhen, rules = [], unmatched, ...settings } = scenario;
   const bare = ({ result }: ScenarioOutcome): ScenarioOutcome => (result === "pending" ? { result } : {});
   return {
     ...settings,

@@ -37,6 +37,10 @@ export class Pairing {
     return dispatch;
   }
 
+  peek(workstation: string, recordedIds: readonly string[]): RecordedDispatch | undefined {
+    return this.#byKey.get(keyOf(workstation, recordedIds))?.at(-1);
+  }
+
   get isComplete(): boolean {
     return this.#taken.size === this.dispatches.length;
   }

@@ -1,6 +1,6 @@
 import { type Policy, policyWithId, type WaitingWork } from "../../../schedulers";
 import { at, known, Queue } from "../../common";
-import type { Change, DispatchStart } from "../../events";
+import type { Change, DispatchStart, Usage } from "../../events";
 import {
   type Batch,
   FactoryEmulatorExecutionPausedError,
@@ -45,6 +45,7 @@ export class Rerun {
   );
   /** Those that the recording lacks, or never answers, with the time until which they are known to run. */
   readonly #unanswered: Answer[] = [];
+  readonly #lastUsages = new Map<string, Usage>();
   readonly #answered = new Set<RecordedDispatch>();
   /** The one whose outputs are entering their places. */
   #ending: RecordedDispatch | undefined;
@@ -61,7 +62,8 @@ export class Rerun {
       priority: base.priority,
       tieBreak: followsTies ? (work: WaitingWork) => this.#recordedTurn(work) : undefined,
     });
-    this.#run = openRun(model, { policy, limits: LIMITS, keepsRows: false, isHostTimed: true });
+    const host = { usageOf: (dispatch: DispatchStart) => this.#recordedUsage(dispatch) };
+    this.#run = openRun(model, { policy, limits: LIMITS, keepsRows: false, host });
     this.#pairing = new Pairing(history.dispatches);
     this.comparison = new Comparison(this.#run, history, this.#pairing, allowance);
   }
@@ -187,6 +189,15 @@ export class Rerun {
       const [, controller, suffix] = (work.timer && TIMER_WORK.exec(work.workId)) || [];
       if (controller) this.#pairing.equate(work.workId, this.#pairing.recordedId(controller) + suffix);
     }
+  }
+
+  /** One that has no response is taken to use what the last before it did. */
+  #recordedUsage({ station, inputs }: DispatchStart): Usage {
+    const { name, inputs: consumed } = at(this.#run.model.net.stations, station);
+    const workIds = inputs.slice(0, consumed.length).map(({ work }) => this.#pairing.recordedId(work.workId));
+    const { end } = this.#pairing.peek(name, workIds) ?? {};
+    if (end?.usage.cost || end?.usage.tokens) this.#lastUsages.set(name, end.usage);
+    return end?.usage ?? this.#lastUsages.get(name) ?? { cost: undefined, tokens: undefined };
   }
 
   /** Work that a route is just making has no recorded id yet, and is known by its type. */

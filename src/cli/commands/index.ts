@@ -17,6 +17,7 @@ export const COMMANDS = new Map<string, () => Promise<CommandModule>>([
   ["compare", () => import("./compare")],
   ["serve", () => import("./serve")],
   ["fit", () => import("./fit")],
+  ["forecast", () => import("./forecast")],
   ["verify", () => import("./verify")],
   ["init", () => import("./init")],
   ["flatten", () => import("./flatten")],

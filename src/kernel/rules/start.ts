@@ -45,7 +45,7 @@ export function startDispatch(
   const { outcome, drawSeed } = rules.draw(rule, station, inputs);
   const drawn = known(rule.outcomes[outcome]);
   const drawnMs = durationOf(rule, outcome, drawSeed);
-  const { dueMs, isTimedOut } = timingOf(counters.nowMs, world.options.isHostTimed ? undefined : drawnMs, deadlineMs);
+  const { dueMs, isTimedOut } = timingOf(counters.nowMs, world.options.host ? undefined : drawnMs, deadlineMs);
   if (dueMs !== undefined && !isOnCalendar(world.model.script, dueMs)) throw new FactoryEmulatorDurationError(dueMs);
   const dispatch: Dispatch = {
     number: counters.dispatches++,
@@ -59,7 +59,10 @@ export function startDispatch(
     isTimedOut,
     marker,
   };
-  if (station.quotas.length > 0) world.gates.quotas.charge(station, usageOf(drawn, dispatch, station), counters.nowMs);
+  if (station.quotas.length > 0) {
+    const usage = world.options.host?.usageOf(dispatch) ?? usageOf(drawn, dispatch, station);
+    world.gates.quotas.charge(station, usage, counters.nowMs);
+  }
   world.changes.add({ type: "started", dispatch });
   return world.beginDispatch(dispatch);
 }
@@ -71,14 +74,14 @@ export function startThrottled(
   inputs: readonly Token[],
   marker: number | undefined,
   quota: Quota,
-): void {
+): Running {
   const { counters } = world;
   const dispatch: Dispatch = {
     number: counters.dispatches++,
     station: station.index,
     inputs,
     startedMs: counters.nowMs,
-    dueMs: counters.nowMs,
+    dueMs: world.options.host ? undefined : counters.nowMs,
     rule: 0,
     outcome: 0,
     drawSeed: 0,
@@ -88,7 +91,7 @@ export function startThrottled(
   };
   world.gates.quotas.noteThrottle(quota, counters.nowMs);
   world.changes.add({ type: "started", dispatch });
-  world.beginDispatch(dispatch);
+  return world.beginDispatch(dispatch);
 }
 
 /** A logical move takes no time, and no rule of the scenario. */

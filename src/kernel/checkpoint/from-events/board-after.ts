@@ -1,11 +1,13 @@
 import { hostedOrder } from "../../../../schedulers";
 import { at } from "../../../common";
 import {
+  type Change,
   ChangeReader,
   emitterOf,
   type FactoryEvent,
   factoryIn,
   inTodaysSpelling,
+  isQuotaThrottle,
   type Outline,
   type ReadChange,
   resizeIn,
@@ -22,7 +24,14 @@ import { DispatchReader } from "./dispatches";
 import { elapsedMsOf, placeNamed } from "./names";
 import { RequestReader } from "./requests";
 
+/** Changes of one instant, in the numbers of the board that is read. */
+export interface PastBatch {
+  readonly changes: readonly Change[];
+  readonly nowMs: number;
+}
+
 export interface BoardOptions {
+  readonly onBatch?: ((batch: PastBatch) => void) | undefined;
   /** The board before the first event. Default: an empty one. */
   readonly from?: RunState | undefined;
   /** Later events are left out, and the clock stands here. Default: the time of the last one. */
@@ -60,12 +69,13 @@ function noteChange({ counters, facts, model }: World, event: FactoryEvent): voi
 }
 
 /** Lets families and timers catch up, as the end of a batch does. No Work is offered to a station. */
-function settle(world: World): void {
+function settle(world: World, onBatch?: BoardOptions["onBatch"]): void {
   for (const tracked of world.board.touched) noteScheduledWork(world, tracked);
   for (const tracked of world.board.touched) world.families.recount(tracked);
   for (const tracked of world.board.touched) stopTimers(world, tracked);
   world.board.settle();
-  world.changes.take();
+  const changes = world.changes.take();
+  if (changes.length > 0) onBatch?.({ changes, nowMs: world.counters.nowMs });
 }
 
 /** Work that outlived a row of failures under other rules stays where it is, and its next failure trips the breaker. */
@@ -100,6 +110,7 @@ export function boardAfter(model: Model, events: readonly FactoryEvent[], option
   settle(world);
 
   if (!factoryIn(events)) reader.assume(model.net.factory);
+  const throttled = new Set(events.filter(isQuotaThrottle).map(({ context }) => context.dispatchId));
   // A batch that a dispatch sends in comes just before its response.
   const sent: FactoryEvent<"WORK_REQUEST">[] = [];
   function admitSent(): void {
@@ -111,9 +122,9 @@ export function boardAfter(model: Model, events: readonly FactoryEvent[], option
     const eventMs = elapsedMsOf(startEpochMs, eventTime);
     if (eventMs > atMs) break;
     if (event.type === "SESSION_COMPLETED") continue;
-    if (tick >= counted.ticks) {
+    if (tick >= counted.ticks || eventMs > counters.nowMs) {
       admitSent();
-      settle(world);
+      settle(world, options.onBatch);
     }
     requests.passTime(eventMs);
     if (event.type === "WORK_REQUEST" && emitterOf(event) === undefined) sent.push(event);
@@ -126,13 +137,13 @@ export function boardAfter(model: Model, events: readonly FactoryEvent[], option
     for (const change of changes) if (change.type === "interrupted") dispatches.interrupt(change.dispatch);
     if (ended) dispatches.end(ended, sent.splice(0));
     else if (started || moves.length > 0) admitSent();
-    if (started && !ended) dispatches.start(started.dispatch);
+    if (started && !ended) dispatches.start(started.dispatch, throttled.has(event.context.dispatchId));
     for (const token of moves) move(world, reader.outline, token, event);
     counted.ticks = Math.max(counted.ticks, tick + 1);
     counted.events = Math.max(counted.events, sequence + 1, counted.ticks);
   }
   admitSent();
-  settle(world);
+  settle(world, options.onBatch);
   requests.passTime(options.atMs ?? counters.nowMs);
   dispatches.redrawOverdue();
   if (isOfOlderRules) spareSurvivors(world);

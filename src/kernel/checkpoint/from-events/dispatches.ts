@@ -2,6 +2,7 @@ import { addTo, at, known, mix, quote } from "../../../common";
 import {
   areScheduled,
   authoredTags,
+  type DispatchStart,
   emitterOf,
   type FactoryEvent,
   type FactoryEventWork,
@@ -12,12 +13,13 @@ import {
   type Token,
   type Work,
 } from "../../../events";
-import { isUnadmitted, readHostedBatch, type Station, scheduledName, type Verdict } from "../../../model";
+import { isUnadmitted, readHostedBatch, type Station, scheduledName } from "../../../model";
 import type { Dispatch } from "../../ledger/rows";
+import { outcomeOf, priced } from "../../outcome";
 import { expand, giveBack } from "../../rules/complete";
 import { ORIGINS } from "../../rules/requests";
 import { historyAfter, listUnroutable, offspringOf, runtimeTagsAfter } from "../../rules/route";
-import { startDispatch } from "../../rules/start";
+import { startDispatch, startThrottled } from "../../rules/start";
 import { timeToken } from "../../rules/time-work";
 import type { Running, World } from "../../world";
 import { need } from "../checks";
@@ -48,7 +50,7 @@ export class DispatchReader {
     addTo(this.#emitted, emitterOf(request), request);
   }
 
-  start(read: ReadDispatch): void {
+  start(read: ReadDispatch, isThrottled: boolean): void {
     const { world } = this;
     const station = this.#stationOf(read);
     if (station.kind === "logical") {
@@ -56,12 +58,17 @@ export class DispatchReader {
       return;
     }
     const inputs = this.#take(read, station);
+    const marker = this.#spendMarker(station, inputs);
+    const quota = isThrottled && world.gates.quotas.usedUp(station, world.counters.nowMs);
+    if (quota) {
+      this.#running.set(read.dispatchId, startThrottled(world, station, inputs, marker, quota));
+      return;
+    }
     need(
       typeof world.rules.ruleFor(station, inputs) !== "string",
       `have an outcome in the scenario for ${quote(station.name)}`,
     );
     const deadlineMs = !this.isOfOlderRules || station.isDeadlineAuthored ? station.deadlineMs : Infinity;
-    const marker = this.#spendMarker(station, inputs);
     this.#running.set(read.dispatchId, startDispatch(world, station, inputs, marker, deadlineMs));
   }
 
@@ -76,7 +83,9 @@ export class DispatchReader {
       for (const request of [...sent, ...(this.#emitted.get(read.dispatchId) ?? [])]) this.requests.read(request);
       const inputs = this.#take(read, station);
       this.#spendMarker(station, inputs);
-      this.#route(ended, station, inputs, verdict, 0);
+      const unseen = { number: undefined, station: station.index, inputs, startedMs: world.counters.nowMs };
+      world.changes.add({ type: "started", dispatch: unseen });
+      this.#route(ended, unseen, 0);
       return;
     }
     const { dispatch } = running;
@@ -89,7 +98,7 @@ export class DispatchReader {
     if (verdict.failure && verdict.failure.family !== "terminal" && payload.failureDetail) {
       giveBack(world, dispatch, station, verdict);
     }
-    this.#route(ended, station, dispatch.inputs, verdict, emitted);
+    this.#route(ended, dispatch, emitted);
   }
 
   /** Its Work waits again, as if it had never been taken. */
@@ -149,7 +158,7 @@ export class DispatchReader {
   /** Gives how many Work were emitted. The templates are expanded only to use up their numbers. */
   #admitSent(read: ReadDispatch, dispatch: Dispatch, sent: readonly Request[], didEmit: boolean): number {
     const { world, requests } = this;
-    const { authored, path } = known(world.model.script.rules[dispatch.rule]?.outcomes[dispatch.outcome]);
+    const { authored, path } = outcomeOf(world.model.script, dispatch);
     const emitter = { lead: known(dispatch.inputs[0]), dispatch: dispatch.number, station: this.#stationOf(read).name };
     const isScheduled = areScheduled(dispatch.inputs);
     const spawned = { origin: mix(dispatch.drawSeed, ORIGINS.spawn), emitter, isScheduled };
@@ -170,8 +179,11 @@ export class DispatchReader {
     return { ...made, workId, name, tags: authoredTags(view) };
   }
 
-  #route(ended: Ended, station: Station, inputs: readonly Token[], verdict: Verdict, emitted: number): void {
+  #route(ended: Ended, dispatch: DispatchStart, emitted: number): void {
     const { world } = this;
+    const { verdict } = ended;
+    const { inputs } = dispatch;
+    const station = world.station(dispatch.station);
     const { board, counters, families } = world;
     const lead = known(inputs[0]);
     if (verdict.result === "accepted" && station.inputs.length > 0) {
@@ -179,14 +191,7 @@ export class DispatchReader {
     }
     const history = historyAfter(world, station, inputs, verdict);
     const { payload } = ended.response;
-    const outputs = ended.outputs.map(({ work }) => work);
-    for (const [
-      index,
-      {
-        work: { workId, name },
-        place,
-      },
-    ] of ended.outputs.entries()) {
+    const outputs = ended.outputs.map(({ work: { workId, name }, place }, index) => {
       const { workType, state } = at(this.outline.places, place);
       const source = inputs.find(({ work }) => work.workId === workId);
       const view = payload.outputWork?.find((one) => one.workId === workId) ?? {
@@ -212,12 +217,14 @@ export class DispatchReader {
       };
       if (source) board.put(board.workOf(source), token);
       else families.adopt(world.addWork(token).token.work);
-    }
+      return token;
+    });
     for (const input of inputs.slice(0, station.inputs.length)) {
-      if (outputs.some(({ workId }) => workId === input.work.workId)) continue;
+      if (outputs.some(({ work }) => work.slot === input.work.slot)) continue;
       if (outputs.length === 0 && verdict.result !== "accepted") listUnroutable(world, input, station, verdict);
       world.removeWork(board.workOf(input));
     }
     for (const workId of removedWorkIds(payload)) world.removeWork(waitingWork(world, workId));
+    world.changes.add({ type: "ended", dispatch, verdict, usage: priced(ended.usage, station), outputs, removed: [] });
   }
 }

@@ -1,0 +1,123 @@
+import { roundedCost } from "../../../operators";
+import { at, known } from "../../common";
+import { type FactoryRecording, readRecording, recordingUntil, spanOfRecording } from "../../events";
+import type { Limits } from "../../kernel";
+import { type FactoryInput, parseFactory, type Scenario, type Submission } from "../../model";
+import { factoryFor, readInputs } from "../../run";
+import { sum } from "../fit/durations";
+import type { Assumption } from "../summary/assumptions";
+import { Caveats, type SweepNote } from "../sweep/caveats";
+import { type Estimate, shareOfRuns } from "../sweep/estimate";
+import { hasDraws, type PlanOptions, progressOf, readPlan } from "../sweep/plan";
+import { type Point, PointTally } from "../sweep/point-tally";
+import { rowOf } from "../sweep/run-row";
+import { samplesInOrder, seedAt } from "../sweep/samples";
+import { type Tail, TailTally } from "../sweep/tail";
+import { fitAssumptions, outlasted } from "./assumptions";
+import type { ForecastSample, ForecastTask } from "./forecast-task";
+import { readOutset } from "./outset";
+
+export interface ForecastOptions extends PlanOptions {
+  /** Default: the recording's, as it was at the cut. */
+  factory?: FactoryInput | undefined;
+  /** Its rules and settings override the fit. Its times count from the recording's start, which has its first Work. */
+  scenario?: Scenario | undefined;
+  /** More Work, which is sent in at the cut. */
+  work?: readonly Submission[] | undefined;
+  /** The cut, from the recording's first event. What came later is not read. Default: the time of its last. */
+  atMs?: number | undefined;
+  limits?: Limits | undefined;
+}
+
+export interface WorkForecast {
+  readonly workId: string;
+  readonly name: string;
+  /** Where it waits, or was taken from, at the cut. */
+  readonly workType: string;
+  readonly state: string;
+  /** When it finishes, well or not, or leaves the board. */
+  readonly finishMs: Tail;
+  readonly failedShare: Estimate;
+}
+
+/** What `factory-emulator forecast --json` prints. Times count from `startAt`, and costs include what is `spent`. */
+export interface ForecastResult {
+  readonly startAt: string;
+  readonly atMs: number;
+  readonly spent: number;
+  readonly point: Point;
+  /** All that is unfinished at the cut. */
+  readonly work: readonly WorkForecast[];
+  readonly notes: readonly SweepNote[];
+  readonly assumptions: readonly Assumption[];
+}
+
+/** Each Work's tail is of the first runs only, so that memory does not grow with both. */
+const MOST_FINISH_TIMES = 2_000_000;
+const RUNS_PER_WORK = { least: 100, most: 2_000 };
+
+/**
+ * Fits a recording so far, and runs on from its board under many seeds. The result is the same for any runner.
+ * @throws FactoryEmulatorConfigurationError for bad input, and FactoryRecordingError for what is no recording.
+ */
+export async function forecast(given: FactoryRecording, options: ForecastOptions = {}): Promise<ForecastResult> {
+  const whole = readRecording(given);
+  const { lengthMs, isWhole } = spanOfRecording(whole);
+  const { atMs: askedMs = lengthMs, limits } = options;
+  const atMs = isWhole && askedMs > lengthMs ? lengthMs : askedMs;
+  const recording = recordingUntil(whole, Math.max(0, atMs));
+  const factory = parseFactory(factoryFor(recording, options.factory));
+  const reading = readOutset(recording, { ...options, factory, atMs }, options.factory !== undefined);
+  const { outset, model } = reading;
+  readInputs({ factory, scenario: outset.scenario, limits });
+  const isInDoubt = outset.stations.some(({ doubt }) => doubt.duration + doubt.usage > 0);
+  const isDrawn = hasDraws(outset.scenario) || isInDoubt || outlasted(reading).length > 0;
+  const plan = readPlan(options, { hasDraws: isDrawn, untilMs: model.script.untilMs });
+
+  const tally = new PointTally(model.net, plan);
+  const caveats = new Caveats(model, plan);
+  const tokens = new Map(outset.from.works.map((token) => [token.work.slot, token]));
+  const works = outset.slots.map((slot) => ({
+    token: known(tokens.get(slot)),
+    finishMs: new TailTally(),
+    failures: 0,
+  }));
+  const timedRuns = Math.max(RUNS_PER_WORK.least, Math.min(RUNS_PER_WORK.most, MOST_FINISH_TIMES / works.length));
+  const taskOf = (first: number, length: number): ForecastTask => {
+    const seeds = Array.from({ length }, (_, offset) => seedAt(outset.scenario, first + offset));
+    return { ...outset, kind: "forecast", warmUpMs: plan.warmUpMs, seeds };
+  };
+  const afterRun = progressOf(plan, plan.runs);
+  let runs = 0;
+  for await (const sample of samplesInOrder<ForecastSample>(plan.runs, taskOf, plan)) {
+    tally.add(sample);
+    caveats.add(sample);
+    for (const [position, work] of works.entries()) {
+      if (runs < timedRuns) work.finishMs.add(sample.finishMs[position] ?? Infinity);
+      work.failures += sample.hasFailed[position] ?? 0;
+    }
+    runs++;
+    afterRun();
+    if (plan.onRun) await plan.onRun(rowOf(sample, plan));
+  }
+
+  const costs = outset.past.flatMap(({ changes }) =>
+    changes.map((one) => (one.type === "ended" && one.usage.cost) || 0),
+  );
+  return {
+    startAt: new Date(model.script.startEpochMs).toISOString(),
+    atMs,
+    spent: roundedCost(sum(costs)),
+    point: tally.read(),
+    work: works.map(({ token: { work, place }, finishMs, failures }) => ({
+      workId: work.workId,
+      name: work.name,
+      workType: at(model.net.places, place).workType.name,
+      state: at(model.net.places, place).state,
+      finishMs: finishMs.read(),
+      failedShare: shareOfRuns(failures, runs, isDrawn),
+    })),
+    notes: caveats.notes(tally.varies).filter(({ code }) => code !== "no-draws" && code !== "runs-alike"),
+    assumptions: [...fitAssumptions(reading), ...caveats.assumptions().filter(({ code }) => code !== "never-fired")],
+  };
+}
