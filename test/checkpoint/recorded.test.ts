@@ -80,6 +80,17 @@ describe("checkpointOf", () => {
     expect(new Set(tookMs("5m"))).toEqual(new Set([30 * MINUTE]));
   });
 
+  it("goes on under the Factory that was in force, although that has lost a workstation", () => {
+    const renamed = shop(2);
+    renamed.workstations[0].name = "make";
+    const commands$ = from([{ type: "replace", factory: renamed, atMs: 1.5 * MINUTE }]);
+    const scenario = { initialSubmissions: jobs(4) };
+    const recording = recordingOf({ factory: shop(2), scenario, commands$ });
+    const { factory } = recording.events.find(({ type }) => type === "FACTORY_CHANGE").payload;
+    const steps = stepsOf({ factory, scenario, from: checkpointOf(recording, { atMs: 2.5 * MINUTE }) });
+    expect(responses(steps).map(({ payload }) => payload.transitionId)).toEqual(["make", "make", "review", "review"]);
+  });
+
   it("keeps a capacity that the host changed", () => {
     const run = { factory: shop(1), scenario: shopScenario("a", 9) };
     const resize = { type: "resize", pool: "crew", capacity: 3, atMs: MINUTE };
@@ -91,8 +102,8 @@ describe("checkpointOf", () => {
   it.each([
     [{ atMs: -1 }, /whole milliseconds/],
     [
-      { factory: factoryOf(["job"], { other: { inputs: ["job:new"], outputs: ["job:complete"] } }), scenario: {} },
-      /not "build"/,
+      { factory: factoryOf(["part"], { other: { inputs: ["part:new"], outputs: ["part:complete"] } }), scenario: {} },
+      /not "job:new"/,
     ],
   ])("refuses what does not fit the recording", (options, message) => {
     expect(() => checkpointOf(recordingOf({ factory: shop(1), scenario: shopScenario("a", 2) }), options)).toThrow(

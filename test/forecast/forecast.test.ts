@@ -27,11 +27,11 @@ const steady = (count, extra = {}) => ({
 
 it("is calibrated, over 40 runs with rework and a scarce pool that are cut half way", async () => {
   const trials = [];
-  for (let seed = 1; seed <= Number(process.env.RUNS ?? 40); seed++) {
-    const whole = recordingOf({ factory: shop(3), scenario: shopScenario(seed, Number(process.env.JOBS ?? 40)) });
+  for (let seed = 1; seed <= 40; seed++) {
+    const whole = recordingOf({ factory: shop(3), scenario: shopScenario(seed, 60) });
     const endMs = msOf(whole, whole.events.at(-1));
     const cost = whole.events.reduce((sum, { payload }) => sum + (payload.metrics?.cost ?? 0), 0);
-    const { tails } = (await forecast(cut(whole, endMs / 2), { runs: 40 })).point;
+    const { tails } = (await forecast(cut(whole, endMs / 2), { runs: 30 })).point;
     trials.push({
       error: tails.virtualElapsedMs.p50 / endMs - 1,
       inTime: endMs <= tails.virtualElapsedMs.p90,
@@ -39,7 +39,6 @@ it("is calibrated, over 40 runs with rework and a scarce pool that are cut half 
     });
   }
   const share = (key) => mean(trials.map((trial) => Number(trial[key])));
-  console.log(mean(trials.map(({ error }) => Math.abs(error))), share("error"), share("inTime"), share("inCost"));
   expect(mean(trials.map(({ error }) => Math.abs(error)))).toBeLessThan(0.1);
   expect(Math.abs(share("error"))).toBeLessThan(0.03);
   for (const key of ["inTime", "inCost"]) expect(Math.abs(share(key) - 0.9)).toBeLessThan(0.08);

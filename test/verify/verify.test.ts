@@ -116,6 +116,20 @@ describe("verify, on hosted's recordings", () => {
     expect(verify(under((work) => work.queuedElapsedMs)).differences[0].cause).toMatch(/to other Work first/);
   });
 
+  it("takes a dispatch that was interrupted, and started again", () => {
+    const once = hostedOf(recordingOf({ factory: shop(1), scenario: shopScenario("a", 1) }));
+    const first = once.events.findIndex(({ type }) => type === "DISPATCH_REQUEST");
+    const lost = structuredClone(once.events[first]);
+    lost.id = lost.context.dispatchId = "lost";
+    const events = once.events.toSpliced(first, 0, lost, {
+      ...structuredClone(lost),
+      id: "cut",
+      type: "DISPATCH_INTERRUPTED",
+      payload: {},
+    });
+    expect(expectMatch(hostedOf({ events })).dispatches).toBe(verify(once).dispatches + 1);
+  });
+
   it("sees that an older release did not count a worker's pools", () => {
     const { factory } = edited((f) => {
       f.resources.push({ name: "desk", capacity: 1 });

@@ -77,7 +77,8 @@ export function observe(recording: FactoryRecording, seen: Set<string>, untilMs 
   replay.subscribe(noteRequests);
   replay.pipe(dispatchSpans()).subscribe((span) => {
     const endMs = Math.max(untilMs, span.virtualElapsedMs);
-    spans.push(span.response ? span : { ...span, virtualElapsedMs: endMs, durationMs: endMs - span.startedElapsedMs });
+    const hasEnded = span.response || span.virtualElapsedMs < lengthMs;
+    spans.push(hasEnded ? span : { ...span, virtualElapsedMs: endMs, durationMs: endMs - span.startedElapsedMs });
   });
   const visitOf = visitCounter();
   const dispatches = spans

@@ -115,7 +115,8 @@ function fitStation(name: string, observed: readonly ObservedDispatch[], station
     groups,
     leftOut: ofAgents.length - dispatches,
     meanDurationMs: Math.round(sum(durationsMs) / Math.max(1, dispatches)),
-    rule: dispatches > 0 ? { selector: { workstation: name }, choices: groups.map((group) => choiceOf(group)) } : undefined,
+    rule:
+      dispatches > 0 ? { selector: { workstation: name }, choices: groups.map((group) => choiceOf(group)) } : undefined,
   };
 }
 

@@ -68,9 +68,9 @@ export function fitAssumptions(reading: Reading): Assumption[] {
     ),
     ...about(
       outset.stations.filter(({ name }) => !sampled.some((fit) => fit.name === name)),
-      "never-seen",
+      "no-samples",
       (names) =>
-        `No dispatch of ${names} has ended. Each is accepted, at no cost, and takes somewhat longer than the longest has run.`,
+        `No dispatch of ${names} has ended. Each is accepted, at no cost, after about as long as the longest has run, or 1m.`,
     ),
     ...about(
       sampled.filter(({ groups }) => !hasAccepted(groups)),

@@ -15,6 +15,8 @@ export interface Outset extends Subject {
   readonly stations: readonly StationModel[];
   readonly from: RunState;
   readonly past: Past;
+  /** What the past lacks: the cost at workstations that the Factory no longer has. */
+  readonly otherCost: number;
   readonly streams: readonly StreamProgress[];
   /** Of the Work that is unfinished. */
   readonly slots: readonly number[];
@@ -85,7 +87,12 @@ export async function samplesOfForecast(task: ForecastTask): Promise<ForecastSam
       return fold;
     }
     const figures = await figuresOfRun(model, { limits: task.limits, from, newFold });
-    samples.push({ ...sampleOf(model, seed, figures), finishMs: fold.finishMs, hasFailed: fold.hasFailed });
+    samples.push({
+      ...sampleOf(model, seed, figures),
+      cost: figures.cost + task.otherCost,
+      finishMs: fold.finishMs,
+      hasFailed: fold.hasFailed,
+    });
   }
   return samples;
 }

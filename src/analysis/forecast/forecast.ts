@@ -1,7 +1,7 @@
 import { roundedCost } from "../../../operators";
 import { at, known } from "../../common";
 import { type FactoryRecording, readRecording, recordingUntil, spanOfRecording } from "../../events";
-import type { Limits } from "../../kernel";
+import { type Limits, openRun } from "../../kernel";
 import { type FactoryInput, parseFactory, type Scenario, type Submission } from "../../model";
 import { factoryFor, readInputs } from "../../run";
 import { sum } from "../fit/durations";
@@ -71,7 +71,8 @@ export async function forecast(given: FactoryRecording, options: ForecastOptions
   const { outset, model } = reading;
   readInputs({ factory, scenario: outset.scenario, limits });
   const isInDoubt = outset.stations.some(({ doubt }) => doubt.duration + doubt.usage > 0);
-  const isDrawn = hasDraws(outset.scenario) || isInDoubt || outlasted(reading).length > 0;
+  const isOver = openRun(model, { from: outset.from, keepsRows: false }).nextStepMs === Infinity;
+  const isDrawn = !isOver && (hasDraws(outset.scenario) || isInDoubt || outlasted(reading).length > 0);
   const plan = readPlan(options, { hasDraws: isDrawn, untilMs: model.script.untilMs });
 
   const tally = new PointTally(model.net, plan);
@@ -104,10 +105,11 @@ export async function forecast(given: FactoryRecording, options: ForecastOptions
   const costs = outset.past.flatMap(({ changes }) =>
     changes.map((one) => (one.type === "ended" && one.usage.cost) || 0),
   );
+  const assumed = [...fitAssumptions(reading), ...caveats.assumptions()];
   return {
     startAt: new Date(model.script.startEpochMs).toISOString(),
     atMs,
-    spent: roundedCost(sum(costs)),
+    spent: roundedCost(sum(costs) + outset.otherCost),
     point: tally.read(),
     work: works.map(({ token: { work, place }, finishMs, failures }) => ({
       workId: work.workId,
@@ -118,6 +120,6 @@ export async function forecast(given: FactoryRecording, options: ForecastOptions
       failedShare: shareOfRuns(failures, runs, isDrawn),
     })),
     notes: caveats.notes(tally.varies).filter(({ code }) => code !== "no-draws" && code !== "runs-alike"),
-    assumptions: [...fitAssumptions(reading), ...caveats.assumptions().filter(({ code }) => code !== "never-fired")],
+    assumptions: assumed.filter(({ code }) => (isOver ? code === "no-more-work" : code !== "never-fired")),
   };
 }

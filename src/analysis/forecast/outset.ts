@@ -1,5 +1,5 @@
 import { addTo, at, DAY_MS, known } from "../../common";
-import { carriesFactory, type FactoryRecording, factoryIn, recordedSettings } from "../../events";
+import { carriesFactory, type FactoryRecording, factoryIn, recordedSettings, usageIn } from "../../events";
 import type { Limits, PastBatch } from "../../kernel";
 import {
   asV2,
@@ -12,6 +12,7 @@ import {
   type Submission,
 } from "../../model";
 import { recordedBoard } from "../../run";
+import { sum } from "../fit/durations";
 import { type Observation, type ObservedDispatch, observe } from "../fit/observe";
 import { overfullPools } from "../fit/pools";
 import { fitStations, type StationFit } from "../fit/rules";
@@ -122,5 +123,13 @@ export function readOutset(recording: FactoryRecording, options: OutsetOptions, 
   const from = { ...board, facts: { ...board.facts, capacities: [] } };
   const past = withCapacities(batches, recording, model);
   const streams = streamProgress(model, observation.submissions);
-  return { outset: { factory, scenario, limits, stations, from, past, streams, slots }, model, fits, raised };
+  const names = new Set(model.net.stations.map(({ name }) => name));
+  const elsewhere = observation.dispatches.filter(({ workstation }) => !names.has(workstation));
+  const otherCost = sum(elsewhere.map(({ response }) => (response && usageIn(response).cost) ?? 0));
+  return {
+    outset: { otherCost, factory, scenario, limits, stations, from, past, streams, slots },
+    model,
+    fits,
+    raised,
+  };
 }

@@ -16,6 +16,7 @@ export interface Assumption {
     | "nothing-emitted"
     | "no-more-work"
     | "thin-samples"
+    | "no-samples"
     | "never-seen"
     | "outlasted"
     | "over-capacity"

@@ -69,6 +69,14 @@ export interface History {
   readonly gapsMs: readonly number[];
 }
 
+const INTERRUPTED: Omit<RecordedEnd, "atMs"> = {
+  verdict: { result: "failed", isOverruled: true },
+  usage: { cost: undefined, tokens: undefined },
+  isCanceled: true,
+  emitted: undefined,
+  outputs: undefined,
+};
+
 const CONTROLS = new Map<string, "pause" | "resume">([
   ["SESSION_PAUSED", "pause"],
   ["SESSION_RESUMED", "resume"],
@@ -127,6 +135,10 @@ export function historyOf(recording: FactoryRecording): History {
         const dispatch = { order: dispatches.size, workstation: name, workIds, startMs: startedMs, claims };
         dispatches.set(change.dispatch, dispatch);
         happenings.push({ type: "start", atMs, dispatch });
+      } else if (change.type === "interrupted") {
+        const dispatch = dispatches.get(change.dispatch) as RecordedDispatch;
+        dispatch.end = { ...INTERRUPTED, atMs };
+        happenings.push({ type: "end", atMs, dispatch });
       } else if (change.type === "ended") {
         const dispatch = dispatches.get(change.dispatch) as RecordedDispatch;
         const { outcome, outputWork } = change.response.payload;

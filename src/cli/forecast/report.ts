@@ -1,4 +1,4 @@
-import type { ForecastResult, WorkForecast } from "../../analysis";
+import { type ForecastResult, listNames, type WorkForecast } from "../../analysis";
 import { countText } from "../../common";
 import { oddsSentences, pointTables } from "../plan/columns";
 import { type Cell, pointCells } from "../plan/csv";
@@ -44,6 +44,13 @@ function endSentences({ startAt, atMs, point }: ForecastResult): string[] {
   return [`Half of the runs end within ${when(p50)}.`, late];
 }
 
+/** Times that rest on no sample must not read like those that do. */
+function guessSentences({ assumptions }: ForecastResult): string[] {
+  const guesses = assumptions.filter(({ code }) => code === "no-samples" || code === "default-outcome");
+  const names = guesses.flatMap(({ workstations = [] }) => workstations);
+  return names.length > 0 ? [`Do not rely on that yet: the recording has no samples for ${listNames(names)}.`] : [];
+}
+
 export function forecastReport(factoryName: string, result: ForecastResult, flags: PlanFlags): PlanReport {
   const { atMs, spent, point, work, notes, assumptions } = result;
   const sofar = [`${countText(work.length)} Work unfinished`, ...(spent > 0 ? [`${amountText(spent)} spent`] : [])];
@@ -52,7 +59,7 @@ export function forecastReport(factoryName: string, result: ForecastResult, flag
     subject: factoryName,
     headline: `${counted(point.runs, "run")} on from ${durationText(atMs)}, with ${sofar.join(" and ")}. Times and costs count from the start.`,
     tables: [...pointTables([point], flags), ...(work.length > 0 ? [workTable(work)] : [])],
-    conclusions: [...endSentences(result), ...oddsSentences(point, flags)],
+    conclusions: [...endSentences(result), ...oddsSentences(point, flags), ...guessSentences(result)],
     warnings: notes.map(({ message }) => message),
     assumptions,
     pointNames: ["all runs"],

@@ -38,7 +38,7 @@ export function historyAfter(
 export function offspringOf(
   { counters, model }: World,
   { work: lead }: Token,
-  station: Station,
+  station: Pick<Station, "preservesInput">,
   isScheduled = lead.isScheduled,
 ): Work {
   const slot = counters.slots++;

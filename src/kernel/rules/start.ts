@@ -13,7 +13,7 @@ import { usageOf } from "../outcome";
 import type { Running, World } from "../world";
 import { route } from "./route";
 
-const NOTHING_USED: Usage = { cost: undefined, tokens: undefined };
+export const NOTHING_USED: Usage = { cost: undefined, tokens: undefined };
 const MOVED: Verdict = { result: "accepted" };
 const DURATION_DRAW = 1;
 

@@ -1,33 +1,27 @@
 import { addTo, at, known, mix, quote } from "../../../common";
 import {
   areScheduled,
-  authoredTags,
   type DispatchStart,
   emitterOf,
   type FactoryEvent,
-  type FactoryEventWork,
   type Outline,
-  type ReadChange,
   type ReadDispatch,
-  removedWorkIds,
   type Token,
-  type Work,
 } from "../../../events";
 import { isUnadmitted, readHostedBatch, type Station, scheduledName } from "../../../model";
 import type { Dispatch } from "../../ledger/rows";
 import { outcomeOf, priced } from "../../outcome";
 import { expand, giveBack } from "../../rules/complete";
 import { ORIGINS } from "../../rules/requests";
-import { historyAfter, listUnroutable, offspringOf, runtimeTagsAfter } from "../../rules/route";
-import { startDispatch, startThrottled } from "../../rules/start";
+import { NOTHING_USED, startDispatch, startThrottled } from "../../rules/start";
 import { timeToken } from "../../rules/time-work";
 import type { Running, World } from "../../world";
 import { need } from "../checks";
-import { placeNamed, stationNamed, waitingWork } from "./names";
+import { waitingWork } from "./names";
+import { type Ended, placeOutputs } from "./outputs";
 import type { RequestReader } from "./requests";
 import { stillRunning } from "./still-running";
 
-type Ended = Extract<ReadChange, { type: "ended" }>;
 type Request = FactoryEvent<"WORK_REQUEST">;
 
 /** Reads the starts and ends of dispatches, and logical moves, be they one event or two. */
@@ -53,7 +47,7 @@ export class DispatchReader {
   start(read: ReadDispatch, isThrottled: boolean): void {
     const { world } = this;
     const station = this.#stationOf(read);
-    if (station.kind === "logical") {
+    if (!station || station.kind === "logical") {
       world.counters.dispatches += 1;
       return;
     }
@@ -79,8 +73,12 @@ export class DispatchReader {
     const { world } = this;
     const station = this.#stationOf(read);
     const running = this.#running.get(read.dispatchId);
-    if (!running) {
+    if (!running || !station) {
       for (const request of [...sent, ...(this.#emitted.get(read.dispatchId) ?? [])]) this.requests.read(request);
+      if (!station) {
+        this.#routeUnknown(ended);
+        return;
+      }
       const inputs = this.#take(read, station);
       this.#spendMarker(station, inputs);
       const unseen = { number: undefined, station: station.index, inputs, startedMs: world.counters.nowMs };
@@ -106,12 +104,22 @@ export class DispatchReader {
     const { world } = this;
     const running = this.#running.get(dispatchId);
     if (!running) return;
-    const { station: index, inputs, marker } = running.dispatch;
+    const { dispatch } = running;
+    const { station: index, inputs, marker } = dispatch;
     const station = world.station(index);
     this.#running.delete(dispatchId);
     world.endDispatch(running);
     world.families.returnMarker(station, inputs, marker);
-    for (const token of inputs.slice(0, station.inputs.length)) world.board.put(world.board.workOf(token), token);
+    const outputs = inputs.slice(0, station.inputs.length);
+    for (const token of outputs) world.board.put(world.board.workOf(token), token);
+    world.changes.add({
+      type: "ended",
+      dispatch,
+      verdict: { result: "failed" },
+      usage: NOTHING_USED,
+      outputs,
+      removed: [],
+    });
   }
 
   redrawOverdue(): void {
@@ -125,8 +133,9 @@ export class DispatchReader {
     }
   }
 
-  #stationOf({ station }: ReadDispatch): Station {
-    return stationNamed(this.world, at(this.outline.stations, station).name);
+  #stationOf({ station }: ReadDispatch): Station | undefined {
+    const { name } = at(this.outline.stations, station);
+    return this.world.model.net.stations.find((one) => one.name === name);
   }
 
   /** In the order of the station's inputs, which is not hosted's. Time Work comes last. */
@@ -159,7 +168,11 @@ export class DispatchReader {
   #admitSent(read: ReadDispatch, dispatch: Dispatch, sent: readonly Request[], didEmit: boolean): number {
     const { world, requests } = this;
     const { authored, path } = outcomeOf(world.model.script, dispatch);
-    const emitter = { lead: known(dispatch.inputs[0]), dispatch: dispatch.number, station: this.#stationOf(read).name };
+    const emitter = {
+      lead: known(dispatch.inputs[0]),
+      dispatch: dispatch.number,
+      station: world.station(dispatch.station).name,
+    };
     const isScheduled = areScheduled(dispatch.inputs);
     const spawned = { origin: mix(dispatch.drawSeed, ORIGINS.spawn), emitter, isScheduled };
     if (authored.spawn && didEmit) expand(world, authored.spawn, dispatch, spawned.origin);
@@ -172,59 +185,21 @@ export class DispatchReader {
     return emitted.length;
   }
 
-  #offspring(view: FactoryEventWork, inputs: readonly Token[], station: Station): Work {
-    const { workId, name } = view;
-    const made = offspringOf(this.world, at(inputs, 0), station, areScheduled(inputs));
-    if (workId !== made.workId) this.world.facts.namedIds.set(workId, made.slot);
-    return { ...made, workId, name, tags: authoredTags(view) };
-  }
-
   #route(ended: Ended, dispatch: DispatchStart, emitted: number): void {
     const { world } = this;
-    const { verdict } = ended;
-    const { inputs } = dispatch;
+    const { verdict, usage } = ended;
     const station = world.station(dispatch.station);
-    const { board, counters, families } = world;
-    const lead = known(inputs[0]);
     if (verdict.result === "accepted" && station.inputs.length > 0) {
-      families.leaveMarker(lead.work.slot, station.index, emitted);
+      world.families.leaveMarker(at(dispatch.inputs, 0).work.slot, station.index, emitted);
     }
-    const history = historyAfter(world, station, inputs, verdict);
-    const { payload } = ended.response;
-    const outputs = ended.outputs.map(({ work: { workId, name }, place }, index) => {
-      const { workType, state } = at(this.outline.places, place);
-      const source = inputs.find(({ work }) => work.workId === workId);
-      const view = payload.outputWork?.find((one) => one.workId === workId) ?? {
-        workId,
-        name,
-        workTypeName: workType.name,
-      };
-      const inherited = source || station.preservesInput ? (source ?? lead).runtimeTags : undefined;
-      const token: Token = {
-        work: source?.work ?? this.#offspring(view, inputs, station),
-        entry: counters.entries++,
-        place: placeNamed(world, workType.name, state).index,
-        requestId: view.requestId ?? lead.requestId,
-        payload: view.payload,
-        content: view.content,
-        runtimeTags: world.keepsRuntimeTags ? runtimeTagsAfter(inherited, verdict) : undefined,
-        ...history,
-        queuedMs: counters.nowMs,
-        firstDoneMs: (source ?? lead).firstDoneMs ?? counters.nowMs,
-        viaEntry: lead.entry,
-        viaStation: station.index,
-        viaRoute: index,
-      };
-      if (source) board.put(board.workOf(source), token);
-      else families.adopt(world.addWork(token).token.work);
-      return token;
-    });
-    for (const input of inputs.slice(0, station.inputs.length)) {
-      if (outputs.some(({ work }) => work.slot === input.work.slot)) continue;
-      if (outputs.length === 0 && verdict.result !== "accepted") listUnroutable(world, input, station, verdict);
-      world.removeWork(board.workOf(input));
-    }
-    for (const workId of removedWorkIds(payload)) world.removeWork(waitingWork(world, workId));
-    world.changes.add({ type: "ended", dispatch, verdict, usage: priced(ended.usage, station), outputs, removed: [] });
+    const outputs = placeOutputs(world, this.outline, ended, dispatch.inputs, station);
+    world.changes.add({ type: "ended", dispatch, verdict, usage: priced(usage, station), outputs, removed: [] });
+  }
+
+  /** A workstation that the Factory has lost, or that a recording's echo could not run, only moves its Work. */
+  #routeUnknown(ended: Ended): void {
+    const { world } = this;
+    const inputs = ended.dispatch.workIds.map((workId) => waitingWork(world, workId).token);
+    placeOutputs(world, this.outline, ended, inputs.length > 0 ? inputs : [timeToken(world, "", "")], undefined);
   }
 }

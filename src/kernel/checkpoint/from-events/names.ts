@@ -1,5 +1,5 @@
 import { quote } from "../../../common";
-import type { Place, Station } from "../../../model";
+import type { Place } from "../../../model";
 import type { TrackedWork } from "../../board";
 import type { World } from "../../world";
 import { need } from "../checks";
@@ -16,12 +16,6 @@ export function placeNamed({ model }: World, workType: string, state: string | u
   const place = state === undefined ? type?.initial : type?.places.get(state);
   need(place, `name a place of the Factory, not ${quote(`${workType}:${state ?? ""}`)}`);
   return place;
-}
-
-export function stationNamed({ model }: World, name: string | undefined): Station {
-  const station = model.net.stations.find((station) => station.name === name);
-  need(station, `name a workstation of the Factory, not ${quote(name)}`);
-  return station;
 }
 
 export function waitingWork({ directory }: World, workId: string): TrackedWork {

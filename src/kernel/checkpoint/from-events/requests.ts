@@ -27,7 +27,7 @@ import { nextFiringMs, timeToken } from "../../rules/time-work";
 import { sourceKey } from "../../timetable";
 import type { World } from "../../world";
 import { need } from "../checks";
-import { elapsedMsOf, placeNamed, stationNamed } from "./names";
+import { elapsedMsOf, placeNamed } from "./names";
 
 type Request = FactoryEvent<"WORK_REQUEST">;
 
@@ -159,7 +159,10 @@ export class RequestReader {
 
   #fire({ name, workId, tags = {} }: FactoryEventWork): void {
     const { world } = this;
-    const station = stationNamed(world, tags[SCHEDULE_TAG]).index;
+    const station = world.model.net.stations.find(
+      (one) => one.schedule?.kind === "time" && one.name === tags[SCHEDULE_TAG],
+    )?.index;
+    if (station === undefined) return;
     const dueMs = elapsedMsOf(this.startEpochMs, tags["agent_factory.time.due_at"]);
     const expiresMs = elapsedMsOf(this.startEpochMs, tags["agent_factory.time.expires_at"]);
     for (let due = this.#dueNow("arrival"); due; due = this.#dueNow("arrival")) this.#passArrival(due);
