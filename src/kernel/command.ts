@@ -32,6 +32,8 @@ export interface Resize {
 /** `pause` and `resume` only write their events, since the clock is the scheduler's. The others end the run. */
 export interface Control {
   operation: "pause" | "resume" | "cancel" | "terminate";
+  /** For a host whose clock also stops and starts without this command. Default: as the last one left it. */
+  from?: "RUNNING" | "PAUSED" | undefined;
   reason?: string | undefined;
 }
 

@@ -15,7 +15,7 @@ export { boardAfter, type PastBatch } from "./checkpoint/from-events/board-after
 export { stillRunning } from "./checkpoint/from-events/still-running";
 export { applyPatches, type Patch, patchBetween } from "./checkpoint/patch";
 export type { StateV1 } from "./checkpoint/v1";
-export type { Command, CommandResult, Decision, MoveRequest, Replacement } from "./command";
+export type { Command, CommandResult, Control, Decision, MoveRequest, Replacement } from "./command";
 export type { Commit } from "./ledger/commit";
 export { type Dispatch, type Family, isStopped, type RunState } from "./ledger/rows";
 export {

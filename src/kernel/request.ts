@@ -61,7 +61,14 @@ const FIELDS = new Map<unknown, Record<string, Field>>([
       reason: NOTE,
     },
   ],
-  ["control", { operation: oneOf("pause", "resume", "cancel", "terminate"), reason: NOTE }],
+  [
+    "control",
+    {
+      operation: oneOf("pause", "resume", "cancel", "terminate"),
+      from: optional(oneOf("RUNNING", "PAUSED")),
+      reason: NOTE,
+    },
+  ],
 ]);
 const [ANY_TYPE] = oneOf("submit", "replace", ...(FIELDS.keys() as Iterable<string>));
 

@@ -183,20 +183,20 @@ export class Model {
 
   /** The same run's Model under another Factory, and another scenario if one is given. Paths start at those two. */
   replaced(factory: unknown, scenario: unknown = this.#given.scenario): { model?: Model; issues: Issue[] } {
-    const { model, factoryIssues, scenarioIssues } = readModel(factory, withVersion(scenario), {
-      idHash: this.ids.hash,
-    });
-    const misfits = underPath(["scenario"], scenarioIssues);
-    if (!model) return { issues: [...factoryIssues, ...misfits] };
-    const secrets = sensitiveKeys(this.#given.factory);
-    const issues = Object.keys(model.scenario.args ?? {})
-      .filter((key) => secrets.has(key))
+    // First, since a message on an argument that is no longer sensitive could quote its value.
+    const [secrets, kept] = [sensitiveKeys(this.#given.factory), sensitiveKeys(factory)];
+    const issues = Object.keys(isObject(scenario) && isObject(scenario.args) ? scenario.args : {})
+      .filter((key) => secrets.has(key) && !kept.has(key))
       .map((key) => ({
         code: "invalid_factory",
         path: ["factory", "invocationSignature"],
         message: `The run holds a value for the sensitive argument ${quote(key)}, so that must stay sensitive.`,
       }));
-    return issues.length > 0 ? { issues } : { model, issues };
+    if (issues.length > 0) return { issues };
+    const { model, factoryIssues, scenarioIssues } = readModel(factory, withVersion(scenario), {
+      idHash: this.ids.hash,
+    });
+    return model ? { model, issues } : { issues: [...factoryIssues, ...underPath(["scenario"], scenarioIssues)] };
   }
 
   accepts(scenario: AnyScenario): boolean {

@@ -8,6 +8,7 @@ import { type Operation, parseRoute, REFUSED, SERVED } from "./operations";
 import type { ServeOptions } from "./options";
 import type { Env } from "./request";
 import { approvalRoutes } from "./routes/approvals";
+import { capacityRoutes } from "./routes/capacity";
 import { controlRoutes } from "./routes/control";
 import { dispatchRoutes } from "./routes/dispatches";
 import { eventRoutes, isProbe } from "./routes/events";
@@ -23,6 +24,7 @@ import { workListRoutes } from "./routes/work-list";
 
 const ROUTES = [
   approvalRoutes,
+  capacityRoutes,
   controlRoutes,
   dispatchRoutes,
   eventRoutes,

@@ -16,6 +16,8 @@ export class EventLog {
   #start = 0;
   #released = 0;
   #bytes = 0;
+  /** The Factory that each `FACTORY_CHANGE` brings, by its sequence number. */
+  readonly #factories = new Map<number, object>();
 
   constructor(private readonly limits: Pick<ServerLimits, "maxHistoryEvents" | "maxHistoryBytes">) {}
 
@@ -40,9 +42,9 @@ export class EventLog {
   }
 
   text(sequence: number): string | undefined {
-    return sequence < this.#start
+    return sequence < Math.max(this.#start, OPENING_EVENTS)
       ? this.opening[sequence]
-      : (this.#texts[sequence - this.#offset] ?? this.opening[sequence]);
+      : this.#texts[sequence - this.#offset];
   }
 
   /** The events that are held, of those from `from` up to `to`. */
@@ -51,7 +53,8 @@ export class EventLog {
     return this.opening.slice(from, Math.min(to, this.#start)).concat(rest);
   }
 
-  add(text: string): void {
+  add(text: string, newFactory?: object): void {
+    if (newFactory) this.#factories.set(this.end, newFactory);
     if (this.end < OPENING_EVENTS) this.opening.push(text);
     this.#texts.push(text);
     this.#bytes += Buffer.byteLength(text);
@@ -65,6 +68,15 @@ export class EventLog {
     this.#start = sequence;
   }
 
+  /** A reader who misses the changes of the Factory must start from the one that they left. */
+  openWith(factory: object): void {
+    for (const [index, text] of this.opening.entries()) {
+      const event = JSON.parse(text);
+      if (event.payload.factory)
+        this.opening[index] = JSON.stringify({ ...event, payload: { ...event.payload, factory } });
+    }
+  }
+
   release(end: number): void {
     this.#released = end;
   }
@@ -73,6 +85,9 @@ export class EventLog {
   trim(before: number): void {
     const { maxHistoryEvents, maxHistoryBytes } = this.limits;
     while (this.#start < before && (this.end - this.#start > maxHistoryEvents || this.#bytes > maxHistoryBytes)) {
+      const factory = this.#factories.get(this.#start);
+      if (factory) this.openWith(factory);
+      this.#factories.delete(this.#start);
       const index = this.#start++ - this.#offset;
       this.#bytes -= Buffer.byteLength(at(this.#texts, index));
       this.#texts[index] = "";

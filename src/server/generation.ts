@@ -1,6 +1,6 @@
 import { known } from "../common";
 import type { FactoryEvent } from "../events";
-import type { Checkpoint, Command, StateV1 } from "../kernel";
+import { type Checkpoint, type Command, LedgerSnapshot, type StateV1 } from "../kernel";
 import { eventRedactor, type Model, readModel } from "../model";
 import type { Step } from "../run";
 import { DispatchLog } from "./dispatch-log";
@@ -9,15 +9,19 @@ import { HttpError } from "./http-error";
 import type { Inputs } from "./inputs";
 import { LiveRun } from "./live-run";
 import type { ServerLimits } from "./options";
+import { type Replacement, storedInputs } from "./replacement";
 import { WorkIndex } from "./work-index";
 
 /** Where a run goes on from: the start, or a checkpoint with what else the server knew at that point. */
 export interface Beginning {
   readonly checkpoint?: Checkpoint | undefined;
+  readonly replacement?: Replacement | undefined;
   /** The `requestId` of each move that was applied. */
   readonly moveIds: readonly string[];
   /** In order. They may have one gap, after the opening ones, and end at the checkpoint, or with the run's end. */
   readonly events: readonly FactoryEvent[];
+  /** Whether the events are only the opening ones of another generation, whose Factory may have been another. */
+  readonly isBare?: boolean;
 }
 
 export const FROM_THE_START: Beginning = { moveIds: [], events: [] };
@@ -30,7 +34,9 @@ export function eventCountOf(checkpoint: Checkpoint | undefined): number {
 /** A run and all that the server knows of it. A reset or a restore makes another, which voids all cursors. */
 export class Generation {
   readonly run: LiveRun;
-  readonly model: Model;
+  /** The operator's, unless there is a `replacement`. */
+  inputs: Inputs;
+  replacement: Replacement | undefined;
   readonly history: EventLog;
   readonly dispatches: DispatchLog;
   readonly index = new WorkIndex();
@@ -41,17 +47,19 @@ export class Generation {
   /** Throws if `emulate` refuses the checkpoint, or if the events do not end where it stands. */
   constructor(
     readonly id: string,
-    inputs: Inputs,
+    own: Inputs,
     limits: ServerLimits,
-    { checkpoint, moveIds, events }: Beginning,
+    { checkpoint, replacement, moveIds, events, isBare }: Beginning,
   ) {
-    this.run = new LiveRun(inputs, checkpoint);
-    this.model = modelFor(inputs, checkpoint);
+    this.inputs = replacement ? storedInputs(own, replacement) : own;
+    this.replacement = replacement;
+    this.run = new LiveRun(this.inputs, checkpoint);
+    const model = modelFor(this.inputs, checkpoint);
     this.history = new EventLog(limits);
     this.dispatches = new DispatchLog(this.history);
     this.moveIds = new Set(moveIds);
     // Earlier releases stored the Factory with its secrets.
-    const redact = eventRedactor(this.model.net.factory);
+    const redact = eventRedactor(model.net.factory);
     for (const event of events) {
       if (event.context.sequence > this.history.end) this.history.skipTo(event.context.sequence);
       this.#add(redact(event));
@@ -63,8 +71,14 @@ export class Generation {
     if (eventCount !== this.history.end) {
       throw new HttpError(400, "The checkpoint is damaged: its events do not lead to it.");
     }
-    if (checkpoint && endedAtMs !== undefined) this.run.standAtEnd(this.model, checkpoint, endedAtMs);
+    if (checkpoint && endedAtMs !== undefined) this.run.standAtEnd(model, checkpoint, endedAtMs);
     else this.run.start((step) => this.#take(step));
+    if (isBare) this.history.openWith(this.model.echo);
+  }
+
+  /** The one in force, with the capacities that clients have set. */
+  get model(): Model {
+    return LedgerSnapshot.modelOf(this.run.step.snapshot);
   }
 
   /** The command's Step. Undefined if the run ended first. */
@@ -80,7 +94,7 @@ export class Generation {
   }
 
   #add(event: FactoryEvent): void {
-    this.history.add(JSON.stringify(event));
+    this.history.add(JSON.stringify(event), event.type === "FACTORY_CHANGE" ? event.payload.factory : undefined);
     this.index.add(event);
   }
 }

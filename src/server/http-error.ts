@@ -36,13 +36,16 @@ export class HttpError extends Error {
 const STATUSES = new Map<string, HttpError["status"]>([
   ["unknown_work", 404],
   ["unknown_approval", 404],
+  ["unknown_pool", 404],
   ["work_running", 409],
   ["run_ended", 409],
 ]);
 
-export function refusal(issues: readonly Issue[]): HttpError {
-  const isIdTaken = issues.every(({ code, path }) => code === "duplicate_identity" && path.at(-1) === "workId");
-  const status = isIdTaken ? 409 : (STATUSES.get(issues[0]?.code ?? "") ?? 400);
-  const lines = describeIssues("", issues).trim().split("\n  ");
-  return new HttpError(status, lines.join(" "));
+/** The kernel's no. */
+export class Refusal extends HttpError {
+  constructor(readonly issues: readonly Issue[]) {
+    const isIdTaken = issues.every(({ code, path }) => code === "duplicate_identity" && path.at(-1) === "workId");
+    const lines = describeIssues("", issues).trim().split("\n  ");
+    super(isIdTaken ? 409 : (STATUSES.get(issues[0]?.code ?? "") ?? 400), lines.join(" "));
+  }
 }

@@ -1,5 +1,5 @@
 import type { Limits } from "../kernel";
-import { type AnyScenario, asV2, type FactoryDefinition, type Model, parseFactory, type Scenario } from "../model";
+import { type AnyScenario, asV2, type FactoryDefinition, type Model, parseFactory, type ScenarioV2 } from "../model";
 import { readInputs as readRunInputs } from "../run";
 import type { ServeOptions } from "./options";
 
@@ -7,26 +7,31 @@ import type { ServeOptions } from "./options";
 export interface Inputs {
   /** These two hold the secrets, and are never shown: answers take theirs from `model`. */
   readonly factory: FactoryDefinition;
-  readonly scenario: Scenario;
+  readonly scenario: ScenarioV2;
+  /** The scenario, before it is fitted to a Factory. */
+  readonly settings: ScenarioV2;
   readonly limits: Limits;
   readonly model: Model;
+}
+
+/** Schedules fire only in a run that has an `until`. */
+export function scenarioFor({ workstations }: FactoryDefinition, settings: ScenarioV2): ScenarioV2 {
+  const hasSchedules = workstations?.some(({ cron }) => cron !== undefined);
+  return hasSchedules ? { ...settings, until: settings.until ?? "forever" } : settings;
 }
 
 /** Throws a `FactoryEmulatorConfigurationError` if `emulate` would. */
 export function readInputs({ factory: authored, scenario: given = {}, limits }: ServeOptions): Inputs {
   const { model } = readRunInputs({ factory: authored, scenario: given, limits });
   const factory = parseFactory(authored);
-  const hasSchedules = factory.workstations?.some(({ cron }) => cron !== undefined);
-  const hasUntil = "until" in given && given.until !== undefined && given.until !== null;
-  // The server stands in for the hosted runtime, so it has hosted's rules under a scenario v1 too.
-  const { ruleSet: _, ...settings } = asV2(given as AnyScenario);
-  const scenario = structuredClone({
-    ...settings,
-    ...(hasSchedules && !hasUntil && { until: "forever" }),
-  }) as Scenario;
+  // The server stands in for the hosted runtime, so it has hosted's rules and events under a scenario v1 too.
+  const { ruleSet: _, ...rest } = asV2(given as AnyScenario);
+  const settings = structuredClone({ ...rest, attempts: true }) as ScenarioV2;
+  const scenario = scenarioFor(factory, settings);
   return {
     factory,
     scenario,
+    settings,
     // An idle server's clock runs on, and no loop is to blame for that.
     limits: { ...limits, maxVirtualElapsedMs: limits?.maxVirtualElapsedMs ?? Infinity },
     model: model.under(scenario as AnyScenario),

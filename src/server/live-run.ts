@@ -1,7 +1,15 @@
 import { type Observable, Subject, Subscription } from "rxjs";
 import { PlaybackScheduler } from "../../schedulers";
 import { known, LATEST_TIME_MS } from "../common";
-import { type BlockedWork, type Checkpoint, type Command, openRun, readCheckpoint } from "../kernel";
+import {
+  type BlockedWork,
+  type Checkpoint,
+  type Command,
+  isStopped,
+  LedgerSnapshot,
+  openRun,
+  readCheckpoint,
+} from "../kernel";
 import type { Model } from "../model";
 import { emulate, type Step, stepsOf } from "../run";
 import { HttpError } from "./http-error";
@@ -74,6 +82,12 @@ export class LiveRun {
   /** What stopped the run, if not its `until`: as a rule, a limit. */
   get failure(): Error | undefined {
     return this.#failure;
+  }
+
+  /** `CANCELED` or `TERMINATED`, if a client ended the run. */
+  get stoppedAs(): string | undefined {
+    const { counters } = LedgerSnapshot.commitOf(this.step.snapshot);
+    return isStopped(counters) ? counters.status : undefined;
   }
 
   get hasEnded(): boolean {

@@ -3,13 +3,15 @@ import { setImmediate } from "node:timers/promises";
 import { Subject, throttleTime } from "rxjs";
 import { FactoryEmulatorConfigurationError, known } from "../common";
 import type { FactoryEvent } from "../events";
-import type { Command } from "../kernel";
+import type { Command, Control } from "../kernel";
+import type { FactoryDefinition } from "../model";
 import type { Step } from "../run";
 import { type Beginning, eventCountOf, FROM_THE_START, Generation } from "./generation";
-import { HttpError, refusal } from "./http-error";
+import { HttpError, Refusal } from "./http-error";
 import type { Inputs } from "./inputs";
 import type { ServerLimits } from "./options";
 import { type Pace, startingPace } from "./pace";
+import { type FactoryVersion, inputsWith } from "./replacement";
 import type { Journal } from "./state/journal";
 import { Deliveries } from "./webhooks/deliveries";
 
@@ -42,7 +44,8 @@ export class Runtime {
   #mayWrite = true;
 
   constructor(
-    readonly inputs: Inputs,
+    /** The operator's. Those in force are the generation's. */
+    private readonly inputs: Inputs,
     readonly limits: ServerLimits,
     private readonly journal: Journal | undefined,
   ) {
@@ -99,11 +102,39 @@ export class Runtime {
     const step = this.generation.apply(command);
     if (!step?.command) throw this.#ended();
     const { refused } = step.command;
-    if (refused) throw refusal(refused.map((issue) => ({ ...issue, path: pathInRequest(issue.path) })));
+    if (refused) throw new Refusal(refused.map((issue) => ({ ...issue, path: pathInRequest(issue.path) })));
     if (step.events.length === 0 && command.id === undefined) return step;
     if (this.journal && command.id !== undefined) this.#moveIds.push(command.id);
     this.store();
     return step;
+  }
+
+  /** Puts a client's Factory in force, until the next reset. */
+  replace(factory: FactoryDefinition, version: FactoryVersion): void {
+    const { generation } = this;
+    const inputs = inputsWith(this.inputs, factory);
+    const first = generation.history.end;
+    this.apply({ type: "replace", factory: inputs.factory, scenario: inputs.scenario });
+    generation.inputs = inputs;
+    generation.replacement = { factory: inputs.model.net.factory, version, of: this.inputs.model.hashes };
+    this.deliveries.first = first;
+    this.factory$.next();
+  }
+
+  /** Hosted's lifecycle operations, which write events as a change of speed does not. */
+  control(operation: Control["operation"], reason: string | undefined): void {
+    const before = this.#chosen;
+    const from = this.isPaused ? "PAUSED" : "RUNNING";
+    // The pace changes first, so that nothing happens after the event that says that the clock stands.
+    if (operation === "pause") this.setPace({ paused: true });
+    try {
+      this.apply({ type: "control", operation, reason, from });
+    } catch (error) {
+      this.#chosen = before;
+      this.#pace();
+      throw error;
+    }
+    if (operation === "resume") this.setPace({ paused: false });
   }
 
   /** Advances are taken in turn, so that their durations add up. One stops where it is once it `isAbandoned`. */
@@ -172,7 +203,7 @@ export class Runtime {
       return new Generation(randomUUID(), this.inputs, this.limits, beginning);
     } catch (error) {
       if (!(error instanceof FactoryEmulatorConfigurationError)) throw error;
-      throw refusal(error.diagnostics.map((issue) => ({ ...issue, path: [] })));
+      throw new Refusal(error.diagnostics.map((issue) => ({ ...issue, path: [] })));
     }
   }
 
@@ -218,7 +249,8 @@ export class Runtime {
   #ended(): HttpError {
     const { run } = this.generation;
     if (this.#isClosed) return new HttpError(409, "The server is closing.");
-    const cause = run.failure?.message ?? `The run has reached ${run.hasEnded ? "its until" : "the year 9999"}.`;
+    const reached = `The run has reached ${run.hasEnded ? "its until" : "the year 9999"}.`;
+    const cause = run.failure?.message ?? (run.stoppedAs ? `The run was ${run.stoppedAs.toLowerCase()}.` : reached);
     return new HttpError(409, `${cause} POST /emulator/reset starts another.`);
   }
 }

@@ -1,10 +1,11 @@
 import { validateSavedRun } from "../../schema/generated/server.js";
-import { contentHash, isObject, pathText, quote, type Violation, violationsOf } from "../common";
+import { contentHash, isObject, pathText, quote, sortKeys, type Violation, violationsOf } from "../common";
 import { eventIssues, type FactoryEvent } from "../events";
 import type { Checkpoint } from "../kernel";
 import { OPENING_EVENTS } from "./event-log";
 import { type Beginning, eventCountOf, type Generation } from "./generation";
 import { HttpError } from "./http-error";
+import type { Replacement } from "./replacement";
 
 const VERSION_PREFIX = "factory-emulator-server-checkpoint/v";
 const VERSION = `${VERSION_PREFIX}1`;
@@ -13,19 +14,30 @@ const VERSION = `${VERSION_PREFIX}1`;
 interface SavedRun {
   readonly schemaVersion: string;
   readonly checkpoint: Checkpoint;
+  readonly replacement?: Replacement | undefined;
   readonly moveIds: readonly string[];
   /** As JSON text, which keeps its bytes through a client that sorts keys. */
   readonly events: readonly string[];
   readonly checksum: string;
 }
 
-function checksumOf({ checkpoint, moveIds, events }: Omit<SavedRun, "schemaVersion" | "checksum">): string {
-  return contentHash([checkpoint.checksum, moveIds, events.map(contentHash)]);
+function checksumOf({
+  checkpoint,
+  replacement,
+  moveIds,
+  events,
+}: Omit<SavedRun, "schemaVersion" | "checksum">): string {
+  return contentHash([
+    checkpoint.checksum,
+    moveIds,
+    events.map(contentHash),
+    ...(replacement ? [sortKeys(replacement)] : []),
+  ]);
 }
 
-export function saveRun({ run, history, moveIds }: Generation): SavedRun {
+export function saveRun({ run, history, replacement, moveIds }: Generation): SavedRun {
   const checkpoint = run.checkpoint();
-  const body = { checkpoint, moveIds: [...moveIds], events: history.slice(0, eventCountOf(checkpoint)) };
+  const body = { checkpoint, replacement, moveIds: [...moveIds], events: history.slice(0, eventCountOf(checkpoint)) };
   return { schemaVersion: VERSION, ...body, checksum: checksumOf(body) };
 }
 
@@ -55,10 +67,21 @@ export function historyFlaw(events: readonly unknown[]): string | undefined {
 }
 
 /** Reads what `saveRun` gave, or a bare checkpoint. The checkpoint itself is left for `emulate` to check. */
-export function readSavedRun(json: unknown, opening: readonly string[]): Beginning {
+export function readSavedRun(json: unknown, present: Generation): Beginning {
   const version = isObject(json) && json.schemaVersion;
   if (typeof version !== "string" || !version.startsWith(VERSION_PREFIX)) {
-    return { checkpoint: json as Checkpoint, moveIds: [], events: opening.map((event) => JSON.parse(event)) };
+    const isOfPresent =
+      isObject(json) &&
+      json.factoryHash === present.model.hashes.factory &&
+      json.scenarioHash === present.model.hashes.scenario;
+    const events = present.history.opening.map((event) => JSON.parse(event));
+    return {
+      checkpoint: json as Checkpoint,
+      replacement: isOfPresent ? present.replacement : undefined,
+      moveIds: [],
+      events,
+      isBare: true,
+    };
   }
   if (version !== VERSION) {
     throw new HttpError(400, `${quote(version)} is newer than this release knows. Upgrade factory-emulator.`);
@@ -71,5 +94,10 @@ export function readSavedRun(json: unknown, opening: readonly string[]): Beginni
   const events = saved.events.map(parseOrUndefined);
   const flaw = historyFlaw(events);
   if (flaw) throw damage(`${flaw}.`);
-  return { checkpoint: saved.checkpoint, moveIds: saved.moveIds, events: events as FactoryEvent[] };
+  return {
+    checkpoint: saved.checkpoint,
+    replacement: saved.replacement,
+    moveIds: saved.moveIds,
+    events: events as FactoryEvent[],
+  };
 }

@@ -1,5 +1,7 @@
 import { ChangeReader, type FactoryEvent } from "../events";
 
+type FactoryChange = Omit<FactoryEvent<"FACTORY_CHANGE">["payload"], "factory">;
+
 export interface ReceiptWork {
   readonly name: string;
   readonly workTypeName: string;
@@ -28,11 +30,19 @@ export class WorkIndex {
   readonly content = new Map<string, readonly unknown[]>();
   /** The open ones, by dispatch. */
   readonly approvals = new Map<string | undefined, FactoryEvent<"HUMAN_APPROVAL_REQUESTED">>();
+  /** The changes of capacity, by their id. */
+  readonly resizes = new Map<string | undefined, { change: FactoryChange; reason: string | undefined }>();
+  #reason: string | undefined;
   readonly #reader = new ChangeReader();
 
   add(event: FactoryEvent): void {
     if (event.type === "HUMAN_APPROVAL_REQUESTED") this.approvals.set(event.context.dispatchId, event);
     if (event.type === "DISPATCH_RESPONSE") this.approvals.delete(event.context.dispatchId);
+    if (event.type === "FACTORY_CHANGE_REQUEST") this.#reason = event.payload.reason;
+    if (event.type === "FACTORY_CHANGE" && event.payload.resourceCapacity) {
+      const { factory: _, ...change } = event.payload;
+      this.resizes.set(change.changeId, { change, reason: this.#reason });
+    }
     const entered = this.#reader.read(event).filter((change) => change.type === "entered");
     if (event.type === "WORK_REQUEST" && entered.length > 0)
       this.receipts.set(event.context.requestId ?? "", receiptOf(event));

@@ -159,7 +159,7 @@ describe("checkpoints", () => {
     const { saved, advance, history, post, put } = await halfWay();
     await advance(60_000);
     const all = await history();
-    const resumed = { factory, scenario: drawnScenario, from: saved.checkpoint };
+    const resumed = { factory, scenario: { ...drawnScenario, attempts: true }, from: saved.checkpoint };
     expect(emulated(resumed, [], 60_000)).toEqual(all.slice(saved.events.length));
 
     const step = await lastValueFrom(emulate(resumed).pipe(take(1)));

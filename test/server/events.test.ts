@@ -166,12 +166,12 @@ describe("a cursor from before a reset", () => {
     const { listen, put, post, history } = await start();
     await put("old", "a");
     const old = listen("/events?after_sequence=3");
-    await until(() => expect(old.texts).toHaveLength(1));
+    await until(() => expect(old.texts).toHaveLength(2));
     await post("/emulator/reset");
     await put("new", "x", "y");
     await until(() => expect(old.source.readyState).toBe(old.source.CLOSED));
     expect(old.errors).toEqual([undefined, 400]);
-    expect(sequences(old.texts)).toEqual([4]);
+    expect(sequences(old.texts)).toEqual([4, 5]);
     expect((await history()).join()).not.toContain("batch-old-a");
   });
 
@@ -182,9 +182,9 @@ describe("a cursor from before a reset", () => {
     await Promise.all([once(cut, "end"), post("/emulator/reset")]);
     await put("new", "x", "y");
     const other = listen();
-    await until(() => expect(other.texts).toHaveLength(6));
-    expect((await get("/events?after_sequence=4")).body.code).toBe("CURSOR_STALE");
-    expect((await open("/events?after_sequence=5")).statusCode).toBe(200);
+    await until(() => expect(other.texts).toHaveLength(8));
+    expect((await get("/events?after_sequence=5")).body.code).toBe("CURSOR_STALE");
+    expect((await open("/events?after_sequence=6")).statusCode).toBe(200);
   });
 
   it("is told exactly by its generation", async () => {
@@ -205,13 +205,13 @@ describe("the limit on history", () => {
     await until(() => expect(live.texts).toHaveLength(3));
     await put("r", ...names(5));
     await advance(600_000);
-    await until(() => expect(sequences(live.texts)).toEqual([...Array(24).keys()]));
+    await until(() => expect(sequences(live.texts)).toEqual([...Array(64).keys()]));
 
-    expect((await get("/events?after_sequence=12")).body.message).toMatch(/left the history/);
-    expect((await open("/events?after_sequence=13")).headers["x-emulator-first-sequence"]).toBe("14");
+    expect((await get("/events?after_sequence=52")).body.message).toMatch(/left the history/);
+    expect((await open("/events?after_sequence=53")).headers["x-emulator-first-sequence"]).toBe("54");
     expect((await open()).headers[RETAINED]).toBe("13");
     const late = listen();
-    await until(() => expect(late.texts).toEqual([...live.texts.slice(0, 3), ...live.texts.slice(14)]));
+    await until(() => expect(late.texts).toEqual([...live.texts.slice(0, 3), ...live.texts.slice(54)]));
   });
 
   it("counts bytes too", async () => {

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { parseFactory } from "../../src";
+import { expectHosted } from "./hosted-schema";
 import { batch, factory, SESSION, start } from "./support";
 
 const inState = (state, ...names) => names.map((name) => ({ name, state }));
@@ -314,4 +315,42 @@ describe("one Work", () => {
     expect((await submit(5)).body.message).toBe("requestId: Must be text.");
     expect(namesIn(await get("/work"))).toEqual([first.body.name]);
   });
+});
+
+it("writes a logical move as a request and its response, under a scenario v1 too", async () => {
+  const [build, { inputs, outputs }] = factory.workstations;
+  const moving = { ...factory, workstations: [build, { name: "move", type: "LOGICAL_MOVE", inputs, outputs }] };
+  const unmatched = { behavior: "outcome", outcome: { result: "accepted", durationMs: 1_000 } };
+  const v1 = {
+    schemaVersion: "factory-emulator-scenario/v1",
+    id: "old",
+    factory: { name: factory.name },
+    seed: "1",
+    startAt: "2026-01-01T00:00:00.000Z",
+    rules: [],
+    unmatched,
+  };
+  for (const scenario of [undefined, v1]) {
+    const { put, advance, history } = await start({ factory: moving, scenario });
+    await put("r", "a", "b", "c");
+    await advance(600_000);
+    const events = (await history()).map((text) => JSON.parse(text));
+    for (const event of events) expectHosted("event", event);
+    const ofType = (wanted) => events.filter(({ type }) => type === wanted);
+    const moves = ofType("DISPATCH_RESPONSE").filter(({ payload }) => payload.transitionId === "move");
+    expect(
+      moves.map(({ payload }) => [payload.outcome, payload.durationMillis, payload.outputWork[0].state.name]),
+    ).toEqual(Array(3).fill(["ACCEPTED", 0, "complete"]));
+    for (const {
+      context: { sequence, dispatchId, tick, eventTime, workIds },
+    } of moves) {
+      expect(events[sequence - 1]).toMatchObject({
+        type: "DISPATCH_REQUEST",
+        context: { dispatchId, tick, eventTime, workIds },
+      });
+    }
+    expect(new Set(ofType("DISPATCH_REQUEST").flatMap(({ context }) => context.dispatchId ?? [])).size).toBe(6);
+    const claims = (type, field) => ofType(type).flatMap(({ payload }) => payload[field] ?? []).length;
+    expect([claims("DISPATCH_REQUEST", "resources"), claims("DISPATCH_RESPONSE", "outputResources")]).toEqual([3, 3]);
+  }
 });

@@ -186,7 +186,7 @@ describe("a file that cannot be used", () => {
     await expect(serve({ factory, state })).rejects.toThrow(/Another server/);
     expect((await first.put("r", "a")).status).toBe(201);
     await first.server.close();
-    expect(await (await start({ state })).history()).toHaveLength(5);
+    expect(await (await start({ state })).history()).toHaveLength(6);
     expect(statSync(state).mode & 0o777).toBe(0o600);
   });
 
@@ -250,7 +250,7 @@ describe("a store of the host's own", () => {
     for (let turn = 0; turn < 20; turn++) await fetch(url, { method: "HEAD" });
     expect([answered.mock.calls, texts.length]).toEqual([[], 3]);
     letThrough();
-    await Promise.all([submitted, listed, until(() => expect(texts).toHaveLength(5))]);
+    await Promise.all([submitted, listed, until(() => expect(texts).toHaveLength(6))]);
     expect(await (await start({ state: memoryStore([...store.records]) })).history()).toEqual(texts);
   });
 
@@ -273,7 +273,7 @@ describe("a store of the host's own", () => {
     ["a board that is not possible", (record) => record.replace('"place":0', '"place":99'), /cannot be read/],
     ["a patch of another shape", (record) => record.replace('"drop":{}', '"drop":{"works":1}'), /cannot be read/],
     ["a changed checkpoint", (record) => record.replace('"isClosed":false', '"isClosed":true'), /cannot be read/],
-    ["events that pass the board", (record) => record.replace('"events":5', '"events":4'), /do not fit/],
+    ["events that pass the board", (record) => record.replace('"events":6', '"events":5'), /do not fit/],
     [
       "a record of another shape",
       (record) => record.replace('"delivered":0', '"delivered":""'),

@@ -84,9 +84,12 @@ export const until = (check) => vi.waitFor(check, { timeout: 60_000, interval: 5
 export function emulated(options, commands, untilMs) {
   const scheduler = new PlaybackScheduler({ paused: true });
   const texts = [];
-  const run = emulate({ ...options, scheduler, commands$: concat(from(commands), NEVER) }).subscribe(({ events }) =>
-    texts.push(...events.map((event) => JSON.stringify(event))),
-  );
+  const run = emulate({
+    ...options,
+    scenario: { ...options.scenario, attempts: true },
+    scheduler,
+    commands$: concat(from(commands), NEVER),
+  }).subscribe(({ events }) => texts.push(...events.map((event) => JSON.stringify(event))));
   scheduler.advanceBy(untilMs);
   run.unsubscribe();
   return texts;

@@ -19,12 +19,12 @@ describe("a webhook", () => {
   it("posts each event in order, signed, and keeps a bounded log", async () => {
     const { url, received } = await receiver();
     const { put, advance, history, settled, status } = await startHooked(url);
-    await put("r", ...Array.from({ length: 52 }, (_, index) => `é${index}`));
+    await put("r", ...Array.from({ length: 17 }, (_, index) => `é${index}`));
     await advance(1e9);
     expect(await settled()).toMatchObject({
-      delivered: 212,
+      delivered: 208,
       failed: 0,
-      deliveries: { length: 200, 199: { sequence: 211 } },
+      deliveries: { length: 200, 199: { sequence: 207 } },
     });
     expect(received.map(({ body }) => body)).toEqual(await history());
     const { generation } = await status();
@@ -39,13 +39,14 @@ describe("a webhook", () => {
     const { put, settled } = await startHooked(url);
     await put("r", "a");
     const { deliveries } = await settled();
-    expect(sequencesOf(received)).toEqual([0, 0, 0, 1, 1, 1, 2, 3, 4]);
+    expect(sequencesOf(received)).toEqual([0, 0, 0, 1, 1, 1, 2, 3, 4, 5]);
     expect(received.filter(({ path }) => path !== "/hook")).toEqual([]);
     expect(deliveries.map(({ outcome, attempts, status }) => `${outcome} ${attempts} ${status}`)).toEqual([
       "delivered 3 200",
       "failed 3 500",
       "failed 1 400",
       "failed 1 307",
+      "delivered 1 200",
       "delivered 1 200",
     ]);
   });
@@ -62,10 +63,10 @@ describe("a webhook", () => {
     await settled();
     close();
     await put("r", "a");
-    expect(await settled()).toMatchObject({ delivered: 3, failed: 2, deliveries: { 4: { error: "ECONNREFUSED" } } });
+    expect(await settled()).toMatchObject({ delivered: 3, failed: 3, deliveries: { 4: { error: "ECONNREFUSED" } } });
     await server.close();
     const said = notices.map((line) => line.replace(`The webhook at ${new URL(url).host} `, "").split(":")[0]);
-    expect(said).toEqual(["failed", "gave up an event", "gave up an event"]);
+    expect(said).toEqual(["failed", "gave up an event", "gave up 2 events"]);
   });
 
   it("stalls nothing while its receiver hangs, and goes on with the new run after a reset", async () => {
@@ -74,9 +75,9 @@ describe("a webhook", () => {
     await until(() => expect(received).toHaveLength(1));
     await put("r", "a");
     await advance(120_000);
-    expect([(await history()).length, (await log()).pending]).toEqual([8, 8]);
+    expect([(await history()).length, (await log()).pending]).toEqual([16, 16]);
     await post("/emulator/reset");
-    expect(await settled()).toMatchObject({ skipped: 8, delivered: 3 });
+    expect(await settled()).toMatchObject({ skipped: 16, delivered: 3 });
     expect(sequencesOf(received)).toEqual([0, 0, 1, 2]);
   });
 
@@ -87,10 +88,10 @@ describe("a webhook", () => {
     const { put, advance, settled, open } = await startHooked(url, patient, { serverLimits: { maxHistoryEvents: 2 } });
     await put("r", "a");
     await advance(120_000);
-    await until(async () => expect((await open()).headers["x-emulator-first-sequence"]).toBe("6"));
+    await until(async () => expect((await open()).headers["x-emulator-first-sequence"]).toBe("14"));
     isUp = true;
-    expect(await settled()).toMatchObject({ delivered: 5, skipped: 3 });
-    expect([...new Set(sequencesOf(received))]).toEqual([0, 1, 2, 6, 7]);
+    expect(await settled()).toMatchObject({ delivered: 5, skipped: 11 });
+    expect([...new Set(sequencesOf(received))]).toEqual([0, 1, 2, 14, 15]);
   });
 
   it("goes on after a restart with the first event that was not delivered", async () => {
@@ -101,7 +102,7 @@ describe("a webhook", () => {
     await until(() => expect(received).toHaveLength(4));
     await first.server.close();
     await (await startHooked(url, {}, { state })).settled();
-    expect(sequencesOf(received)).toEqual([0, 1, 2, 3, 3, 4]);
+    expect(sequencesOf(received)).toEqual([0, 1, 2, 3, 3, 4, 5]);
   });
 });
 

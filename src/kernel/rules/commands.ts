@@ -89,9 +89,10 @@ function decide(world: World, { approvalId, result, feedback }: Request<"decide"
 }
 
 /** One that would change nothing writes nothing. */
-function control({ counters, changes }: World, { operation, reason }: Request<"control">): RequestResult {
+function control({ counters, changes }: World, request: Request<"control">): RequestResult {
+  const { operation, reason, from = counters.status } = request;
   const to = STATUSES[operation];
-  if (to !== counters.status) changes.add({ type: "controlled", from: counters.status, to, reason });
+  if (to !== from) changes.add({ type: "controlled", from, to, reason });
   counters.status = to;
   return { workIds: [] };
 }

@@ -34,7 +34,7 @@ export function controlRoutes({ runtime, webhooks }: Services): Routes {
 
   return {
     "GET /emulator/status": (c) => c.json(statusOf(runtime)),
-    "GET /emulator/scenario": (c) => c.json(runtime.inputs.model.scenario),
+    "GET /emulator/scenario": (c) => c.json(runtime.generation.model.scenario),
 
     "POST /emulator/advance": async (c) => {
       const { durationMs } = await readBody(c, maxBodyBytes, ["durationMs"]);
@@ -77,7 +77,7 @@ export function controlRoutes({ runtime, webhooks }: Services): Routes {
 
     "POST /emulator/checkpoint": async (c) => {
       const body = await readObject(c, maxCheckpointBytes, MOST_NESTED_IN_A_CHECKPOINT);
-      runtime.restart(readSavedRun(body, runtime.generation.history.opening));
+      runtime.restart(readSavedRun(body, runtime.generation));
       return c.json(statusOf(runtime));
     },
 

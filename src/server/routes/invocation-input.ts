@@ -8,7 +8,7 @@ import {
   resolveArguments,
   SCENARIO_V2,
 } from "../../model";
-import { HttpError, refusal } from "../http-error";
+import { HttpError, Refusal } from "../http-error";
 import type { Inputs } from "../inputs";
 import { need } from "../request";
 
@@ -41,7 +41,7 @@ function readArguments(args: JsonObject, factory: FactoryDefinition): Map<string
     for (const item of new Set(values)) {
       const { issues } = checkScenario({ schemaVersion: SCENARIO_V2, args: { [key]: item } }, factory);
       const own = issues.filter(({ path }) => path[1] === key);
-      if (own.length > 0) throw refusal(own);
+      if (own.length > 0) throw new Refusal(own);
     }
     given.set(parameterNamed(factory, key)?.name ?? key, values.join(" "));
   }

@@ -39,7 +39,7 @@ export function invocationRoutes({ runtime, holdOpen }: Services): Routes {
   return {
     "POST S/invocations": async (c) => {
       const body = withoutBlanks(await readKnown(c, runtime, BODY));
-      const { inputs } = runtime;
+      const { inputs } = runtime.generation;
       const workType = inputs.model.net.factory.workTypes?.find((type) => type.handlingBehavior?.includes("DEFAULT"));
       const { requestId, timeoutMillis = DEFAULT_TIMEOUT_MS } = body;
       if (!workType) throw new HttpError(400, "The Factory has no work type whose handlingBehavior is DEFAULT.");

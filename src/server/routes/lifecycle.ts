@@ -1,3 +1,4 @@
+import type { Control } from "../../kernel";
 import { HttpError } from "../http-error";
 import { isLoopback } from "../options";
 import { need } from "../request";
@@ -9,27 +10,29 @@ const CONTROL = shapeOf("requestId", "reason");
 
 export function lifecycleRoutes({ runtime, close }: Services): Routes {
   const control =
-    (operation: "PAUSE" | "RESUME"): Handler =>
+    (operation: Control["operation"]): Handler =>
     async (c) => {
       const body = await readKnown(c, runtime, CONTROL);
       for (const field in body) need(typeof (body[field] ?? "") === "string", field, "text");
       const answer = (outcome: string): object => ({
         sessionId: sessionIdOf(runtime),
-        operation,
+        operation: operation.toUpperCase(),
         outcome,
         status: lifecycleStatusOf(runtime),
       });
       if (runtime.generation.run.hasEnded) {
         return c.json({ ...answer("TERMINAL_SESSION"), detail: "The run has ended." }, 409);
       }
-      const wasPaused = runtime.isPaused;
-      runtime.setPace({ paused: operation === "PAUSE" });
-      return c.json(answer(runtime.isPaused === wasPaused ? "NO_OP" : "ACCEPTED"));
+      const before = lifecycleStatusOf(runtime);
+      runtime.control(operation, (body.reason as string | null) || undefined);
+      return c.json(answer(lifecycleStatusOf(runtime) === before ? "NO_OP" : "ACCEPTED"));
     };
 
   return {
-    "POST S/pause": control("PAUSE"),
-    "POST S/resume": control("RESUME"),
+    "POST S/pause": control("pause"),
+    "POST S/resume": control("resume"),
+    "POST S/cancel": control("cancel"),
+    "POST S/terminate": control("terminate"),
     "POST /shutdown": async (c) => {
       const { incoming, outgoing } = c.env;
       if (!isLoopback(incoming.socket.remoteAddress ?? "")) {

@@ -12,7 +12,7 @@ interface Status {
 
 export function lifecycleStatusOf({ generation, isPaused }: Runtime): string {
   const { run } = generation;
-  if (run.hasEnded) return run.failure ? "FAILED" : "SUCCEEDED";
+  if (run.hasEnded) return run.failure ? "FAILED" : (run.stoppedAs ?? "SUCCEEDED");
   return isPaused ? "PAUSED" : "RUNNING";
 }
 

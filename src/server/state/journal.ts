@@ -37,7 +37,8 @@ function refusalOf(error: unknown): unknown {
 }
 
 function readBoard(inputs: Inputs, from: Checkpoint, events: readonly FactoryEvent[], atMs?: number): Checkpoint {
-  const model = modelFor(inputs, from);
+  // That release wrote no attempts.
+  const model = modelFor({ ...inputs, scenario: { ...inputs.scenario, attempts: false } }, from);
   const { state, issues } = readCheckpoint(from, model);
   if (!state) throw new FactoryEmulatorConfigurationError(issues);
   const later = events.filter(({ context }) => context.sequence >= state.counters.events);
@@ -61,7 +62,7 @@ function checkLimits({ run }: Generation): void {
 
 /** A run as records: a checkpoint, and then the events and the changed rows of each write. Opening one takes no step. */
 export class Journal {
-  #stored: { generation: Generation; commit: Commit; eventCount: number } | undefined;
+  #stored: { generation: Generation; replacement: unknown; commit: Commit; eventCount: number } | undefined;
   #eventsAppended = 0;
   #lengthAppended = 0;
 
@@ -87,12 +88,14 @@ export class Journal {
   /** Stores the generation as it is at the moment of the call. `moveIds` are those since the last call. */
   write(generation: Generation, standing: Standing, moveIds: readonly string[]): Promise<void> {
     const { maxHistoryEvents, maxHistoryBytes } = this.limits;
-    const { run, history } = generation;
+    const { run, history, replacement } = generation;
     const before = this.#stored;
     const commit = LedgerSnapshot.commitOf(run.resumable.snapshot);
-    this.#stored = { generation, commit, eventCount: history.end };
+    this.#stored = { generation, replacement, commit, eventCount: history.end };
     const isLong = this.#eventsAppended > maxHistoryEvents || this.#lengthAppended > maxHistoryBytes;
-    if (before?.generation !== generation || isLong) return this.#rewrite(generation, standing);
+    if (before?.generation !== generation || before.replacement !== replacement || isLong) {
+      return this.#rewrite(generation, standing);
+    }
     const events = history.slice(before.eventCount, history.end);
     const entry = {
       ...standing,
@@ -110,9 +113,9 @@ export class Journal {
   }
 
   /** Starts the store afresh, at one stroke. That bounds its size, and is how an older version is left behind. */
-  #rewrite({ id, run, history, moveIds }: Generation, standing: Standing): Promise<void> {
+  #rewrite({ id, run, history, replacement, moveIds }: Generation, standing: Standing): Promise<void> {
     const checkpoint = run.resumable.checkpoint();
-    const header: Header = { schemaVersion: VERSION, generation: id, checkpoint, moveIds: [...moveIds] };
+    const header: Header = { schemaVersion: VERSION, generation: id, checkpoint, replacement, moveIds: [...moveIds] };
     const events = history.slice(0, history.end);
     const records = [JSON.stringify(header)];
     for (let from = 0; from < events.length; from += EVENTS_IN_A_RECORD) {

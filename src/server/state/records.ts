@@ -4,6 +4,7 @@ import type { FactoryEvent } from "../../events";
 import { applyPatches, type Checkpoint, type Patch, type StateV1, sealed } from "../../kernel";
 import type { Beginning } from "../generation";
 import type { Pace } from "../pace";
+import type { Replacement } from "../replacement";
 import { historyFlaw, issueText, parseOrUndefined } from "../saved-run";
 import type { Delivered } from "../webhooks/deliveries";
 import { damage, notState, StateRefusal } from "./store";
@@ -16,6 +17,7 @@ export interface Header {
   readonly schemaVersion: string;
   readonly generation: string;
   readonly checkpoint: Checkpoint;
+  readonly replacement?: Replacement | undefined;
   readonly moveIds: readonly string[];
 }
 
@@ -87,6 +89,7 @@ export function readRecords(records: readonly string[], readBoard: ReadBoard): S
   return {
     generation: header.generation,
     checkpoint: isV1 ? readBoard(header.checkpoint, events, atMs) : patched(header.checkpoint, entries, atMs),
+    replacement: header.replacement,
     moveIds: header.moveIds.concat(entries.flatMap(moveIdsOf)),
     events,
     standing,
