@@ -2,16 +2,19 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { Agent, get, request } from "node:http";
+import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
-import { median, printTable } from "../measure.mjs";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { IS_BRIEF, median, printTable, ratioText } from "../measure.mjs";
+import { builtRelease, ROOT } from "../release.mjs";
 
 const CLIENTS = 200;
-const MARKS = [2_500, 5_000, 10_000];
+const MARKS = IS_BRIEF ? [2_000, 4_000] : [2_500, 5_000, 10_000];
 const SUBMITTERS = 16;
-const EVENTS_PER_WORK = 3;
+/** The release wrote no attempts, and no state change after a dispatch. */
+const EVENTS_PER_WORK = { release: 3, now: 7 };
 const OPENING_EVENTS = 3;
-/** Queueing the stream for just the stalled client would come to about twice this. */
+/** Queueing the stream for just the stalled client would come to more than this. */
 const MOST_BYTES_PER_CLIENT = 40_000;
 const DEADLINE_MS = 120_000;
 
@@ -38,8 +41,8 @@ const factory = {
 };
 
 /** The child's part. It answers each message with the memory that it holds. */
-async function runServer() {
-  const { serve } = await import("../../dist/node.js");
+async function runServer(root) {
+  const { serve } = await import(pathToFileURL(join(root, "dist/node.js")));
   const server = await serve({ factory, speed: 600 });
   process.on("disconnect", () => server.close());
   process.on("message", async () => {
@@ -63,7 +66,7 @@ async function waitFor(isMet, what) {
 
 /** One copy of the stream. Whichever client is first adds to it, and all others must get the same bytes. */
 class Transcript {
-  bytes = Buffer.alloc(64 << 20);
+  bytes = Buffer.alloc(128 << 20);
   length = 0;
   events = 0;
   #parsed = 0;
@@ -78,9 +81,9 @@ class Transcript {
   count() {
     const blocks = this.bytes.toString("latin1", this.#parsed, this.length).split("\n\n").slice(0, -1);
     for (const block of blocks) {
-      const { sequence } = JSON.parse(block.slice("data: ".length, block.indexOf("\nid: "))).context;
-      if (sequence !== this.events++) throw new Error(`Event ${sequence} came in place of ${this.events - 1}.`);
       this.#parsed += block.length + 2;
+      const { sequence } = JSON.parse(block.split("\n", 1)[0].slice("data: ".length)).context;
+      if (sequence !== this.events++) throw new Error(`Event ${sequence} came in place of ${this.events - 1}.`);
     }
     return this.events;
   }
@@ -90,8 +93,12 @@ async function connect(url, transcript) {
   const [response] = await once(get(`${url}/events`, { agent: false }), "response");
   const client = { response, received: 0 };
   response.on("data", (chunk) => {
-    transcript.take(client.received, chunk);
-    client.received += chunk.length;
+    // Each client gets its heartbeats at its own time. They are written whole, between two events.
+    const bytes = chunk.includes(":\n\n")
+      ? Buffer.from(chunk.toString("latin1").replace(/^:\n\n/gm, ""), "latin1")
+      : chunk;
+    transcript.take(client.received, bytes);
+    client.received += bytes.length;
   });
   return client;
 }
@@ -104,8 +111,8 @@ async function call(url, agent, body) {
   return JSON.parse(text);
 }
 
-async function load(clientCount) {
-  const child = fork(fileURLToPath(import.meta.url), ["server"], { execArgv: ["--expose-gc"] });
+async function load(root, eventsPerWork, clientCount) {
+  const child = fork(fileURLToPath(import.meta.url), ["server", root], { execArgv: ["--expose-gc"] });
   const agent = new Agent({ keepAlive: true });
   const transcript = new Transcript();
   const result = { bytes: [], latenciesMs: [], submittingMs: 0 };
@@ -116,7 +123,7 @@ async function load(clientCount) {
     const [stalled, ...reading] = clients;
     stalled?.response.pause();
     const haveAll = (group, workCount) =>
-      transcript.count() === OPENING_EVENTS + EVENTS_PER_WORK * workCount &&
+      transcript.count() === OPENING_EVENTS + eventsPerWork * workCount &&
       group.every(({ received }) => received === transcript.length);
 
     let submitted = 0;
@@ -141,7 +148,7 @@ async function load(clientCount) {
       stalled.response.resume();
       await waitFor(() => haveAll(clients, submitted), "every event at the client that stalled");
     }
-    return { ...result, events: transcript.events };
+    return { ...result, events: transcript.events, streamBytes: transcript.length };
   } finally {
     for (const { response } of clients) response.destroy();
     agent.destroy();
@@ -149,27 +156,36 @@ async function load(clientCount) {
   }
 }
 
-export default async function () {
-  const alone = await load(0);
-  const loaded = await load(CLIENTS);
-  const perClient = MARKS.map((_, index) => (loaded.bytes[index] - alone.bytes[index]) / CLIENTS);
-  const row = (name, cell) => [name, cell(alone), cell(loaded)];
-  printTable(
-    `serve: ${MARKS.at(-1).toLocaleString("en")} Work, one a request`,
-    ["", "No stream", `${CLIENTS} streams, one stalled`],
-    [
-      row("Submissions a second", ({ submittingMs }) => Math.round((1_000 * MARKS.at(-1)) / submittingMs)),
-      row("Median answer", ({ latenciesMs }) => `${median(latenciesMs).toFixed(1)} ms`),
-      ["Events at each client, all alike and in order", "", loaded.events],
-      ...MARKS.map((mark, index) => [
-        `Server's memory after ${mark.toLocaleString("en")} Work`,
-        `${(alone.bytes[index] / 1e6).toFixed(1)} MB`,
-        `${(loaded.bytes[index] / 1e6).toFixed(1)} MB (${(perClient[index] / 1e3).toFixed(1)} kB a client)`,
-      ]),
-    ],
-  );
-  if (Math.max(...perClient) > MOST_BYTES_PER_CLIENT)
-    throw new Error("The server's memory grows with its clients' streams.");
+async function measure(root, eventsPerWork) {
+  const alone = await load(root, eventsPerWork, 0);
+  const loaded = await load(root, eventsPerWork, CLIENTS);
+  const perClient = Math.max(...MARKS.map((_, index) => (loaded.bytes[index] - alone.bytes[index]) / CLIENTS));
+  return { alone, loaded, perClient };
 }
 
-if (process.argv[2] === "server" && process.send) await runServer();
+export default async function () {
+  const release = await measure(builtRelease(), EVENTS_PER_WORK.release);
+  const now = await measure(ROOT, EVENTS_PER_WORK.now);
+  const rate = ({ submittingMs }) => (1_000 * MARKS.at(-1)) / submittingMs;
+  const row = (name, digits, read) => [
+    name,
+    ...[release, now].map((one) => read(one).toFixed(digits)),
+    ratioText(read(now) / read(release)),
+  ];
+  printTable(
+    `serve: ${MARKS.at(-1).toLocaleString("en")} Work, one a request; of the ${CLIENTS} streams one is stalled`,
+    ["", "Release", "Now", "Ratio"],
+    [
+      row("Events at each client, all alike and in order", 0, ({ loaded }) => loaded.events),
+      row("MB at each client", 1, ({ loaded }) => loaded.streamBytes / 1e6),
+      row("Submissions a second, no stream", 0, ({ alone }) => rate(alone)),
+      row("Submissions a second, with the streams", 0, ({ loaded }) => rate(loaded)),
+      row("Median answer with the streams, ms", 1, ({ loaded }) => median(loaded.latenciesMs)),
+      row("Server's memory, no stream, MB", 1, ({ alone }) => alone.bytes.at(-1) / 1e6),
+      row("Memory for each client, at most, kB", 1, ({ perClient }) => perClient / 1e3),
+    ],
+  );
+  if (now.perClient > MOST_BYTES_PER_CLIENT) throw new Error("The server's memory grows with its clients' streams.");
+}
+
+if (process.argv[2] === "server" && process.send) await runServer(process.argv[3]);

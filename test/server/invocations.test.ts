@@ -132,6 +132,33 @@ describe("an invocation", () => {
     expect(JSON.parse((await history())[3]).payload.works[0].payload).toBe("Write it.");
   });
 
+  it("has its own visit limit, beside another's", async () => {
+    const [build, review] = factory.workstations;
+    const guards = [{ type: "VISIT_COUNT", workstation: "review", maxVisits: 9, maxVisitsArgument: "rounds" }];
+    const giveUp = {
+      name: "give-up",
+      type: "LOGICAL_MOVE",
+      guards,
+      inputs: build.inputs,
+      outputs: [{ workType: "task", state: "failed" }],
+    };
+    const { post, get } = await start({
+      speed: FAST,
+      scenario: reviews({ result: "rejected" }),
+      factory: {
+        ...factory,
+        invocationSignature: { parameters: [{ name: "rounds", defaultValue: "5" }] },
+        workstations: [build, { ...review, onRejection: build.inputs }, giveUp],
+      },
+    });
+    const reviewsFor = async (args) => {
+      const { traceId } = (await post(PATH, { args })).body;
+      const [{ workId }] = (await get(`/work?traceId=${traceId}`)).body.results;
+      return (await get(`/work/${workId}`)).body.history.totalVisits.review;
+    };
+    expect(await Promise.all([{ rounds: 1 }, { rounds: "3" }, {}].map(reviewsFor))).toEqual([1, 3, 5]);
+  });
+
   it("needs a work type that is handled by default", async () => {
     const { post } = await start({
       factory: { ...factory, workTypes: [{ ...factory.workTypes[0], handlingBehavior: [] }] },
