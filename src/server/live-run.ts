@@ -48,8 +48,9 @@ export class LiveRun {
   /** Shows a run that had ended at `atMs`, in place of `start`. It takes no step. */
   standAtEnd(model: Model, from: Checkpoint, atMs: number): void {
     const run = openRun(model, { from: known(readCheckpoint(from, model).state) });
-    this.#step = { ...stepsOf(run)(run.ending), tick: run.latest.counters.ticks, virtualElapsedMs: atMs };
-    this.#resumable = this.#step;
+    const last = stepsOf(run)(run.ending);
+    this.#step = { ...last, checkpoint: last.checkpoint, tick: run.latest.counters.ticks, virtualElapsedMs: atMs };
+    this.#resumable = last;
   }
 
   /** Takes the steps of the first instant. */
