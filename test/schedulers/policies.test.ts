@@ -135,7 +135,14 @@ describe.each([
     const second = await start(options);
     await second.advance(3_000_000);
     const { events } = (await second.get("/emulator/checkpoint")).body;
-    expect(events.slice(-rest.length).map((text) => JSON.parse(text))).toEqual(rest);
+    const withAttempts = { ...inputs, scenario: { ...inputs.scenario, attempts: true }, from };
+    const expected = eventsOf(stepsOf(withAttempts).slice(0, -1));
+    expect(expected.filter(({ type }) => type.startsWith("DISPATCH_"))).toMatchObject(
+      rest
+        .filter(({ type }) => type.startsWith("DISPATCH_"))
+        .map(({ context }) => ({ context: { workIds: context.workIds } })),
+    );
+    expect(events.slice(-expected.length).map((text) => JSON.parse(text))).toEqual(expected);
   });
 
   it("is refused under another", () => {

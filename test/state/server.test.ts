@@ -51,12 +51,13 @@ describe("connect", () => {
     const ending = connect(url)
       .forEach((event) => void seen.push(event))
       .catch((error) => error);
-    await vi.waitFor(() => expect(seen).toHaveLength(5));
+    await vi.waitFor(() => expect(seen).toHaveLength(6));
+    const served = stepsOf({ factory, scenario: { ...scenario, attempts: true } }).flatMap((step) => step.events);
     await post("advance", { durationMs: 2000 });
-    await vi.waitFor(() => expect(seen.map(({ type }) => type)).toEqual(events.slice(0, -1).map(({ type }) => type)));
+    await vi.waitFor(() => expect(seen.map(({ type }) => type)).toEqual(served.slice(0, -1).map(({ type }) => type)));
     await post("reset", {});
     expect(await ending).toMatchObject({ name: "ConnectionError", code: "reset" });
-    expect(seen).toHaveLength(events.length - 1);
+    expect(seen).toHaveLength(served.length - 1);
   });
 
   test("goes on from its cursor through failures, repeats nothing, and closes on unsubscription", async () => {

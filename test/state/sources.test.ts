@@ -23,7 +23,9 @@ function boardOf(snapshot) {
 
 test("the three sources show the same board at any time, after any order of seeks", async () => {
   const shares = fc.array(fc.integer({ min: 0, max: 24 }), { minLength: 6, maxLength: 12 });
-  const property = fc.asyncProperty(randomRun, shares, async (inputs, shares) => {
+  const property = fc.asyncProperty(randomRun, shares, async (run, shares) => {
+    // As a server has it.
+    const inputs = { ...run, scenario: { ...run.scenario, attempts: true } };
     const steps = stepsOf({ ...inputs, commands$: NEVER });
     const endMs = steps.at(-1).virtualElapsedMs;
     const server = await serve({ ...inputs, port: 0, speed: 0 });
