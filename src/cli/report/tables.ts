@@ -51,7 +51,7 @@ export function poolTable({ resources }: Metrics): string[] {
 export function workTypeTable({ workTypes, places }: Metrics): string[] {
   const leadTime = (heading: string, key: keyof WorkTypeMetrics["leadTimeMs"]): Column<WorkTypeMetrics> => ({
     heading,
-    cell: ({ finished, leadTimeMs }) => (finished > 0 ? durationText(leadTimeMs[key]) : NONE),
+    cell: ({ finished, unfinished, leadTimeMs }) => (finished + unfinished > 0 ? durationText(leadTimeMs[key]) : NONE),
   });
   const occupied = places.filter(({ count }) => count > 0);
   const statesOf = ({ name }: WorkTypeMetrics): string =>

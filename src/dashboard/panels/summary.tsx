@@ -75,8 +75,10 @@ function Tables({ totals }: { totals: Totals }): ReactNode {
             "Work type": ({ name }) => name,
             Finished: ({ finished }) => count(finished),
             Unfinished: ({ unfinished }) => count(unfinished),
-            "Mean lead time": ({ finished, leadTimeMs }) => (finished > 0 ? durationText(leadTimeMs.mean) : "–"),
-            p95: ({ finished, leadTimeMs }) => (finished > 0 ? durationText(leadTimeMs.p95) : "–"),
+            "Mean lead time": ({ finished, unfinished, leadTimeMs }) =>
+              finished + unfinished > 0 ? durationText(leadTimeMs.mean) : "–",
+            p95: ({ finished, unfinished, leadTimeMs }) =>
+              finished + unfinished > 0 ? durationText(leadTimeMs.p95) : "–",
           }}
         />
         <Table
