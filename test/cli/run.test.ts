@@ -170,7 +170,9 @@ describe("flags", () => {
     expect(listed).toEqual([
       "run",
       "check",
+      "test",
       "sweep",
+      "compare",
       "serve",
       "fit",
       "forecast",
