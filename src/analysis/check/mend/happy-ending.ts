@@ -1,5 +1,4 @@
 import { VirtualTimeScheduler } from "rxjs";
-import { compareText } from "../../../common";
 import { FactoryEmulatorExecutionPausedError, openRun } from "../../../kernel";
 import { type Model, resultOf, type ScenarioOutcome, type ScenarioRule, type ScenarioV2 } from "../../../model";
 import { batchesOf, stepsOf } from "../../../run";
@@ -38,8 +37,14 @@ export function happyScenarios(model: Model, open: ScenarioV2, seeds: ScenarioV2
   return all.flatMap((one) => [...new Set([one, withHorizon(one, model)])]);
 }
 
-/** How and when a run ends, and how much Work is then in each place, as text to compare. */
-export function endingOf(model: Model, scenario: ScenarioV2): string {
+/** How and when a run ends, and how much Work is then in each place that has any. */
+export interface Ending {
+  readonly status: string;
+  readonly atMs: number;
+  readonly places: Readonly<Record<string, number>>;
+}
+
+export function endingOf(model: Model, scenario: ScenarioV2): Ending {
   const scheduler = new VirtualTimeScheduler();
   const run = openRun(model.under(scenario), { limits: LIMITS });
   const errors: unknown[] = [];
@@ -48,5 +53,5 @@ export function endingOf(model: Model, scenario: ScenarioV2): string {
   for (const error of errors) if (!(error instanceof FactoryEmulatorExecutionPausedError)) throw error;
   const { status, snapshot } = stepsOf(run)(errors.length > 0 ? "limit" : run.ending);
   const places = Object.entries(snapshot.counts).filter(([, count]) => count > 0);
-  return JSON.stringify([status, snapshot.virtualElapsedMs, places.sort(([a], [b]) => compareText(a, b))]);
+  return { status, atMs: snapshot.virtualElapsedMs, places: Object.fromEntries(places) };
 }

@@ -14,6 +14,7 @@ import { respelling } from "./respelling";
 import { ALLOWANCE, Verifier } from "./verifier";
 
 const UNVERIFIED = "This advice is unverified.";
+const UNTRIED = "This advice is unverified: the Factory is large, and only --fix or --dry-run would take the time.";
 /** `--fix` was asked for, and may take longer. */
 const FIX_ALLOWANCE = 10 * ALLOWANCE;
 
@@ -48,6 +49,8 @@ export class Review {
   readonly provenance: Provenance;
   readonly #verifier: Verifier;
   readonly #mends = new Map<Finding, Mend | undefined>();
+  readonly #untried = new Set<Finding>();
+  readonly #isFixing: boolean;
 
   constructor(options: CheckOptions, settings: ReviewSettings = {}) {
     const loaded = provenanceOf(options.factory);
@@ -55,7 +58,8 @@ export class Review {
     this.#found = checkLoaded(options, { spellings: loaded?.spellings, seeds });
     this.provenance = loaded ?? asGiven(options.factory);
     this.factory = known(checkFactory(options.factory).factory);
-    this.#verifier = new Verifier(options, seeds, this.#found, settings.isFixing ? FIX_ALLOWANCE : ALLOWANCE);
+    this.#isFixing = settings.isFixing ?? false;
+    this.#verifier = new Verifier(options, seeds, this.#found, this.#isFixing ? FIX_ALLOWANCE : ALLOWANCE);
   }
 
   /** Each finding that has a verified mend, errors first. */
@@ -70,7 +74,8 @@ export class Review {
   result(): CheckResult {
     const mends = new Map(this.mends());
     const whole = <One extends Finding>(finding: One): One => {
-      const { summary = `${finding.mend} ${UNVERIFIED}`, patch } = mends.get(finding) ?? {};
+      const caveat = this.#untried.has(finding) && !this.#isFixing ? UNTRIED : UNVERIFIED;
+      const { summary = `${finding.mend} ${caveat}`, patch } = mends.get(finding) ?? {};
       return { ...finding, mend: summary, ...this.#positionOf(finding), ...(patch && { patch }) };
     };
     return copyJson({
@@ -96,7 +101,8 @@ export class Review {
       return patch && { summary: finding.mend, patch, factory: this.factory };
     }
     const verified = this.#verifier.mendOf(finding);
-    return verified && { ...verified, patch: patchOf(verified.edits, this.provenance) };
+    if (verified === "untried") this.#untried.add(finding);
+    return typeof verified === "object" ? { ...verified, patch: patchOf(verified.edits, this.provenance) } : undefined;
   }
 }
 

@@ -12,9 +12,14 @@ import { endingOf, happyScenarios } from "./happy-ending";
 /** How often a candidate may be extended by the mends of what it opens. */
 const MOST_FOLLOW_UPS = 2;
 /** A sampled run costs about as much as this many states. */
-const STATES_PER_RUN = 20;
-/** What all the checks of patched Factories may cost, in states. It is not time, so the same inputs give the same patches. */
-export const ALLOWANCE = 60_000;
+const STATES_PER_RUN = 5;
+/** And the runs in which all is accepted, as much as this. */
+const STATES_PER_ENDINGS = 100;
+/** What a check and those of its patches may cost, in states. It is not time, so the same inputs give the same patches. */
+export const ALLOWANCE = 24_000;
+/** A Factory that is no longer refuted is searched further. */
+const EXPECTED_GROWTH = 2;
+const LEFT_OPEN = "The check of the mended Factory finds no new fault, but is no proof.";
 
 export interface Verified extends Candidate {
   /** Canonical, with the edits made. */
@@ -38,7 +43,8 @@ export class Verifier {
   readonly #scenario: ScenarioV2;
   readonly #checks = new Map<string, CheckResult>();
   #endings: [ScenarioV2, string][] | undefined;
-  #spent = 0;
+  #flow: Flow | undefined;
+  #spent: number;
 
   constructor(
     private readonly options: CheckOptions,
@@ -46,16 +52,24 @@ export class Verifier {
     private readonly before: CheckResult,
     private readonly allowance: number,
   ) {
+    this.#spent = effortOf(before);
     this.#factory = known(checkFactory(options.factory).factory);
     this.#scenario = openScenario(known(checkScenario(asV2(options.scenario ?? {}), this.#factory).scenario));
   }
 
-  mendOf(finding: Finding): Verified | undefined {
-    for (const candidate of candidatesFor(finding, new Flow(this.#modelOf(this.#factory)))) {
+  /** `untried` if there may be one, but the allowance is spent. */
+  mendOf(finding: Finding): Verified | "untried" | undefined {
+    this.#flow ??= new Flow(this.#modelOf(this.#factory));
+    for (const candidate of candidatesFor(finding, this.#flow)) {
+      if (this.#isSpent) return "untried";
       const verified = candidate.edits.length > 0 && this.#verify(finding, candidate, MOST_FOLLOW_UPS);
       if (verified) return verified;
     }
     return undefined;
+  }
+
+  get #isSpent(): boolean {
+    return this.#spent + EXPECTED_GROWTH * effortOf(this.before) > this.allowance;
   }
 
   #modelOf(factory: FactoryDefinition): Model {
@@ -66,10 +80,12 @@ export class Verifier {
     const { factory } = checkFactory(edited(this.#factory, candidate.edits));
     const after = factory && this.#check(factory);
     if (!after || after.findings.some((one) => keyOf(one) === keyOf(finding))) return undefined;
+    if (after.search.isAbridged && this.#strandsStill(finding, factory)) return undefined;
     const severities = new Map(this.before.findings.map((one) => [keyOf(one), one.severity]));
     const isNew = (one: Finding): boolean => ![one.severity, "error"].includes(severities.get(keyOf(one)) ?? "");
     const opened = after.findings.filter((one) => isNew(one) && isWorse(finding, one));
-    if (opened.length === 0) return { ...candidate, factory };
+    const caveat = { summary: after.proof.verdict === "open" ? LEFT_OPEN : "", edits: [] };
+    if (opened.length === 0) return { ...together(candidate, caveat), factory };
     if (followUps === 0) return undefined;
     let extended = candidate;
     for (const fault of opened) {
@@ -85,7 +101,7 @@ export class Verifier {
   #check(factory: FactoryDefinition): CheckResult | undefined {
     const key = JSON.stringify(factory);
     if (this.#checks.has(key)) return this.#checks.get(key);
-    if (this.#spent + effortOf(this.before) > this.allowance) return undefined;
+    if (this.#isSpent) return undefined;
     try {
       if (!this.#endsAlike(factory)) return undefined;
     } catch (error) {
@@ -99,12 +115,24 @@ export class Verifier {
     return result;
   }
 
+  /** A search that did not finish may just have missed the finding, so its own run is tried too. */
+  #strandsStill({ code, at, scenario }: Finding, factory: FactoryDefinition): boolean {
+    if (code !== "stranded-work" || !scenario) return false;
+    const whole = { ...scenario, args: { ...this.#scenario.args, ...scenario.args } };
+    const left = (one: FactoryDefinition): number => endingOf(this.#modelOf(one), whole).places[at] ?? 0;
+    return left(factory) >= Math.max(1, left(this.#factory));
+  }
+
   #endsAlike(factory: FactoryDefinition): boolean {
     if (!this.#endings) {
       const model = this.#modelOf(this.#factory);
-      this.#endings = happyScenarios(model, this.#scenario, this.seeds).map((one) => [one, endingOf(model, one)]);
+      this.#endings = happyScenarios(model, this.#scenario, this.seeds).map((one) => [
+        one,
+        JSON.stringify(endingOf(model, one)),
+      ]);
     }
+    this.#spent += STATES_PER_ENDINGS;
     const patched = this.#modelOf(factory);
-    return this.#endings.every(([scenario, ending]) => endingOf(patched, scenario) === ending);
+    return this.#endings.every(([scenario, ending]) => JSON.stringify(endingOf(patched, scenario)) === ending);
   }
 }
