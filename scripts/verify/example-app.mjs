@@ -30,7 +30,7 @@ async function drive(url) {
     await button("ticket:resolved: 20 Work").waitFor();
     await button("Pause").click();
     await page.getByRole("slider", { name: "Time" }).fill("130000");
-    await button("ticket:resolved: 0 Work").waitFor();
+    await button("ticket:resolved: 1 Work").waitFor();
     await button("ticket-1").click();
     match(await page.getByRole("region", { name: "History" }).innerText(), /triage: accepted after 1m/);
     deepStrictEqual(errors, []);
