@@ -7,6 +7,7 @@ import * as views from "../../src/entries/react";
 import { createPlayer } from "../../src/entries/state";
 import { dashboard, eventually, seriousFindings } from "../dashboard/page";
 import { describeInChromium, useChromium } from "../support/browser";
+import { eventsOf, factoryOf, stepsOf } from "../support/build";
 
 const scenario = { arrivals: [{ every: "40s", count: 4, work: { workType: "ticket" } }] };
 
@@ -31,6 +32,22 @@ test.each([
   expect(sink).not.toHaveBeenCalled();
   await player.seek(190_000);
   expect(renderToString(<View player={player} />)).toContain(text);
+  player.dispose();
+});
+
+test("without a Factory, the graph says so and finished Work is no queue", async () => {
+  const events = eventsOf(stepsOf({ factory, scenario })).filter(({ payload }) => !payload.factory);
+  const player = createPlayer({ recording: { events } });
+  await player.seek(Infinity);
+  expect(renderToString(<views.FactoryGraph player={player} />)).toContain("hold no Factory");
+  expect(renderToString(<views.QueueChart player={player} />)).toContain("No Work has had to wait.");
+});
+
+test("FactoryGraph does not say of a type that it has no Work while its only one runs", async () => {
+  const types = ["a", "b", "c", "d", "e"];
+  const player = createPlayer({ factory: factoryOf(types, { work: { inputs: ["e:new"], outputs: ["e:complete"] } }) });
+  await player.submit({ name: "one", workType: "e" });
+  expect(renderToString(<views.FactoryGraph player={player} />).match(/no Work/g)).toHaveLength(4);
   player.dispose();
 });
 

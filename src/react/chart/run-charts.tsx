@@ -1,4 +1,5 @@
 import { type ReactNode, useMemo } from "react";
+import type { FactoryDefinition } from "../..";
 import type { History, Series } from "../../entries/state";
 import { drawnEndMs } from "../common/drawn-end";
 import { COUNT_AXIS, counted, DURATION_AXIS, durationText, placeName } from "../common/format";
@@ -85,18 +86,21 @@ function RunChart({ player, title, caption, history, lines, whenEmpty, children 
   );
 }
 
+/** Events without a Factory still say of what type each Work's state is. */
+function finishedPlaces({ works }: History, factory: FactoryDefinition | undefined): Set<string> {
+  const places =
+    factory?.workTypes?.flatMap(({ name: workType, states }) =>
+      states.map(({ name: state, type: stateType }) => ({ workType, state, stateType })),
+    ) ?? [...works.values()].flatMap((moves) => moves.flatMap(({ after }) => after ?? []));
+  return new Set(places.filter(({ stateType }) => stateType === "TERMINAL" || stateType === "FAILED").map(placeName));
+}
+
 /** The Work that waits in each unfinished state, over time. */
 export function QueueChart({ player }: ViewProps): ReactNode {
   const history = useCalmValue(player.history$);
   const factory = useValue(player.factory$);
   const lines = useMemo(() => {
-    const finished = new Set(
-      factory?.workTypes?.flatMap(({ name: workType, states }) =>
-        states.flatMap(({ name: state, type }) =>
-          type === "TERMINAL" || type === "FAILED" ? placeName({ workType, state }) : [],
-        ),
-      ),
-    );
+    const finished = finishedPlaces(history, factory);
     return [...history.places].filter(([name]) => !finished.has(name)).map(([name, series]) => ({ name, series }));
   }, [history, factory]);
   const texts = { title: "Queues", caption: "Work waiting", whenEmpty: "No Work has had to wait." };

@@ -90,8 +90,9 @@ function Dispatches({ player, history }: ViewProps & { history: History }): Reac
   const plot = useRef<HTMLDivElement>(null);
   const widthPx = useWidth(plot) || UNMEASURED_WIDTH_PX;
   const { spans, startMs } = history;
-  // After a reset the list is another, and the choice is gone.
-  const chosen = picked && spans[picked.index] === picked.span ? picked : undefined;
+  // The choice is gone after a reset, and once other Work is chosen elsewhere.
+  const isKept = picked && spans[picked.index] === picked.span && picked.span.workIds[0] === workId;
+  const chosen = isKept ? picked : undefined;
 
   // Zoomed in, it shows the page of the run that the position is on.
   const endMs = drawnEndMs(history, atMs);
