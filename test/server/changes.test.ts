@@ -209,6 +209,16 @@ describe("replacing the Factory", () => {
   });
 });
 
+it("opens a stored state with a replaced Factory, a changed capacity and a chosen pace", async () => {
+  const sample = (name) => readFileSync(`fixtures/server/${name}`, "utf8");
+  const state = join(workspace({ state: sample("state.v2.replaced.jsonl") }).cwd, "state");
+  const served = await start({ factory: JSON.parse(sample("factory.json")), state, speed: undefined });
+  const expected = { name: "renamed", version: { logical: "2" }, resources: [{ capacity: 5 }] };
+  expect((await served.get(FACTORY)).body).toMatchObject(expected);
+  expect(await served.status()).toMatchObject({ paused: true, chosenSpeed: 60, status: "running" });
+  expect((await resize(served, "up", 1, 5)).body.outcome).toBe("REPLAYED");
+});
+
 it("keeps each acknowledged command when it is killed", async () => {
   const { cwd } = workspace({ "factory.json": factory });
   const commands = [
