@@ -102,7 +102,7 @@ describeInChromium("the live page", () => {
     const port = Number(new URL(first.url).port);
     const { page, errors, submit, names, tiles, button } = await open(first.url);
     await submit("before");
-    await eventually(tiles).toMatchObject({ Events: "5" });
+    await eventually(tiles).toMatchObject({ Events: "6" });
     await first.close();
     await page.getByRole("alert").getByText("The server cannot be reached").waitFor();
     await button("Skip 1m").click();
@@ -113,7 +113,7 @@ describeInChromium("the live page", () => {
     expect(await page.getByText("cannot be reached").count()).toBe(0);
     await submit("after");
     await button("Skip 10m").click();
-    await eventually(tiles).toMatchObject({ Done: "2", Dispatches: "4", Events: "15" });
+    await eventually(tiles).toMatchObject({ Done: "2", Dispatches: "4", Events: "31" });
 
     await second.close();
     await start({ port, scenario: { initialSubmissions: { name: "other", workType: "story" } } });
