@@ -20,6 +20,9 @@ const KNOWN_DIFFERENCES = [
   { name: /terminal-summary-regression/, matched: 3, cause: /lacks events/ },
 ];
 
+/** In these, Work waits for a partner that failed, or for the failure of Work that may succeed. */
+const MAY_GET_STUCK = /terminal-summary-regression|depends-cascade-rocket/;
+
 async function analyse(path) {
   const recording = await loadRecording(path);
   const { dispatches, matched, differences, recordedMs } = verify(recording);
@@ -36,7 +39,9 @@ async function analyse(path) {
   for (const atMs of [Math.floor(recordedMs / 2), recordedMs]) {
     const { point } = await forecast(recording, { atMs });
     const { p50, p90 } = point.tails.virtualElapsedMs;
-    if (point.endings.finished < point.runs) problems.push(`Not every run from ${atMs} ms finishes.`);
+    const { finished, stuck } = point.endings;
+    if (finished + (MAY_GET_STUCK.test(path) ? stuck : 0) < point.runs)
+      problems.push(`Not every run from ${atMs} ms finishes.`);
     tails.push(`from ${atMs} ms, p50 ${p50} and p90 ${p90}`);
   }
   return { problems, figures: `${matched} of ${dispatches} match; ${tails.join("; ")}` };
@@ -55,8 +60,8 @@ async function problemsOf(path, report, page) {
   const shownEvents = await page.locator(".tile", { hasText: "Events" }).locator("dd").innerText();
   if (shownEvents !== events.length.toLocaleString("en"))
     problems.push(`It shows ${shownEvents} of ${events.length} events.`);
-  if (factory && (await page.locator(".node").count()) === 0) problems.push("It draws no graph.");
-  const names = await page.locator(".work tbody button").all();
+  if (factory && (await page.locator(".fe-node").count()) === 0) problems.push("It draws no graph.");
+  const names = await page.locator(".fe-work tbody button").all();
   const hasWork = events.some(({ type }) => type === "WORK_REQUEST");
   if (hasWork && names.length === 0) problems.push("It lists no Work.");
   for (const name of names) await name.dispatchEvent("click");

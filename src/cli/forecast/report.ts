@@ -9,6 +9,7 @@ import { counted, durationText } from "../terminal/format";
 import type { Column } from "../terminal/table";
 
 const MOST_WORK_ROWS = 10;
+const HALF_A_MINUTE_MS = 30_000;
 
 /** The Work that finishes last. */
 function workTable(work: readonly WorkForecast[]): ReportTable {
@@ -34,7 +35,9 @@ function workTable(work: readonly WorkForecast[]): ReportTable {
 function endSentences({ startAt, atMs, point }: ForecastResult): string[] {
   const { p50, p90, p95 } = point.tails.virtualElapsedMs;
   const when = (ms: number): string => {
-    const time = new Date(Date.parse(startAt) + ms).toISOString().replace(/T(\d\d:\d\d).*/, " $1 UTC");
+    const time = new Date(Date.parse(startAt) + ms + HALF_A_MINUTE_MS)
+      .toISOString()
+      .replace(/T(\d\d:\d\d).*/, " $1 UTC");
     return `${durationText(ms)}: ${durationText(ms - atMs)} from now, at ${time}`;
   };
   if (p50 === null) return ["Most runs do not come to an end. The notes say why."];
