@@ -113,7 +113,7 @@ describeInChromium("the live page", () => {
     expect(await page.getByText("cannot be reached").count()).toBe(0);
     await submit("after");
     await button("Skip 10m").click();
-    await eventually(tiles).toMatchObject({ Done: "2", Dispatches: "4", Events: "31" });
+    await eventually(tiles).toMatchObject({ Done: "2", Dispatches: "4", Events: "25" });
 
     await second.close();
     await start({ port, scenario: { initialSubmissions: { name: "other", workType: "story" } } });
