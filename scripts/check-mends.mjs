@@ -1,4 +1,4 @@
-// Has `check --fix` mend a copy of each Factory of a corpus: node scripts/check-mends.mjs <corpus folder>
+// Has `check --fix` mend copies of a corpus's Factories: node scripts/check-mends.mjs <corpus folder> [--all]
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -6,9 +6,9 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const [corpus, ...only] = process.argv.slice(2);
+const [corpus, flag] = process.argv.slice(2);
 if (!corpus) {
-  console.error("Usage: node scripts/check-mends.mjs <corpus folder> [Factory's name]...");
+  console.error("Usage: node scripts/check-mends.mjs <corpus folder> [--all]");
   process.exit(2);
 }
 
@@ -38,7 +38,7 @@ function checkMends(name, path) {
 }
 
 const factories = JSON.parse(readFileSync(join(corpus, "index.json"), "utf8")).filter(
-  ({ name, valid, orchestrator }) => valid && orchestrator === "PETRI" && (only.length === 0 || only.includes(name)),
+  ({ name, valid, orchestrator }) => valid && orchestrator === "PETRI" && (flag === "--all" || MENDED.includes(name)),
 );
 for (const { name, path } of factories) {
   try {

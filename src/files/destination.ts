@@ -69,6 +69,8 @@ function replaceFile(path: string, existing: fs.Stats | undefined): Destination 
     stream: file.stream,
     async commit() {
       await file.commit();
+      // The umask has narrowed the mode. A file system without modes refuses, and loses nothing by it.
+      if (existing) await fs.promises.chmod(temporary, existing.mode).catch(() => {});
       fs.renameSync(temporary, path);
       removeTemporary(temporary);
     },

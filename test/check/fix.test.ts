@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { applyPatch } from "diff";
 import { describe, expect, it } from "vitest";
@@ -77,9 +77,11 @@ describe("check --fix", () => {
     ["CRLF with a byte-order mark", (text) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`)],
     ["UTF-16", (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
   ])("changes only what it must in JSON and front matter: %s", (_, encode) => {
-    const { command, bytes } = shop(encode);
+    const { command, bytes, paths } = shop(encode);
+    chmodSync(paths[0], 0o666);
     expect(command("check", ".", ...QUICK, "--fix").code).toBe(0);
     expect(bytes().map(String)).toEqual(MENDED.map(encode).map(String));
+    expect(statSync(paths[0]).mode & 0o777).toBe(0o666);
   });
 
   it("shows no secret in a diff or a patch", () => {
