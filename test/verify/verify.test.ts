@@ -31,6 +31,11 @@ describe("verify, on the emulator's own recordings", () => {
     expect(expectMatch(own).dispatches).toBe(own.events.filter(({ type }) => type === "DISPATCH_REQUEST").length);
   });
 
+  it("matches the sample run by its events alone, which lack its timer's interval", () => {
+    const { events } = recordingOf({ factory: bakery, scenario: bakeryScenario });
+    expectMatch(events);
+  });
+
   it("matches every dispatch of random runs", () => {
     fc.assert(
       fc.property(randomRun, (run) => void expectMatch(recordingOf(optionsOf(run)))),

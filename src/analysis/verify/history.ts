@@ -50,11 +50,10 @@ export interface RecordedDispatch {
 
 /** One thing that came from outside the scheduler, or a sign that the scheduler acted. */
 export type Happening = { readonly atMs: number } & (
-  | { readonly type: "submit"; readonly request: WorkRequest }
+  | { readonly type: "submit" | "firing"; readonly request: WorkRequest }
   | { readonly type: "move"; readonly workId: string; readonly state: string }
   | { readonly type: "command"; readonly request: Request }
   | { readonly type: "start" | "end"; readonly dispatch: RecordedDispatch }
-  | { readonly type: "firing" }
 );
 
 export interface History {
@@ -112,7 +111,7 @@ export function historyOf(recording: FactoryRecording): History {
   function noteRequest(request: WorkRequest, atMs: number): void {
     const emitter = emitterOf(request);
     if (emitter !== undefined) emitted.set(emitter, request);
-    else happenings.push(isFiring(request) ? { type: "firing", atMs } : { type: "submit", atMs, request });
+    else happenings.push({ type: isFiring(request) ? "firing" : "submit", atMs, request });
   }
 
   reader.assume(recording.factory);

@@ -1,6 +1,6 @@
 import { type Policy, policyWithId, type WaitingWork } from "../../../schedulers";
 import { at, known, Queue } from "../../common";
-import type { Change, DispatchStart, Usage } from "../../events";
+import { type Change, type DispatchStart, SCHEDULE_TAG, type Usage } from "../../events";
 import {
   type Batch,
   FactoryEmulatorExecutionPausedError,
@@ -11,7 +11,7 @@ import {
 } from "../../kernel";
 import type { Model, Verdict } from "../../model";
 import { type Allowance, Comparison } from "./comparison";
-import type { Happening, History, RecordedDispatch } from "./history";
+import type { Happening, History, RecordedDispatch, WorkRequest } from "./history";
 import { answerOf, batchOf } from "./inputs";
 import { Pairing } from "./pairing";
 
@@ -113,7 +113,7 @@ export class Rerun {
   #apply(happening: Happening): void {
     const { atMs } = happening;
     const { emulatedId } = this.#pairing;
-    if (happening.type === "submit") {
+    if (happening.type === "submit" || (happening.type === "firing" && this.#lacksTimer(happening.request))) {
       const submission = batchOf(happening.request, emulatedId);
       const [issue] = this.#command(atMs, { type: "submit", reading: { submission } }).result?.refused ?? [];
       for (const { workId } of issue ? happening.request.payload.works : []) {
@@ -131,6 +131,12 @@ export class Rerun {
       this.#advance(atMs);
       if (happening.type === "start") this.comparison.expect(happening.dispatch);
     }
+  }
+
+  /** A timer's interval is an argument, which events do not hold. Without it, its Work is sent in as recorded. */
+  #lacksTimer({ payload: { works } }: WorkRequest): boolean {
+    const station = this.#run.model.net.stations.find(({ name }) => name === works[0]?.tags?.[SCHEDULE_TAG]);
+    return station?.schedule?.kind === "controller" && !station.schedule.interval;
   }
 
   /** Takes all that is due by then. At one instant, dispatches end first. */
