@@ -3,9 +3,8 @@ import { spawnSync } from "node:child_process";
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 
-const SECTIONS = "sweep sweep-corpus jobs events peers scaling session memory start-up bundle seek report serve".split(
-  " ",
-);
+const SECTIONS =
+  "sweep sweep-corpus check jobs events peers scaling session memory start-up bundle seek report serve".split(" ");
 
 const { values, positionals: asked } = parseArgs({ options: { brief: { type: "boolean" } }, allowPositionals: true });
 process.env.BENCH_BRIEF = String(values.brief);

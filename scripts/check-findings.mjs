@@ -42,11 +42,15 @@ const EXPECTED = {
   "script-poller": ["warning no-consumer task:init"],
   "submitted-parent-child-filewatcher": ["warning stranded-work story-set:waiting story:complete"],
   "workflow-v2": ["warning unbounded-loop task:init review"],
-  "you-agent-factory": ["error stranded-work review:init task:escalated"],
+  "you-agent-factory": [
+    "error stranded-work review:init task:escalated",
+    "warning unbounded-loop project:waiting project-lead-checkin",
+  ],
 };
 
 const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 const scratch = mkdtempSync(join(tmpdir(), "check-findings-"));
+const checks = [];
 let reproduced = 0;
 
 function command(...args) {
@@ -69,7 +73,12 @@ function reproduce(folder, { code, at, scenario }) {
 }
 
 async function checkFindings(name, folder) {
-  const { findings } = check({ factory: await loadFactory(folder) });
+  const factory = await loadFactory(folder);
+  const before = process.cpuUsage();
+  const { proof, findings } = check({ factory });
+  const { user, system } = process.cpuUsage(before);
+  checks.push({ name, proof, seconds: (user + system) / 1e6 });
+  assert.notEqual(proof.verdict, "open", proof.reason);
   const headings = findings.map(({ severity, code, at, cause }) => [severity, code, at, cause].join(" ").trim());
   assert.deepEqual(headings, EXPECTED[name] ?? []);
   for (const finding of findings) if (finding.scenario) reproduce(folder, finding);
@@ -85,11 +94,9 @@ function checkFailedTask(folder) {
 const factories = JSON.parse(readFileSync(join(corpus, "index.json"), "utf8")).filter(
   ({ valid, orchestrator }) => valid && orchestrator === "PETRI",
 );
-let slowest = { seconds: 0 };
 let failures = 0;
 for (const { name, path } of factories) {
   const folder = join(corpus, dirname(path));
-  const before = process.cpuUsage();
   try {
     await checkFindings(name, folder);
     if (name === "infinite-you") checkFailedTask(folder);
@@ -97,13 +104,15 @@ for (const { name, path } of factories) {
     failures++;
     console.error(`FAILED ${name}\n${error.message}\n`);
   }
-  const { user, system } = process.cpuUsage(before);
-  const seconds = (user + system) / 1e6;
-  if (seconds > slowest.seconds) slowest = { name, seconds };
 }
 rmSync(scratch, { recursive: true });
+checks.sort((a, b) => a.seconds - b.seconds);
+const [median, slowest] = [checks[checks.length >> 1], checks.at(-1)];
+const named = (test) => checks.filter(({ proof }) => test(proof)).map(({ name }) => name);
 console.log(
   `${factories.length - failures} of ${factories.length} Factories got the expected findings, and ${reproduced} scenarios reproduced.`,
-  `The longest check took ${slowest.seconds.toFixed(1)} s of CPU time, for ${slowest.name}.`,
+  `${named(({ verdict }) => verdict === "proved").length} are proved, and ${named(({ verdict }) => verdict === "refuted").length} refuted.`,
+  `Not every state was searched in: ${named(({ reason }) => reason).join(", ") || "none"}.`,
+  `With its mends, the median check took ${median.seconds.toFixed(2)} s of CPU time, and the longest ${slowest.seconds.toFixed(1)} s, for ${slowest.name}.`,
 );
 process.exitCode = failures > 0 ? 1 : 0;

@@ -1,7 +1,13 @@
+import { oncePer } from "../common";
 import type { Work } from "../events";
 import type { Directory, Ids, KnownWork, Net, WorkType } from "../model";
 import type { Board, TrackedWork } from "./board";
 import type { RowLog } from "./ledger/row-log";
+
+const clearedTypes = oncePer(({ stations }: Net): ReadonlySet<WorkType> => {
+  const cleared = stations.flatMap(({ cleanUps }) => [...cleanUps.values()].flat());
+  return new Set(cleared.map(({ workType }) => workType));
+});
 
 function nameInTrace({ name, traceId }: Work): string {
   return `${name.length} ${name}${traceId}`;
@@ -30,8 +36,7 @@ export class BoardDirectory implements Directory {
     private readonly facts: RowLog["facts"],
     private readonly ids: Ids,
   ) {
-    const cleared = net.stations.flatMap(({ cleanUps }) => [...cleanUps.values()].flat());
-    this.#clearedTypes = new Set(cleared.map(({ workType }) => workType));
+    this.#clearedTypes = clearedTypes(net);
   }
 
   /** The Work of this name and trace that a clean-up may concern. */

@@ -1,4 +1,4 @@
-import { known } from "../common";
+import { known, oncePer } from "../common";
 import type { Token, Work } from "../events";
 import {
   countOf,
@@ -32,10 +32,10 @@ export function countsChildren({ stations }: Net): boolean {
 }
 
 /** Those that some guard names in `spawnedBy`. */
-export function markingStations({ stations }: Net): Set<number> {
+export const markingStations = oncePer(({ stations }: Net): ReadonlySet<number> => {
   const constraints = stations.flatMap((station) => station.constraints);
   return new Set(constraints.flatMap((one) => (one.kind === "filter" && one.marker ? [one.marker.station] : [])));
-}
+});
 
 /** Counters per parent, so that no guard has to look at the children themselves. */
 export class Families implements Kin {

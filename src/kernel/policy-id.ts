@@ -1,13 +1,14 @@
 import { type Policy, policyWithId } from "../../schedulers";
-import { known } from "../common";
+import { known, oncePer } from "../common";
 import { DEFAULT_SEED, type Model } from "../model";
 
 /** What a checkpoint stores for a policy of the user's own. */
 export const OWN_POLICY = "own";
 
-export function scenarioPolicy({ scenario }: Model): Policy {
-  return known(policyWithId(`${scenario.policy ?? "hosted"}:${scenario.seed ?? DEFAULT_SEED}`));
-}
+export const scenarioPolicy = oncePer(
+  ({ scenario }: Model): Policy =>
+    known(policyWithId(`${scenario.policy ?? "hosted"}:${scenario.seed ?? DEFAULT_SEED}`)),
+);
 
 /** Undefined for the scenario's own. */
 export function policyIdUnder(model: Model, { id = OWN_POLICY }: Policy): string | undefined {

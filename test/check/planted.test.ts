@@ -19,7 +19,7 @@ describe("a fault planted in a sound random Factory", () => {
         expect(before.findings).toEqual([]);
         expect(before.coverage.filter(({ exercised }) => !exercised)).toEqual([]);
 
-        const all = checkLoaded({ factory: planted, runs: 0 }, {}, QUICK).findings;
+        const all = checkLoaded({ factory: planted }, {}, code === "cross-matched-join" ? {} : QUICK).findings;
         // A job that takes a stranger's part also leaves that stranger without one.
         const findings = all.filter((one) => code !== "cross-matched-join" || one.code !== "stranded-work");
         expect(findings).toMatchObject([{ code, at }]);

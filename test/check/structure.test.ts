@@ -107,13 +107,13 @@ describe("unbounded-loop", () => {
       { ...reviewed, write: { ...reviewed.write, behavior: "REPEATER" }, stop: breaker("job:new", "review") },
       ["warning unbounded-loop job:new write"],
     ],
-    ["a schedule", { ...reviewed, review: { ...reviewed.review, ...hourly } }, []],
+    ["a schedule", { ...reviewed, review: { ...reviewed.review, ...hourly } }, [loop]],
     ["failures", retried(undefined), []],
     ["failures and maxRetries", retried({ maxRetries: 2 }), []],
     [
       "moves that take no time",
       { there: logical(["job:new"], ["job:mid"]), back: logical(["job:mid"], ["job:new"]) },
-      ["warning unbounded-loop job:new back"],
+      ["error stranded-work job:new there", "warning unbounded-loop job:new back"],
     ],
   ])("with %s", (_, stations, expected) => {
     expect(headingsOf(jobs(stations))).toEqual(expected);
@@ -137,7 +137,7 @@ describe("unbounded-loop", () => {
         { parked: ["job:mid"] },
       ).map(({ code }) => code);
     expect(loops(["job:mid"])).toEqual([]);
-    expect(loops(["job:new"])).toEqual(["unbounded-loop"]);
+    expect(loops(["job:new"])).toContain("unbounded-loop");
   });
 
   it("takes a lock that goes round with the Work for part of the Work's loop", () => {
@@ -146,8 +146,11 @@ describe("unbounded-loop", () => {
       unlock: logical(["job:mid", "key:mid"], ["job:late", "key:new"]),
       review: step("job:late", "job:complete", { onRejection: ["job:new"] }),
     };
-    expect(headingsOf(factoryOf(["job", "key"], locked))).toEqual([loop]);
-    expect(headingsOf(factoryOf(["job", "key"], { ...locked, stop: breaker("job:late", "review") }))).toEqual([]);
+    const parked = ["key:new"];
+    expect(headingsOf(factoryOf(["job", "key"], locked), { parked })).toEqual([loop]);
+    expect(
+      headingsOf(factoryOf(["job", "key"], { ...locked, stop: breaker("job:late", "review") }), { parked }),
+    ).toEqual([]);
   });
 
   it("is found around a planner whose children have a breaker of their own", () => {

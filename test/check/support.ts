@@ -17,7 +17,7 @@ export const headingsOf = (factory, scenario?) =>
   checkLoaded({ factory, scenario, runs: 5 }, {}, QUICK).findings.map(headingOf);
 
 /** Runs a finding's scenario as `run` does, and looks for the fault by other means than `check` has. */
-export async function expectReproduced(factory, { code, at, scenario }) {
+export async function expectReproduced(factory, { code, at, message, scenario }) {
   const names = new Map();
   const pairs = [];
   const sink = (events) => {
@@ -35,6 +35,7 @@ export async function expectReproduced(factory, { code, at, scenario }) {
   else if (code === "impossible-claim")
     expect(summary.blocked.map(({ detail }) => detail).join()).toContain(`${at}: needs`);
   else if (code === "unbounded-loop") expect(summary.status).toBe("limit");
+  else if (message.includes("can never finish")) expect(["horizon", "limit", "stuck"]).toContain(summary.status);
   else expect(strandedIn).toContain(at);
 }
 

@@ -77,8 +77,10 @@ function wayFrom(entry: Place, leadsTo: ReadonlyMap<Place, ReadonlySet<Place>>, 
   for (let size = 0; size < places.length; ) {
     size = places.length;
     for (const wanted of unmetInputs(places, flow)) {
-      if (places.some((member) => leadsTo.get(member)?.has(wanted))) continue;
-      const partner = sourceOf(wanted);
+      // What only goes round with the Work, as a lock does, must be submitted too.
+      const isEntry = leadsTo.has(wanted);
+      if (!isEntry && places.some((member) => leadsTo.get(member)?.has(wanted))) continue;
+      const partner = isEntry ? wanted : sourceOf(wanted);
       if (!partner) continue;
       places.push(partner);
       break;

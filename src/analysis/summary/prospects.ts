@@ -81,6 +81,13 @@ export class Prospects {
     return [...destinations(station), ...this.outlook.future.emittedBy(station)];
   }
 
+  /** Whether a parent can neither leave, nor see its children complete as a station wants them. */
+  holdsUpForGood(token: Token, { constraints }: Station): boolean {
+    const isHopeless = (guard: Station["constraints"][number]): boolean =>
+      guard.kind === "filter" && guard.holdsUpYounger === true && !this.children.mayHold(guard, token);
+    return !this.movable.has(token) && constraints.some(isHopeless);
+  }
+
   private offersTo({ station, slot }: Intake): readonly Token[] {
     return at(at(this.offers, station.index), slot);
   }

@@ -1,12 +1,12 @@
 import { at } from "../../common";
 import type { Token } from "../../events";
 import type { RestingBoard, RunState } from "../../kernel";
-import { type Model, ruleIndexOf } from "../../model";
+import { type Model, ruleIndexOf, type Station } from "../../model";
 import type { RunStatus } from "../../run";
 import { watchesChildren } from "./child-prospects";
 import { FutureWork } from "./future-work";
 import { PartnerProspects } from "./partner-prospects";
-import { type IntakeTest, Prospects } from "./prospects";
+import { type IntakeTest, type Outlook, Prospects } from "./prospects";
 import { intakesOf } from "./reach";
 
 /** Whether the scenario may have an outcome for a dispatch with this Work. */
@@ -43,17 +43,40 @@ function withoutSettled({ net }: Model, state: RunState): RunState {
   return { ...state, works };
 }
 
+/** The slots and stations at which a parent waits behind an older one that will stay, with children that never complete. */
+function heldUpForGood({ model, state }: Outlook, prospects: Prospects, board: RestingBoard): Set<string> {
+  if (!watchesChildren(model.net)) return new Set();
+  const tokens = new Map(state.works.map((token) => [token.work.slot, token]));
+  const staysAhead = ({ work }: Token, station: Station): boolean => {
+    const older = tokens.get(work.slot);
+    return older !== undefined && !work.dependsOn && prospects.holdsUpForGood(older, station);
+  };
+  return new Set(
+    board
+      .blockages()
+      .flatMap(({ token, obstacles }) =>
+        obstacles.flatMap(({ station, ahead }) =>
+          ahead && staysAhead(ahead, station) ? `${token.work.slot} ${station.index}` : [],
+        ),
+      ),
+  );
+}
+
 /** All that may move if the run goes on with no command from a host, and whatever cannot be proved not to. */
 function movableWork(model: Model, state: RunState, board: RestingBoard): ReadonlySet<Token> {
   const outlook = { model, state: withoutSettled(model, state), future: FutureWork.at(model, state) };
   const mayHaveRule = ruleTest(model, board);
   const hopeful = new Prospects(outlook, mayHaveRule);
   const hasTies = model.net.stations.some(({ constraints }) => constraints.some(({ kind }) => kind === "equal"));
-  if (!hasTies) return hopeful.movable;
-  // Where a partner may come from is known only once all else is, so joins on a field take a second look.
+  const heldUp = heldUpForGood(outlook, hopeful, board);
+  if (!hasTies && heldUp.size === 0) return hopeful.movable;
+  // Where a partner may come from, and who stays ahead, is known only once all else is, so those take a second look.
   const partners = new PartnerProspects(outlook, hopeful);
-  return new Prospects(outlook, (token, intake) => mayHaveRule(token, intake) && partners.mayFind(token, intake))
-    .movable;
+  const mayEnter: IntakeTest = (token, intake) =>
+    mayHaveRule(token, intake) &&
+    !heldUp.has(`${token.work.slot} ${intake.station.index}`) &&
+    partners.mayFind(token, intake);
+  return new Prospects(outlook, mayEnter).movable;
 }
 
 /** The ids of the unfinished, unparked Work that can never move. In a stuck run that is all of it. */

@@ -38,7 +38,7 @@ function proofLines({ proof: { verdict, works, states, reason, assumptions }, se
   const bound = `with up to ${works} Work ${ways}`;
   const searched = `${counted(states, "state")} searched`;
   if (verdict === "refuted") {
-    const rest = reason === undefined ? "" : ` There may be other faults: ${reason}`;
+    const rest = reason === undefined ? "" : ` The search is unfinished, so there may be other faults. ${reason}`;
     return wrap(`Refuted: a run leaves Work stranded or unroutable (${searched}).${rest}`);
   }
   const text =

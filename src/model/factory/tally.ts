@@ -39,14 +39,12 @@ export function maxTally(a: Tally, b: Tally): Tally {
 
 /** Adds visits. Work that has come the same way shares one tally, which saves making and keeping one for each. */
 export class VisitCounter {
-  readonly #latest: { before: Tally; after: Tally }[];
-
-  constructor(stationCount: number) {
-    this.#latest = Array.from({ length: stationCount }, (_, station) => ({ before: EMPTY_TALLY, after: [station, 1] }));
-  }
+  /** By station, as each is first visited. */
+  readonly #latest: { before: Tally; after: Tally }[] = [];
 
   after(before: Tally, station: number): Tally {
-    const latest = this.#latest[station] as { before: Tally; after: Tally };
+    this.#latest[station] ??= { before: EMPTY_TALLY, after: [station, 1] };
+    const latest = this.#latest[station];
     if (latest.before !== before) {
       latest.before = before;
       latest.after = withCount(before, station, countOf(before, station) + 1);

@@ -119,7 +119,7 @@ function rulesOf(
       times &&
       (end
         ? at(times, instantOf(end.step))
-        : known(times.at(-1)) + Math.min(DEFAULT_DURATION_MS, station.deadlineMs ?? Infinity) / 2);
+        : known(times.at(-1)) + Math.min(DEFAULT_DURATION_MS, station.deadlineMs ?? Infinity));
     const durationMs = times && endMs !== undefined ? Math.ceil(endMs - at(times, startedMs)) : DEFAULT_DURATION_MS;
     addTo(
       byStation,
@@ -135,7 +135,8 @@ function rulesOf(
     );
     // The last outcome repeats.
     const outcomes = all.slice(0, texts.findLastIndex((text) => text !== texts.at(-1)) + 2);
-    if (isWhole && texts.every((text) => text === '{"result":"accepted"}')) return [];
+    if ((isWhole || !space.setup.scenario.rules?.length) && texts.every((text) => text === '{"result":"accepted"}'))
+      return [];
     return [{ selector: { workstation: name }, ...(outcomes.length > 1 && { cursor: { scope: "rule" } }), outcomes }];
   });
   return isWhole ? scripted : withoutShadowed([...scripted, ...(space.setup.scenario.rules ?? [])]);

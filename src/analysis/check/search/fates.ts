@@ -23,6 +23,8 @@ interface Fate {
 export class Fates {
   /** Whether every group was judged. */
   isSure = true;
+  /** Whether moves can go on without end in one instant, on ever new Work. */
+  stopsClock = false;
   private readonly fates: (Fate | undefined)[] = [];
   private readonly into = new Map<Vertex, Edge[]>();
 
@@ -48,6 +50,7 @@ export class Fates {
       const { state } = at(resting, 0);
       const { traps, isSure } = trapsIn(state, space, mostEffort);
       this.isSure &&= isSure;
+      this.stopsClock ||= state.phase === "busy" && traps.length === 0;
       const stranded = new Set(traps.flatMap(({ places }) => [...places].map(({ index }) => index)));
       const board = state.board.works.map(({ place }) => place);
       const trouble = traps.length > 0 ? { stranded: `${[...stranded].sort()}`, board: `${board.sort()}` } : undefined;

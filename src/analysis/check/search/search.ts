@@ -197,6 +197,7 @@ export class Search {
     const { workIs, stubbed, guesses } = space.setup;
     const fates = new Fates(graph, space.effort + this.budget.onceRefuted);
     const gaps = fates.isSure ? [] : [TOO_MANY];
+    if (fates.stopsClock) gaps.push("moves can go round without end, so that no time passes");
     let tried = 0;
     for (const { suspicion, likeness, edges } of suspectsOf(hinted, fates)) {
       const key = `${workIs} ${stubbed.length} ${guesses.size} ${suspicion} ${likeness}`;

@@ -195,7 +195,8 @@ export class Setups {
     const whole = given.isTrimmed ? scenario : undefined;
     // Given Work of one request shares its trace, so only names keep it apart.
     const isMixed = !emitsOwnNames(model) || flow.net.stations.some((one) => joinsStrangers(one, [".Name"]));
-    if (isMixed) return { alone: [], together, mayMeet: true, copies: most, whole };
+    const fewer = whole && most === this.works && most > 1 ? [this.setup(given.all(1), workIs, sources, most)] : [];
+    if (isMixed) return { alone: [], together: [...fewer, ...together], mayMeet: true, copies: most, whole };
     const alone = [
       ...given.eachKind().map((supply) => [this.setup(supply, workIs, feeders, most)]),
       ...sources.map((source) => [this.setup({ first: [], queues: [] }, workIs, [source], 1)]),

@@ -33,7 +33,8 @@ function trapOf(slot: number, from: State, space: StateSpace, mostEffort: number
   const states = new Map([[space.keys.keyOf(from, slot), from]]);
   for (const state of states.values()) {
     const token = state.board.works.find(({ work }) => work.slot === slot);
-    if (!token || isAtRest(space.placeOf(token), space.flow)) return undefined;
+    // In a loop of moves, Work may only be passing through a finished state.
+    if (!token || (state.phase !== "busy" && isAtRest(space.placeOf(token), space.flow))) return undefined;
     if (space.effort > mostEffort) return "unknown";
     places.add(space.placeOf(token));
     const overflows = space.overflows;
@@ -49,7 +50,8 @@ function trapOf(slot: number, from: State, space: StateSpace, mostEffort: number
     }
     if (space.overflows > overflows) return "unknown";
   }
-  return { places, stations };
+  // While moves go round without end the clock stands still, which is no fault of the other Work.
+  return from.phase === "busy" && stations.size === 0 ? undefined : { places, stations };
 }
 
 /** The traps of the Work that can never finish from a state on, unless a dispatch fails or more is sent in. */

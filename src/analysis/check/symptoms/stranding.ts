@@ -1,6 +1,6 @@
 import { addTo, at, known } from "../../../common";
 import { type Blockage, LedgerSnapshot } from "../../../kernel";
-import type { Place } from "../../../model";
+import type { Place, Station } from "../../../model";
 import { listNames } from "../../summary/list-names";
 import type { Fault } from "../finding";
 import type { Flow } from "../flow";
@@ -17,11 +17,12 @@ import { type Wait, Waits, wantedBy } from "./waits";
 const MOST_TRACED_IN_A_PLACE = 50;
 
 function keepsMoving({ name }: TracedWork, { places, stations }: Trap): Fault {
-  const { id, workType } = at(
-    [...places].sort((a, b) => a.index - b.index),
-    0,
-  );
-  const names = [...stations].map((station) => station.name);
+  const first = known([...places].sort((a, b) => a.index - b.index)[0]);
+  const { id, workType } = first;
+  const takesFirst = ({ inputs }: Station): number => Number(inputs.includes(first));
+  const names = [...stations]
+    .sort((a, b) => takesFirst(b) - takesFirst(a) || a.index - b.index)
+    .map((station) => station.name);
   return {
     code: "stranded-work",
     at: id,
@@ -106,7 +107,7 @@ export function strandings(run: TracedRun, traps: ReadonlyMap<TracedWork, Trap>,
       return wait?.kind === "lost" && wait.other === lost;
     });
 
-  return [...byPlace.values()]
+  const faults = [...byPlace.values()]
     .flatMap((items) => items.slice(0, MOST_TRACED_IN_A_PLACE))
     .flatMap((item): Fault | readonly Fault[] => {
       const found = traceOf(item);
@@ -118,4 +119,10 @@ export function strandings(run: TracedRun, traps: ReadonlyMap<TracedWork, Trap>,
       const ring = ringThrough(item, waitOf);
       return ring?.every(({ place }) => place.index >= item.place.index) ? deadlock(ring) : [];
     });
+  // A proof rests on there being no fault, so Work that nothing excuses is one even if its cause is not found.
+  const [first] = traps.keys();
+  if (faults.length > 0 || !first || [...traps.keys()].some((item) => waitOf(item).kind === "excused")) return faults;
+  return [
+    strandedFault(first, { kind: "lost", other: undefined }, { run, setup, flow, blockage: stranded.get(first.id) }),
+  ];
 }
