@@ -1,8 +1,10 @@
 import { at, getOrAdd } from "../../src/common";
-import { type Change, type DispatchOutcome, NO_PLACE, OUTCOMES, type Outline, type Usage } from "../../src/events";
+import { type Change, type DispatchOutcome, OUTCOMES, type Outline, type Usage } from "../../src/events";
+import type { LeadTimes } from "./lead-times";
 import { Level } from "./level";
 import { share } from "./share";
-import { type Spread, SpreadTally } from "./spread";
+import type { Spread } from "./spread";
+import type { WaitTally } from "./wait-tally";
 
 /** Ended dispatches by outcome. Only hosted runs cancel or interrupt, which both count as CANCELED. */
 export type OutcomeCounts = Record<Exclude<DispatchOutcome, "CANCELED">, number> & { CANCELED?: number };
@@ -12,7 +14,7 @@ export interface WorkstationMetrics {
   /** Those started, whether or not they have ended. A logical move counts as one. */
   readonly dispatches: number;
   readonly outcomes: Readonly<OutcomeCounts>;
-  /** For each Work that it took: from entering the place to being taken. */
+  /** From entering the place to being taken. Work that still waits for it counts with its wait so far. */
   readonly waitMs: Spread;
   /** The sum of its dispatches' durations, running ones up to now. */
   readonly busyMs: number;
@@ -22,7 +24,7 @@ interface StationTally {
   dispatches: number;
   readonly outcomes: OutcomeCounts;
   outcomesRead: Readonly<OutcomeCounts> | undefined;
-  readonly waitsMs: SpreadTally;
+  readonly waits: LeadTimes;
   readonly running: Level;
 }
 
@@ -33,11 +35,10 @@ export class DispatchTally {
   tokens: Usage["tokens"];
   private readonly stations = new Map<string, StationTally>();
   private byIndex: StationTally[] = [];
-  /** By slot. A token's own `queuedMs` stays as it was when the Work is failed. */
-  private readonly enteredMs: number[] = [];
 
   constructor(
     private outline: Outline,
+    private readonly waits: WaitTally,
     private readonly warmUpMs = 0,
   ) {}
 
@@ -48,18 +49,11 @@ export class DispatchTally {
     for (const index of this.outline.stations.keys()) this.stationAt(index);
   }
 
-  entered({ token }: Change<"entered">, nowMs: number): void {
-    this.enteredMs[token.work.slot] = nowMs;
-  }
-
   started({ dispatch }: Change<"started">, nowMs: number): void {
     const station = this.stationAt(dispatch.station);
     station.dispatches++;
     this.dispatches++;
-    for (const { place, work } of dispatch.inputs) {
-      if (place !== NO_PLACE && nowMs >= this.warmUpMs)
-        station.waitsMs.add(Math.max(0, dispatch.startedMs - at(this.enteredMs, work.slot)));
-    }
+    for (const token of dispatch.inputs) this.waits.taken(token, station.waits, dispatch.startedMs);
     station.running.change(1, nowMs);
   }
 
@@ -83,17 +77,24 @@ export class DispatchTally {
   workstations(nowMs: number): WorkstationMetrics[] {
     return [...this.stations].map(([name, station]) => {
       station.outcomesRead = share(station.outcomesRead, { ...station.outcomes });
-      const { dispatches, outcomesRead: outcomes, waitsMs, running } = station;
-      return { name, dispatches, outcomes, waitMs: waitsMs.read(), busyMs: running.totalMs(nowMs) };
+      const { dispatches, outcomesRead: outcomes, running } = station;
+      return { name, dispatches, outcomes, waitMs: this.waits.read(name, nowMs), busyMs: running.totalMs(nowMs) };
     });
   }
 
+  /** By workstation: the waits that ended in a dispatch, with those of a join's inputs averaged. */
+  servedMs(): number[] {
+    return [...this.stations.values()].map(({ dispatches, waits }) => dispatches * waits.finishedMs.read().mean);
+  }
+
   private stationAt(index: number): StationTally {
-    this.byIndex[index] ??= getOrAdd(this.stations, at(this.outline.stations, index).name, () => ({
+    if (this.byIndex[index]) return this.byIndex[index];
+    const { name } = at(this.outline.stations, index);
+    this.byIndex[index] = getOrAdd(this.stations, name, () => ({
       dispatches: 0,
       outcomes: { ACCEPTED: 0, CONTINUE: 0, REJECTED: 0, FAILED: 0 },
       outcomesRead: undefined,
-      waitsMs: new SpreadTally(),
+      waits: this.waits.of(name),
       running: new Level(this.warmUpMs),
     }));
     return this.byIndex[index];

@@ -47,13 +47,17 @@ class Unfinished {
 /** The lead times of one type's Work, in which what is unfinished counts with its age so far. */
 export class LeadTimes {
   readonly finishedMs = new SpreadTally();
-  readonly unfinished = new Unfinished();
+  unfinished = new Unfinished();
   /** For each percentile, how many ages lay at or below it when it was last read. That changes little. */
   private readonly agesBelow: [number, number] = [0, 0];
   private previous: Spread | undefined;
 
   get count(): number {
     return this.finishedMs.count + this.unfinished.count;
+  }
+
+  forgetUnfinished(): void {
+    this.unfinished = new Unfinished();
   }
 
   read(nowMs: number): Spread {

@@ -4,6 +4,7 @@ import { type PlaceCount, PlaceTally } from "./place-tally";
 import { PoolTally, type ResourceMetrics } from "./pool-tally";
 import { foldChanges } from "./project";
 import { share, shareRows } from "./share";
+import { WaitTally } from "./wait-tally";
 import { type Scope, WorkTally, type WorkTypeMetrics } from "./work-tally";
 
 /** A run so far, in numbers. Frozen; a part that did not change keeps its identity. */
@@ -36,6 +37,7 @@ export function roundedCost(cost: number): number {
 export class MetricsFold {
   readonly #work: WorkTally;
   readonly #places: PlaceTally;
+  readonly #waits: WaitTally;
   readonly #dispatches: DispatchTally;
   readonly #pools: PoolTally;
   #nowMs = 0;
@@ -45,7 +47,8 @@ export class MetricsFold {
   constructor(outline: Outline, scope: Scope = {}) {
     this.#work = new WorkTally(outline, scope);
     this.#places = new PlaceTally(outline);
-    this.#dispatches = new DispatchTally(outline, scope.warmUpMs);
+    this.#waits = new WaitTally(outline, scope);
+    this.#dispatches = new DispatchTally(outline, this.#waits, scope.warmUpMs);
     this.#pools = new PoolTally(outline, scope.warmUpMs);
     this.opened({ type: "opened", net: outline }, 0);
   }
@@ -58,14 +61,14 @@ export class MetricsFold {
   }
 
   opened(change: Change<"opened">, nowMs: number): void {
-    for (const tally of [this.#work, this.#places, this.#dispatches]) tally.opened(change);
+    for (const tally of [this.#work, this.#places, this.#waits, this.#dispatches]) tally.opened(change);
     this.#pools.opened(change, nowMs);
   }
 
   entered(change: Change<"entered">, nowMs: number): void {
     this.#work.entered(change, nowMs);
     this.#places.entered(change);
-    this.#dispatches.entered(change, nowMs);
+    this.#waits.entered(change, nowMs);
   }
 
   started(change: Change<"started">, nowMs: number): void {
@@ -87,11 +90,16 @@ export class MetricsFold {
   left(change: Change<"left">): void {
     this.#work.left(change);
     this.#places.left(change);
+    this.#waits.left(change);
   }
 
   /** By work type: how many Work its lead time is of. */
   timedCounts(): number[] {
     return this.#work.timedCounts();
+  }
+
+  servedMs(): number[] {
+    return this.#dispatches.servedMs();
   }
 
   read(nowMs = this.#nowMs, events = this.#eventCount): Metrics {

@@ -54,7 +54,7 @@ export function recordingOutput(path: string, { factory, scenario }: LoadedInput
   const { write, close, abort } = createRecordingFileSink(targetOf(path), header);
   async function finish({ summary: { status, blocked, unroutable, cost }, snapshot }: RunReport): Promise<void> {
     const hasRunningCost = snapshot.dispatches().some((dispatch) => dispatch.cost);
-    await close({ scenario, status, blocked, unroutable, ...(hasRunningCost && { cost }) });
+    await close({ scenario, status, blocked, unroutable, ...(hasRunningCost && cost !== null && { cost }) });
     warnIfLarge(path);
   }
   return { write, finish, abort };

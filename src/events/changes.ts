@@ -32,6 +32,10 @@ export interface Outline {
   readonly stations: readonly {
     readonly name: string;
     readonly claims: readonly { readonly pool: Pool; readonly units: number }[];
+    /** These three are known only of a station that the Factory now declares. */
+    readonly inputs?: readonly { readonly id: string }[];
+    readonly kind?: string;
+    readonly schedule?: { readonly kind: string } | undefined;
   }[];
 }
 

@@ -4,6 +4,7 @@ import {
   type FactoryDefinition,
   type FactoryRoute,
   type FactoryWorkstation,
+  isPlaceholder,
   type Net,
   ROUTE_LISTS,
   type Route,
@@ -70,7 +71,11 @@ export class StreamFactory implements Outline {
     for (const station of stations) this.#declared.set(station.name, station);
     this.#claiming.clear();
     for (const { workType, state, type } of places) this.placeIndex(workType.name, state, type);
-    for (const { name } of stations) this.stationIndex(name);
+    for (const [name, index] of this.#unclaiming) this.stations[index] = { name, claims: [] };
+    for (const { name, index, inputs, kind } of stations) {
+      const schedule = isPlaceholder(echoed.workstations?.[index]?.cron?.every) ? { kind: "controller" } : undefined;
+      this.stations[this.stationIndex(name)] = { name, claims: [], inputs, kind, schedule };
+    }
     return true;
   }
 

@@ -23,9 +23,11 @@ export class Quotas {
     }
   }
 
-  /** From now on its stations wait for the window's end. */
-  noteThrottle(quota: Quota, nowMs: number): void {
-    this.uses.set(`${quota.index}`, { ...this.#windowOf(quota, nowMs), hasThrottled: true });
+  /** From now on the stations of each quota that is used up wait for its window's end, so one failure tells of all. */
+  noteThrottle({ quotas }: Station, nowMs: number): void {
+    for (const quota of quotas.filter((one) => this.#isUsedUp(one, nowMs))) {
+      this.uses.set(`${quota.index}`, { ...this.#windowOf(quota, nowMs), hasThrottled: true });
+    }
   }
 
   /** Of the station's quotas that hold it back, the one that does so for longest. */

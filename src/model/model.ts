@@ -34,6 +34,7 @@ import {
   type ScenarioRule,
 } from "./scenario/scenario";
 import { compileScript, DEFAULT_SEED, type Script } from "./scenario/script";
+import { unpricedQuotas } from "./scenario/unpriced";
 import { earlierReadings } from "./untyped-yaml";
 
 /** What may differ between the runs of one Model. */
@@ -259,7 +260,8 @@ export function readModel(
     { factoryInput: asSpelt, factory, scenario, initialBatches, compiled: new Map() },
     idHashOf(from),
   );
-  return { model, factoryIssues, scenarioIssues };
+  const unpriced = unpricedQuotas(model);
+  return unpriced.length > 0 ? { factoryIssues, scenarioIssues: unpriced } : { model, factoryIssues, scenarioIssues };
 }
 
 /**

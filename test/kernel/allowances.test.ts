@@ -52,6 +52,26 @@ describe("prices", () => {
     expect((await summaryOf(scenario)).assumptions).toMatchObject([{ code: "unpriced", workstations: ["do"] }]);
     expect((await summaryOf(scenarioOf("a", { prices }))).assumptions).toEqual([]);
   });
+
+  it("never let unpriced tokens pass for a cost of 0", async () => {
+    expect(await summaryOf(scenarioOf("a", { expect: { cost: { max: 1 } } }))).toMatchObject({
+      cost: null,
+      expect: [{ actual: "unpriced", met: false }],
+    });
+    const quotas = [{ worker: "crew", per: "1h", tokens: 1, cost: 1 }];
+    await expect(summaryOf(scenarioOf("a", { quotas }))).rejects.toThrow(/quotas\[0\]\.cost: .*"do" have no price/);
+    expect((await summaryOf(scenarioOf("a", { quotas }, { cost: 2 }))).cost).toBe(2);
+  });
+
+  it.each([
+    [{ big: { input: 30, output: 150 } }, [0.6, 6]],
+    [{}, [0.6, undefined]],
+  ])("stay as they were for a dispatch that runs at a fork to %j", (later, costs) => {
+    const [scenario, to] = [scenarioOf("ab", { prices, until: 5 }), { scenario: scenarioOf("ab", { prices: later }) }];
+    const from = fork(play(scenario).at(-1).checkpoint(), { factory, scenario, to });
+    const responses = eventsOf(stepsOf({ factory, ...to, from })).filter(({ type }) => type === "DISPATCH_RESPONSE");
+    expect(responses.map(({ payload }) => payload.metrics?.cost)).toEqual(costs);
+  });
 });
 
 describe("a quota", () => {
@@ -79,6 +99,15 @@ describe("a quota", () => {
       scenarioOf("abcdefghijklmnop", { quotas: [{ worker: "crew", per: "1h", dispatches: 1 }] }),
     );
     expect([summary.work.terminal, summary.virtualElapsedMs]).toEqual([16, 15 * HOUR + 10]);
+  });
+
+  it("fails a Work once, however many are used up together", () => {
+    const quotas = ["1h", "2h", "3h"].map((per) => ({ model: "big", per, dispatches: 1 }));
+    expect(storyOf(play(scenarioOf("ab", { quotas })))).toEqual([
+      "10 do ACCEPTED a",
+      "10 do FAILED b",
+      `${3 * HOUR + 10} do ACCEPTED b`,
+    ]);
   });
 
   it("survives a checkpoint", () => expectEveryCheckpointToResume(limited({ dispatches: 1, cost: 5 })));
@@ -115,6 +144,11 @@ describe("a calendar", () => {
     ];
     const scenario = working("2026-03-30T01:00:00Z", ...shifts.map((hours) => ({ workstation: "do", ...hours })));
     expect(startsOf(scenario)).toEqual(["2026-03-30T01:00", "2026-03-31T06:00", "2026-04-05T22:00"]);
+  });
+
+  it("cannot start at 24:00", async () => {
+    const calendars = [{ workstation: "do", from: "24:00", to: "00:00" }];
+    await expect(summaryOf(scenarioOf("a", { calendars }))).rejects.toThrow("calendars[0].from: A day starts at 00:00");
   });
 
   it("must meet that of the station's pool", async () => {

@@ -1,6 +1,6 @@
 import { type Estimate, PairedShareTally, PairedTally } from "../sweep/estimate";
 import type { Plan } from "../sweep/plan";
-import { keepsBudget, keepsDeadline } from "../sweep/run-row";
+import { keepsBudget, keepsDeadline, undecided } from "../sweep/run-row";
 import { elapsedOf, failedShareOf, finishedOf, leadTimeOf, type RunSample, spentOf } from "../sweep/run-sample";
 
 /** Other less base, over pairs of runs with one seed. A figure is null if it is on either side. */
@@ -11,7 +11,7 @@ export interface Difference {
   readonly finished: Estimate | null;
   readonly failedShare: Estimate | null;
   readonly stuckShare: Estimate;
-  readonly withinDeadline?: Estimate;
+  readonly withinDeadline?: Estimate | null;
   readonly withinBudget?: Estimate | null;
 }
 
@@ -24,7 +24,7 @@ export class DifferenceTally {
   private readonly stuckShare = new PairedShareTally();
   private readonly withinDeadline = new PairedShareTally();
   private readonly withinBudget = new PairedShareTally();
-  private isPriced = true;
+  private readonly isKnown = { deadline: true, budget: true };
 
   constructor(private readonly plan: Plan) {}
 
@@ -32,7 +32,11 @@ export class DifferenceTally {
     const { plan } = this;
     // The length of a period, less the time to an end, would say nothing.
     this.virtualElapsedMs.add(elapsedOf(other), base.status === other.status ? elapsedOf(base) : null);
-    this.isPriced &&= base.isPriced && other.isPriced;
+    for (const sample of [base, other]) {
+      const open = undecided(sample, plan);
+      this.isKnown.deadline &&= !open.deadline;
+      this.isKnown.budget &&= sample.isPriced && !open.budget;
+    }
     this.cost.add(spentOf(other), spentOf(base));
     this.leadTimeMs.add(leadTimeOf(other), leadTimeOf(base));
     this.finished.add(finishedOf(other), finishedOf(base));
@@ -51,8 +55,12 @@ export class DifferenceTally {
       finished: this.finished.difference(),
       failedShare: this.failedShare.difference(),
       stuckShare: this.stuckShare.difference(hasDraws),
-      ...(deadlineMs !== undefined && { withinDeadline: this.withinDeadline.difference(hasDraws) }),
-      ...(budget !== undefined && { withinBudget: this.isPriced ? this.withinBudget.difference(hasDraws) : null }),
+      ...(deadlineMs !== undefined && {
+        withinDeadline: this.isKnown.deadline ? this.withinDeadline.difference(hasDraws) : null,
+      }),
+      ...(budget !== undefined && {
+        withinBudget: this.isKnown.budget ? this.withinBudget.difference(hasDraws) : null,
+      }),
     };
   }
 }

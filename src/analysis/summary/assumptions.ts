@@ -1,5 +1,5 @@
 import { at, spanText } from "../../common";
-import { DEFAULT_DURATION_MS, type Model, type Outcome, type Station } from "../../model";
+import { DEFAULT_DURATION_MS, isUnpriced, type Model, type Station } from "../../model";
 import { listNames } from "./list-names";
 import { findPlanners, unsourcedTypes } from "./planners";
 import { canDispatch, emittedBatches } from "./stations";
@@ -71,10 +71,13 @@ function defaultOutcomes(fired: readonly Station[], { scenario, script }: Model)
   ];
 }
 
-/** Whether it may use tokens for which the scenario has neither a cost nor a price. */
-export function isUnpriced({ price, index }: Station, { script }: Model): boolean {
-  const lacksCost = ({ authored }: Outcome): boolean => authored.tokens !== undefined && authored.cost === undefined;
-  return !price && at(script.stationRules, index).some(({ rule }) => rule.outcomes.some(lacksCost));
+/** Whether a run's cost lacks that of some tokens, which have no price. */
+export function leavesOutTokens(
+  model: Model,
+  run: Pick<Activity, "workstations"> & { readonly tokens?: unknown },
+): boolean {
+  const { tokens, workstations } = run;
+  return !!tokens && model.net.stations.some((one) => workstations[one.index]?.dispatches && isUnpriced(one, model));
 }
 
 function unpriced(fired: readonly Station[], model: Model): Assumption[] {

@@ -17,6 +17,14 @@ function compareCount(subject: string, expected: ExpectedCount, actual: number):
   return { subject, expected, actual, met: actual >= min && actual <= max };
 }
 
+/** With unpriced tokens, the cost is known only to be at least what was counted. */
+function compareCost(expected: { min?: number; max?: number }, cost: number, isPartial: boolean): Expectation {
+  const compared = compareCount("cost", expected, cost);
+  if (!isPartial) return compared;
+  const actual = cost === 0 ? "unpriced" : `${cost} and unpriced tokens`;
+  return { ...compared, actual, met: compared.met && expected.max === undefined };
+}
+
 function inMilliseconds(bounds: Readonly<Record<string, string | number>>): ExpectedCount {
   return Object.fromEntries(Object.entries(bounds).map(([bound, span]) => [bound, parseSpan(span)]));
 }
@@ -30,6 +38,7 @@ export function checkExpectations(
     virtualElapsedMs: number;
     cost: number;
   },
+  isCostPartial: boolean,
 ): Expectation[] {
   const counts = new Map(actual.places.map(({ place, count }) => [place, count]));
   return [
@@ -39,6 +48,6 @@ export function checkExpectations(
     ...(virtualElapsedMs
       ? [compareCount("virtualElapsedMs", inMilliseconds(virtualElapsedMs), actual.virtualElapsedMs)]
       : []),
-    ...(cost ? [compareCount("cost", cost, actual.cost)] : []),
+    ...(cost ? [compareCost(cost, actual.cost, isCostPartial)] : []),
   ];
 }

@@ -11,6 +11,8 @@ export interface RunFigures extends Figures {
   readonly sent: SentWork;
   /** By work type: how many Work its lead time is of. */
   readonly timedCounts: readonly number[];
+  /** By workstation: how long the Work that it took had waited in all. */
+  readonly servedMs: readonly number[];
   /** By workstation: how long the Work that still waits for it has waited in all. */
   readonly unservedMs: readonly number[];
 }
@@ -61,6 +63,7 @@ export class RunFold {
       ...figuresOf(this.model, status, resting, this.metrics.read()),
       sent: this.#sent.read(state),
       timedCounts: this.metrics.timedCounts(),
+      servedMs: this.metrics.servedMs(),
       unservedMs: status === "finished" ? [] : unservedMsOf(this.model, state),
     };
   }

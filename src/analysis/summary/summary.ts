@@ -18,7 +18,7 @@ import {
 } from "../../kernel";
 import { type Model, placeId } from "../../model";
 import type { RunStatus } from "../../run";
-import { type Assumption, stationAssumptions } from "./assumptions";
+import { type Assumption, leavesOutTokens, stationAssumptions } from "./assumptions";
 import { checkExpectations, type Expectation } from "./expectations";
 import { strandedOn } from "./stranded";
 
@@ -30,9 +30,9 @@ export interface Summary {
   readonly virtualElapsedMs: number;
   readonly events: number;
   readonly dispatches: number;
-  /** A dispatch that still runs counts by the share of it that has run. */
-  readonly cost: number;
-  /** Likewise. Absent if no outcome has any. */
+  /** A dispatch that still runs counts by the share of it that has run. Unpriced tokens are left out; null if that leaves nothing. */
+  readonly cost: number | null;
+  /** With running dispatches' shares too. Absent if no outcome has any. */
   readonly tokens?: { readonly input: number; readonly output: number };
   readonly assumptions: readonly Assumption[];
   /** The Work on the board at the end. The first four add up to all of it. */
@@ -59,7 +59,7 @@ export interface Summary {
   readonly expect?: readonly Expectation[];
 }
 
-export type Figures = Omit<Summary, "assumptions" | "blocked">;
+export type Figures = Omit<Summary, "assumptions" | "blocked" | "cost"> & { readonly cost: number };
 
 /** How a run ended, and its board at that moment. */
 export interface RunEnd {
@@ -89,7 +89,7 @@ function unparkedBlocked(model: Model, { status, snapshot }: RunEnd): BlockedWor
 }
 
 /** With the share of each running dispatch. An approval that waits for the host has no length, and so no share. */
-function usedSoFar(model: Model, { counters, dispatches }: RunState, ended: Metrics): Pick<Summary, "cost" | "tokens"> {
+function usedSoFar(model: Model, { counters, dispatches }: RunState, ended: Metrics): Pick<Figures, "cost" | "tokens"> {
   let { cost, tokens } = ended;
   for (const dispatch of dispatches) {
     const { startedMs, dueMs } = dispatch;
@@ -139,20 +139,21 @@ export function figuresOf(
     resources: metrics.resources,
   };
   const { expect } = model.scenario;
-  return expect ? { ...figures, expect: checkExpectations(expect, figures) } : figures;
+  return expect ? { ...figures, expect: checkExpectations(expect, figures, leavesOutTokens(model, figures)) } : figures;
 }
 
 /** `stranded` is the size of `strandedOn`. */
 export function summarise(model: Model, end: RunEnd, metrics: Metrics, stranded: number): Summary {
   const figures = figuresOf(model, end.status, LedgerSnapshot.boardOf(end.snapshot), metrics, stranded);
-  const { status, virtualElapsedMs, events, dispatches, cost, work, places, ...rest } = figures;
+  const { status, virtualElapsedMs, events, dispatches, cost: priced, work, places, ...rest } = figures;
+  const cost = priced === 0 && leavesOutTokens(model, figures) ? null : priced;
   const assumptions = stationAssumptions(model, metrics);
   const blocked = unparkedBlocked(model, end);
   return { status, virtualElapsedMs, events, dispatches, cost, assumptions, work, places, blocked, ...rest };
 }
 
 /** Whether the Factory has a problem. A scenario that says what it expects decides that alone. */
-export function hasProblem({ status, work, unroutable, refused, expect = [] }: Figures): boolean {
+export function hasProblem({ status, work, unroutable, refused, expect = [] }: Omit<Figures, "cost">): boolean {
   if (expect.length > 0) return expect.some(({ met }) => !met);
   return status === "stuck" || status === "limit" || work.stranded + unroutable.length + refused.length > 0;
 }

@@ -2,7 +2,7 @@ import { at } from "../../common";
 import type { Net } from "../../model";
 import { LEAST_GAIN } from "./advice";
 import type { ContentionTally } from "./contention-tally";
-import type { Plan } from "./plan";
+import type { Plan, Progress } from "./plan";
 import type { Settings, Subject } from "./runs-task";
 import { samplesBySeed } from "./samples";
 import { type Doubling, doubled, type Saving, SavingTally, type Timing, timingOf } from "./savings";
@@ -62,6 +62,7 @@ export async function findBottlenecks(
   subject: Subject,
   suspects: readonly Suspect[],
   plan: Plan,
+  afterRun: Progress,
 ): Promise<(SweepBottleneck | null)[]> {
   const cases = suspects.map((suspect) => ({ suspect, savings: [] as Saving[] }));
   for (const kind of ["pool", "workstation"] as const) {
@@ -78,8 +79,10 @@ export async function findBottlenecks(
       })),
     );
     const settings = trials.map((trial) => trial.settings);
+    const runs = trialRuns(plan.runs);
+    afterRun.expect(runs * settings.length);
     let seedIndex = 0;
-    for await (const samples of samplesBySeed(subject, settings, { ...plan, runs: trialRuns(plan.runs) })) {
+    for await (const samples of samplesBySeed(subject, settings, { ...plan, runs }, afterRun)) {
       for (const [index, { timings, tally }] of trials.entries()) {
         tally.add(at(timings, seedIndex), timingOf(at(samples, index)));
       }

@@ -1,8 +1,9 @@
 import { at } from "../../common";
-import type { Model } from "../../model";
+import { argumentsRead, type Model } from "../../model";
 import { type Assumption, stationAssumptions } from "../summary/assumptions";
 import { listNames } from "../summary/list-names";
 import type { Plan } from "./plan";
+import { undecided } from "./run-row";
 import { isAveraged, type RunSample } from "./run-sample";
 
 /** Something to know before trusting the figures. */
@@ -14,13 +15,15 @@ export interface SweepNote {
     | "stuck"
     | "limit"
     | "horizon"
+    | "undecided"
     | "no-end"
     | "warm-up"
     | "stranded-work"
     | "unpriced"
     | "refused"
     | "expect-not-met"
-    | "unclaimed-pool";
+    | "unclaimed-pool"
+    | "unread-argument";
   readonly message: string;
 }
 
@@ -31,6 +34,7 @@ export class Caveats {
     stuck: 0,
     limit: 0,
     cutShort: 0,
+    undecided: 0,
     endless: 0,
     brief: 0,
     stranded: 0,
@@ -55,6 +59,8 @@ export class Caveats {
     counts.all++;
     if (status === "stuck" || status === "limit") counts[status]++;
     if (status === "horizon" && (work.unfinished > 0 || !sample.isWhole)) counts.cutShort++;
+    const open = undecided(sample, this.plan);
+    if (open.deadline || open.budget) counts.undecided++;
     if (status === "horizon" && sample.isWhole) counts.endless++;
     if (this.plan.warmUpMs > 0 && sample.sent.count === 0) counts.brief++;
     if (isAveraged(sample) && work.stranded + sample.unroutable > 0) counts.stranded++;
@@ -76,11 +82,12 @@ export class Caveats {
   }
 
   /** `varies` is whether any two runs of one point differed. */
-  notes(varies: boolean, variedPools: readonly string[] = []): SweepNote[] {
+  notes(varies: boolean, variedPools: readonly string[] = [], variedArgs: readonly string[] = []): SweepNote[] {
     const { hasDraws, runs, deadlineMs } = this.plan;
     const { all, stuck, limit, cutShort, endless, brief, stranded, refused, unpriced, unmet } = this.counts;
     const claimed = new Set(this.model.net.stations.flatMap(({ claims }) => claims.map(({ pool }) => pool.name)));
     const unclaimed = variedPools.filter((pool) => !claimed.has(pool));
+    const unread = variedArgs.filter((name) => !argumentsRead(this.model.net.factory).includes(name));
     const some = (count: number): string => (all === 1 ? "The run" : `${count} of ${all} runs`);
     const leftOut = "Such a run misses every deadline and budget, and leaves the mean times unknown.";
     const candidates: [applies: boolean, code: SweepNote["code"], message: string][] = [
@@ -107,6 +114,11 @@ export class Caveats {
         `${some(cutShort)} reached the horizon with Work unfinished. That Work counts with its age so far, and would take longer yet.`,
       ],
       [
+        this.counts.undecided > 0,
+        "undecided",
+        `${some(this.counts.undecided)} had yet to pass the deadline or the budget at the horizon. A chance counts such a run as a miss, and the top of its interval as a hit. A later \`until\` decides it.`,
+      ],
+      [
         endless > 0 && deadlineMs !== undefined,
         "no-end",
         `${some(endless)} went on until the horizon, and so missed the deadline. To time a backlog, give each stream of arrivals a \`count\`, and a Factory with schedules \`endWhen: backlog-done\`.`,
@@ -124,6 +136,11 @@ export class Caveats {
         unclaimed.length > 0,
         "unclaimed-pool",
         `No workstation claims ${listNames(unclaimed, "or")}, so varying it changes nothing.`,
+      ],
+      [
+        unread.length > 0,
+        "unread-argument",
+        `Nothing that the emulator reads uses ${listNames(unread, "or")}, so varying it changes nothing.`,
       ],
     ];
     return candidates.flatMap(([applies, code, message]) => (applies ? [{ code, message }] : []));

@@ -54,10 +54,8 @@ export class ContentionTally {
     });
   }
 
-  add({ resources, workstations, unservedMs, virtualElapsedMs }: RunSample): void {
-    const waitsMs = workstations.map(
-      ({ dispatches, waitMs }, index) => dispatches * waitMs.mean + (unservedMs[index] ?? 0),
-    );
+  add({ resources, workstations, servedMs, unservedMs, virtualElapsedMs }: RunSample): void {
+    const waitsMs = workstations.map((_, index) => at(servedMs, index) + (unservedMs[index] ?? 0));
     for (const use of this.uses) {
       const { peak, utilization } = at(resources, use.pool.index);
       if (this.warmUpMs === 0 || virtualElapsedMs > this.warmUpMs) use.utilization.add(utilization);

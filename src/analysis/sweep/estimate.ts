@@ -10,8 +10,9 @@ export interface Estimate {
 /** One run's value of a figure. Null if the run does not tell it; undefined if the run had nothing to measure. */
 export type Measure = number | null | undefined;
 
-/** What lies below the upper end of a 95% interval. */
-const UPPER_END = 0.975;
+/** What lies outside a 95% interval, and what lies below its upper end. */
+const ALPHA = 0.05;
+const UPPER_END = 1 - ALPHA / 2;
 
 function normalCritical(): number {
   return jStat.normal.inv(UPPER_END, 0, 1);
@@ -26,8 +27,9 @@ export function exactly(mean: number): Estimate {
 }
 
 function student(mean: number, varianceOfMean: number, count: number): Estimate {
-  const margin = varianceOfMean > 0 ? studentCritical(count) * Math.sqrt(varianceOfMean) : 0;
-  return { mean, low: mean - margin, high: mean + margin };
+  if (!(varianceOfMean > 0)) return exactly(mean);
+  const [low, high] = jStat.tci(mean, ALPHA, Math.sqrt(varianceOfMean * count), count);
+  return { mean, low, high };
 }
 
 /** Wilson's interval, which stays within 0 and 1 and keeps a width when nothing was seen. */

@@ -18,7 +18,7 @@ export interface PlanOptions {
   warmUp?: number | string | undefined;
   /** Default: this thread. `createThreadRunner` in `factory-emulator/node` gives one with worker threads. */
   runner?: SweepRunner | undefined;
-  /** Called after each run. */
+  /** Called after each run. A sweep's `totalRuns` grows as it comes to try its bottlenecks. */
   onProgress?: ((progress: { doneRuns: number; totalRuns: number }) => void) | undefined;
   /** Called with each run, in an order that no runner changes. A promise is waited for. */
   onRun?: ((row: RunRow) => unknown) | undefined;
@@ -101,12 +101,22 @@ export function readPlan(options: PlanOptions, subject: PlanSubject, refusals = 
   return { runs, hasDraws, deadlineMs, budget, warmUpMs, runner, onProgress, onRun, signal };
 }
 
+export interface Progress {
+  (): void;
+  /** Adds runs of which only the earlier ones could tell. */
+  expect(moreRuns: number): void;
+}
+
 /** A function to call after each run. It tells the host, and throws if the host has had enough. */
-export function progressOf({ onProgress, signal }: Plan, totalRuns: number): () => void {
+export function progressOf({ onProgress, signal }: Plan, totalRuns: number): Progress {
   let doneRuns = 0;
-  return () => {
+  function afterRun(): void {
     doneRuns++;
     onProgress?.({ doneRuns, totalRuns });
     signal?.throwIfAborted();
+  }
+  afterRun.expect = (moreRuns: number): void => {
+    totalRuns += moreRuns;
   };
+  return afterRun;
 }

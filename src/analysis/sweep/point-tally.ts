@@ -4,7 +4,7 @@ import type { Ending } from "../summary/summary";
 import { ContentionTally, type SweepResource } from "./contention-tally";
 import { type Estimate, exactly, MeanTally, MeasureTally, shareOfRuns } from "./estimate";
 import type { Plan } from "./plan";
-import { keepsBudget, keepsDeadline } from "./run-row";
+import { keepsBudget, keepsDeadline, undecided } from "./run-row";
 import {
   doneMsOf,
   elapsedOf,
@@ -49,7 +49,7 @@ export interface Point {
   readonly cost: Estimate | null;
   /** Of the time and the cost that it takes to get to the end. */
   readonly tails: { readonly virtualElapsedMs: Tail; readonly cost: Tail };
-  /** The chance of having finished by the deadline, if one was given. */
+  /** The chance of having finished by the deadline, if one was given. `high` allows for the runs that `until` cut before it. */
   readonly withinDeadline?: Estimate;
   /** The chance of getting to the end within the budget, if one was given. Null if tokens have no price. */
   readonly withinBudget?: Estimate | null;
@@ -107,7 +107,15 @@ export class PointTally {
   /** Of time and cost together, known or not. It tells only whether they vary. */
   private readonly totals = new MeanTally();
   private readonly tails = { virtualElapsedMs: new TailTally(), cost: new TailTally() };
-  private readonly counts = { runs: 0, problem: 0, inTime: 0, inBudget: 0, unpriced: 0 };
+  private readonly counts = {
+    runs: 0,
+    problem: 0,
+    inTime: 0,
+    inBudget: 0,
+    maybeInTime: 0,
+    maybeInBudget: 0,
+    unpriced: 0,
+  };
   private readonly workTypes: readonly WorkTypeTally[];
   private problemSeed: string | undefined;
 
@@ -137,6 +145,9 @@ export class PointTally {
     if (!sample.isPriced) counts.unpriced++;
     if (keepsDeadline(sample, plan)) counts.inTime++;
     if (keepsBudget(sample, plan)) counts.inBudget++;
+    const open = undecided(sample, plan);
+    if (open.deadline) counts.maybeInTime++;
+    if (open.budget) counts.maybeInBudget++;
     const failedShare = failedShareOf(sample);
     if (failedShare !== undefined) this.failedShare.add(failedShare);
     this.virtualElapsedMs.add(elapsedOf(sample));
@@ -155,6 +166,7 @@ export class PointTally {
     const { counts, endings, problemSeed, failedShare, tails } = this;
     const { hasDraws, deadlineMs, budget } = this.plan;
     const share = (count: number): Estimate => shareOfRuns(count, counts.runs, hasDraws);
+    const odds = (kept: number, maybe: number): Estimate => ({ ...share(kept), high: share(kept + maybe).high });
     return {
       runs: counts.runs,
       endings,
@@ -169,8 +181,10 @@ export class PointTally {
         virtualElapsedMs: tails.virtualElapsedMs.read(),
         cost: counts.unpriced > 0 ? UNKNOWN_TAIL : tails.cost.read(),
       },
-      ...(deadlineMs !== undefined && { withinDeadline: share(counts.inTime) }),
-      ...(budget !== undefined && { withinBudget: counts.unpriced > 0 ? null : share(counts.inBudget) }),
+      ...(deadlineMs !== undefined && { withinDeadline: odds(counts.inTime, counts.maybeInTime) }),
+      ...(budget !== undefined && {
+        withinBudget: counts.unpriced > 0 ? null : odds(counts.inBudget, counts.maybeInBudget),
+      }),
       finished: this.finished.estimate(),
       unfinished: this.unfinished.estimate(),
       leadTimeMs: this.leadTimeMs.estimate(),

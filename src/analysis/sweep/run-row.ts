@@ -1,5 +1,5 @@
 import type { Ending } from "../summary/summary";
-import { doneMsOf, failedShareOf, finishedOf, leadTimeOf, type RunSample, wholeCostOf } from "./run-sample";
+import { doneMsOf, failedShareOf, finishedOf, isCutShort, leadTimeOf, type RunSample, wholeCostOf } from "./run-sample";
 import type { Settings } from "./runs-task";
 
 export interface Targets {
@@ -35,6 +35,12 @@ export function keepsDeadline(sample: RunSample, { deadlineMs }: Targets): boole
 
 export function keepsBudget(sample: RunSample, { budget }: Targets): boolean | undefined {
   return budget === undefined ? undefined : wholeCostOf(sample) <= budget;
+}
+
+/** The targets that a run had neither kept nor passed when `until` cut it. */
+export function undecided(sample: RunSample, { deadlineMs = -1, budget = -1 }: Targets) {
+  const isCut = isCutShort(sample);
+  return { deadline: isCut && sample.virtualElapsedMs < deadlineMs, budget: isCut && sample.cost <= budget };
 }
 
 export function rowOf(sample: RunSample, targets: Targets, point = 0): RunRow {

@@ -1,5 +1,5 @@
 import type { Model } from "../../model";
-import { isUnpriced } from "../summary/assumptions";
+import { leavesOutTokens } from "../summary/assumptions";
 import type { RunFigures } from "../summary/run-fold";
 import { hasProblem } from "../summary/summary";
 import type { Measure } from "./estimate";
@@ -18,6 +18,7 @@ export interface RunSample
     | "resources"
     | "sent"
     | "timedCounts"
+    | "servedMs"
     | "unservedMs"
   > {
   readonly seed: string;
@@ -51,11 +52,10 @@ export function sampleOf(model: Model, seed: string, figures: RunFigures): RunSa
     resources,
     sent: figures.sent,
     timedCounts: figures.timedCounts,
+    servedMs: figures.servedMs,
     unservedMs: figures.unservedMs,
     isWhole: status === "finished" || (status === "horizon" && isOpenEnded(model)),
-    isPriced:
-      !figures.tokens ||
-      !model.net.stations.some((one) => workstations[one.index]?.dispatches && isUnpriced(one, model)),
+    isPriced: !leavesOutTokens(model, figures),
     hasProblem: hasProblem(figures),
     missesExpectation: figures.expect?.some(({ met }) => !met) ?? false,
     hasRefusals: figures.refused.length > 0,
@@ -70,6 +70,11 @@ export function isAveraged({ status }: Pick<RunSample, "status">): boolean {
 
 export function elapsedOf({ isWhole, virtualElapsedMs }: RunSample): Measure {
   return isWhole ? virtualElapsedMs : null;
+}
+
+/** `until` cut it while it could still have got to its end. */
+export function isCutShort({ status, isWhole, work, unroutable }: RunSample): boolean {
+  return status === "horizon" && !isWhole && work.stranded + unroutable === 0;
 }
 
 /** When all was done. Infinity if that never came. */

@@ -88,7 +88,10 @@ export async function sweep(options: SweepOptions): Promise<SweepResult> {
 
   const sensitivity = options.sensitivity ? ranked(savers.map((saver) => saver.read())) : undefined;
   const measured = sensitivity ? [bottleneckAmong(sensitivity, first.pools)] : [];
-  const bottlenecks = [...measured, ...(await findBottlenecks(subject, tallied.slice(measured.length), plan))];
+  const bottlenecks = [
+    ...measured,
+    ...(await findBottlenecks(subject, tallied.slice(measured.length), plan, afterRun)),
+  ];
   const points = tallied.map(({ settings, tally }, index) => ({
     ...settings,
     ...tally.read(),
@@ -105,7 +108,7 @@ export async function sweep(options: SweepOptions): Promise<SweepResult> {
     points,
     advice,
     ...(sensitivity && { sensitivity }),
-    notes: caveats.notes(varies, variedPools),
+    notes: caveats.notes(varies, variedPools, Object.keys(first.settings.args ?? {})),
     assumptions: caveats.assumptions(),
   };
 }

@@ -20,10 +20,13 @@ interface Measure {
   readonly isMoreBetter?: boolean;
 }
 
-const POINTS: Notation = {
-  mean: (share) => `${amountText(Number((100 * share).toPrecision(2)))} points`,
-  margin: (share) => amountText(Number((100 * share).toPrecision(2))),
-};
+/** The interval of a difference of shares is lopsided near its ends, so both ends are shown. */
+function pointsText({ mean, low, high }: Estimate): string {
+  const signed = (share: number): string =>
+    `${share < 0 ? "-" : share > 0 ? "+" : ""}${amountText(Number((100 * Math.min(1, Math.abs(share))).toPrecision(2)))}`;
+  const text = mean === 0 ? "0" : `${signed(mean)} points`;
+  return low === high ? text : `${text} (${signed(low)} to ${signed(high)})`;
+}
 
 /** Those that are nought on both sides are left out. */
 function measuresOf({ base, other }: CompareResult, { deadline = 0, budget }: PlanFlags): Measure[] {
@@ -50,8 +53,9 @@ function measuresOf({ base, other }: CompareResult, { deadline = 0, budget }: Pl
   );
 }
 
-function differenceText(figure: Estimate | null | undefined, notation = POINTS): string {
+function differenceText(figure: Estimate | null | undefined, notation: Notation | undefined): string {
   if (!figure) return NONE;
+  if (!notation) return pointsText(figure);
   const { mean, low, high } = figure;
   const size = mean < 0 ? { mean: -mean, low: -high, high: -low } : figure;
   const [amount, margin] = meanText(size, notation).split(" ±");
@@ -65,7 +69,7 @@ function verdictOf({ key, isMoreBetter = false }: Measure, result: CompareResult
   const figure = result.difference[key];
   if (!figure) return "unknown";
   // A run that stops short spends little and fails little, because it does little.
-  const stopsShort = SIDES.some((side) => result[side].averagedRuns < result[side].runs);
+  const stopsShort = SIDES.some((side) => result[side].virtualElapsedMs === null);
   if (stopsShort && (key === "cost" || key === "failedShare")) return "unknown";
   if (figure.low === 0 && figure.high === 0) return "same";
   if (isChance || (figure.low <= 0 && figure.high >= 0)) return "too close to tell";

@@ -17,7 +17,8 @@ const ENDINGS: Record<Summary["status"], string> = {
 };
 
 /** Events alone do not say which Work is parked, stranded or unroutable. */
-type Totals = Metrics & { work: Partial<Summary["work"]>; unroutable?: readonly unknown[] };
+type Totals = Omit<Metrics, "cost"> &
+  Pick<Summary, "cost"> & { work: Partial<Summary["work"]>; unroutable?: readonly unknown[] };
 
 function headline(ending: string, { events, dispatches, cost, work, unroutable = [] }: Totals): string[] {
   const ifAny = (count = 0, what: string): string[] => (count > 0 ? [`${countText(count)} ${what}`] : []);
@@ -30,7 +31,7 @@ function headline(ending: string, { events, dispatches, cost, work, unroutable =
     `${countText(work.unfinished)} unfinished${stranded}`,
   ];
   const totals = [counted(dispatches, "dispatch", "dispatches"), counted(events, "event")];
-  if (cost !== 0) totals.push(`cost ${Math.abs(cost) >= 1 ? cost.toFixed(2) : Number(cost.toPrecision(3))}`);
+  if (cost) totals.push(`cost ${Math.abs(cost) >= 1 ? cost.toFixed(2) : Number(cost.toPrecision(3))}`);
   return [`${ending} (${totals.join(", ")}).`, `Work: ${counts.join(", ")}.`];
 }
 

@@ -12,22 +12,30 @@ const OUTCOME_HEADINGS = new Map<keyof OutcomeCounts, string>([
   ["FAILED", "Failed"],
 ]);
 
-/** An outcome that never occurred gets no column, and stations that never fired get rows only if they are few. */
-export function workstationTable({ workstations }: Metrics): string[] {
+function isInUse({ dispatches, waitMs }: WorkstationMetrics): boolean {
+  return dispatches > 0 || waitMs.mean > 0;
+}
+
+/** An outcome that never occurred gets no column, and stations that no Work came to get rows only if they are few. */
+export function workstationTable({ workstations }: Pick<Metrics, "workstations">): string[] {
   const ifFired = (heading: string, text: (row: WorkstationMetrics) => string): Column<WorkstationMetrics> => ({
     heading,
     cell: (row) => (row.dispatches > 0 ? text(row) : NONE),
   });
+  const wait = (heading: string, key: "mean" | "p95"): Column<WorkstationMetrics> => ({
+    heading,
+    cell: (row) => (isInUse(row) ? durationText(row.waitMs[key]) : NONE),
+  });
   const outcomes = [...OUTCOME_HEADINGS].filter(([key]) => workstations.some(({ outcomes }) => outcomes[key]));
-  const fired = workstations.filter(({ dispatches }) => dispatches > 0);
+  const fired = workstations.filter(isInUse);
   const idle = workstations.length - fired.length;
   const lines = table(
     [
       { heading: "Workstation", cell: ({ name }) => name },
       { heading: "Dispatches", cell: ({ dispatches }) => countText(dispatches) },
       ...outcomes.map(([key, heading]) => ifFired(heading, ({ outcomes }) => countText(outcomes[key] ?? 0))),
-      ifFired("Mean wait", ({ waitMs }) => durationText(waitMs.mean)),
-      ifFired("p95 wait", ({ waitMs }) => durationText(waitMs.p95)),
+      wait("Mean wait", "mean"),
+      wait("p95 wait", "p95"),
       ifFired("Busy", ({ busyMs }) => durationText(busyMs)),
     ],
     idle > MOST_IDLE_ROWS ? fired : workstations,
@@ -35,7 +43,7 @@ export function workstationTable({ workstations }: Metrics): string[] {
   return idle > MOST_IDLE_ROWS ? [...lines, `(${countText(idle)} workstations never fired)`] : lines;
 }
 
-export function poolTable({ resources }: Metrics): string[] {
+export function poolTable({ resources }: Pick<Metrics, "resources">): string[] {
   return table<ResourceMetrics>(
     [
       { heading: "Pool", cell: ({ name }) => name },
@@ -48,7 +56,7 @@ export function poolTable({ resources }: Metrics): string[] {
 }
 
 /** A type that had no Work gets no row. */
-export function workTypeTable({ workTypes, places }: Metrics): string[] {
+export function workTypeTable({ workTypes, places }: Pick<Metrics, "workTypes" | "places">): string[] {
   const leadTime = (heading: string, key: keyof WorkTypeMetrics["leadTimeMs"]): Column<WorkTypeMetrics> => ({
     heading,
     cell: ({ finished, unfinished, leadTimeMs }) => (finished + unfinished > 0 ? durationText(leadTimeMs[key]) : NONE),

@@ -92,7 +92,7 @@ export function Tiles({ totals }: { totals: Totals }): ReactNode {
         ))}
       <Tile name="Dispatches">{numberText(totals.dispatches)}</Tile>
       <Tile name="Events">{numberText(totals.events)}</Tile>
-      {totals.cost !== 0 && <Tile name="Cost">{costText(totals.cost)}</Tile>}
+      {Boolean(totals.cost) && <Tile name="Cost">{costText(totals.cost)}</Tile>}
     </dl>
   );
 }

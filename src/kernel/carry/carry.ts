@@ -4,7 +4,7 @@ import { countOf, type Model, type Net, type Quota, type ScenarioOutcome, tallyE
 import { cursorKey, partsOfCursorKey } from "../cursor-key";
 import { countsChildren, markingStations } from "../families";
 import type { Dispatch, RunState } from "../ledger/rows";
-import { outcomeOf, tokensOf } from "../outcome";
+import { outcomeOf, tokensOf, usageOf } from "../outcome";
 import { keyOfSource } from "../timetable";
 import { pairedBy, Renaming } from "./names";
 import { sourcesAfter } from "./sources";
@@ -23,14 +23,15 @@ function spared(token: Token, { stations, places }: Net): Token {
 }
 
 /** The outcome with its draws made, to be kept where the scenario no longer has it. */
-function settledOutcome({ script }: Model, dispatch: Dispatch): ScenarioOutcome {
-  const outcome = outcomeOf(script, dispatch);
+function settledOutcome(model: Model, dispatch: Dispatch): ScenarioOutcome {
+  const outcome = outcomeOf(model.script, dispatch);
   const { duration: _, weight: __, ...fixed }: ScenarioOutcome & { weight?: number } = outcome.authored;
   const tokens = tokensOf(outcome, dispatch);
-  return deepFreeze(tokens ? { ...fixed, tokens } : fixed);
+  const { cost } = usageOf(outcome, dispatch, model.stationFor(dispatch));
+  return deepFreeze({ ...fixed, ...(tokens && { tokens }), ...(cost !== undefined && { cost }) });
 }
 
-/** It ends when and how it would have, and its Work takes the new Factory's routes. */
+/** It ends when, how and at what cost it would have, and its Work takes the new Factory's routes. */
 function carryDispatch(names: Renaming, dispatch: Dispatch, works: ReadonlyMap<number, Token>): Dispatch[] {
   const { from, to } = names;
   const before = at(from.net.stations, dispatch.station);
@@ -48,12 +49,15 @@ function carryDispatch(names: Renaming, dispatch: Dispatch, works: ReadonlyMap<n
   const rule = at(to.script.stationRules, station.index).find(
     ({ rule }) => rule.index === dispatch.rule && JSON.stringify(rule.outcomes[dispatch.outcome]?.authored) === text,
   );
+  const inputs = dispatch.inputs.map((token) => works.get(token.work.slot) ?? names.token(token));
+  const [paid, asked] = [from.stationFor(dispatch).price, to.stationFor({ station: station.index, inputs }).price];
+  const isRepriced = paid !== undefined && (paid.input !== asked?.input || paid.output !== asked.output);
   return [
     {
       ...dispatch,
       station: station.index,
-      inputs: dispatch.inputs.map((token) => works.get(token.work.slot) ?? names.token(token)),
-      ...(!rule && { rule: 0, outcome: 0, own: settledOutcome(from, dispatch) }),
+      inputs,
+      ...((!rule || isRepriced) && { rule: 0, outcome: 0, own: settledOutcome(from, dispatch) }),
     },
   ];
 }

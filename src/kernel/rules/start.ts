@@ -89,7 +89,7 @@ export function startThrottled(
     marker,
     own: { failure: "throttle", error: `${quota.describe} is used up` },
   };
-  world.gates.quotas.noteThrottle(quota, counters.nowMs);
+  world.gates.quotas.noteThrottle(station, counters.nowMs);
   world.changes.add({ type: "started", dispatch });
   return world.beginDispatch(dispatch);
 }

@@ -18,6 +18,8 @@ export interface QuotaDefinition {
 
 export const MEASURES = ["tokens", "cost", "dispatches"] as const;
 
+const SINGULARS = { tokens: "token", dispatches: "dispatch" };
+
 /** How much of one measure may be used in each window. The windows follow each other from the start of the run. */
 export interface Quota {
   readonly index: number;
@@ -36,7 +38,7 @@ export function compileQuotas(definitions: readonly QuotaDefinition[] = []): Quo
     for (const measure of MEASURES) {
       const most = amounts[measure];
       if (most === undefined) continue;
-      const amount = measure === "cost" ? `a cost of ${most}` : `${most} ${measure}`;
+      const amount = measure === "cost" ? `a cost of ${most}` : `${most} ${most === 1 ? SINGULARS[measure] : measure}`;
       const describe = `the quota of ${worker ?? model} (${amount} per ${spanText(perMs)})`;
       quotas.push({ index: quotas.length, worker, model, perMs, measure, most, describe });
     }

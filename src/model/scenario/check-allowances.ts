@@ -1,4 +1,4 @@
-import { type Path, parseSpan, quote, suggestion, TimeZone } from "../../common";
+import { DAY_MS, type Path, parseSpan, quote, suggestion, TimeZone } from "../../common";
 import { isPlaceholder } from "../factory/arguments";
 import { type CalendarDefinition, readDays, readTimeOfDay } from "../factory/calendars";
 import type { Declarations } from "../factory/declarations";
@@ -45,7 +45,8 @@ function checkHours(
     if (ms === undefined) refuse(key, `${quote(text)} is not a time of day, such as 09:00 or 17:30.`);
     return ms;
   });
-  if (fromMs !== undefined && fromMs === toMs)
+  if (fromMs === DAY_MS) refuse("from", "A day starts at 00:00, and ends at 24:00.");
+  else if (fromMs !== undefined && fromMs === toMs)
     refuse("to", "Must differ from from. For the whole day, leave both out.");
   try {
     if (zone !== undefined) new TimeZone(zone);

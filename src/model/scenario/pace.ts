@@ -30,7 +30,7 @@ export function pacedScript(script: Script, { stations }: Net, { speeds = {}, lo
     arrivals: script.arrivals.map((stream) => ({
       ...stream,
       // A stream's `from` is when it opens, whatever its rate.
-      firstMs: stream.count === 1 ? Math.round(stream.firstMs / load) : stream.firstMs,
+      firstMs: stream.path.at(-1) === "submit" ? Math.round(stream.firstMs / load) : stream.firstMs,
       gapMs: faster(stream.gapMs, load),
     })),
   };
