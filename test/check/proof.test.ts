@@ -10,6 +10,8 @@ import { expectReproduced } from "./support";
 const seeds = fc.noBias(fc.noShrink(fc.integer()));
 const NO_REDUCTIONS = { finishedWork: false, order: false, retries: false, independence: false };
 const DAYS = 15;
+/** A Factory that is sound for one Work, and strands a second that finds the pool taken. Few seeds give one. */
+const ONLY_UNDER_LOAD = 62;
 
 describe("the search, on random Factories", () => {
   it("proves none in which a random run leaves Work unfinished, and refutes only by a run that does", async () => {
@@ -25,7 +27,7 @@ describe("the search, on random Factories", () => {
         expect(snapshot.blocked(), `day ${day}`).toEqual([]);
       }
     });
-    await fc.assert(property, seeded(30));
+    await fc.assert(property, { ...seeded(30), examples: [[ONLY_UNDER_LOAD]] });
     expect(verdicts).toEqual(expect.arrayContaining(["proved", "refuted"]));
   }, 600_000);
 
@@ -40,7 +42,7 @@ describe("the search, on random Factories", () => {
       compared++;
       expect(checkLoaded({ factory, runs: 0 }, {}, { effortShare: 0.1 }).proof.verdict).toBe(proof.verdict);
     });
-    fc.assert(property, seeded(14));
+    fc.assert(property, { ...seeded(14), examples: [[ONLY_UNDER_LOAD]] });
     expect(compared).toBeGreaterThan(7);
   }, 600_000);
 });
