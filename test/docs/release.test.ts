@@ -9,6 +9,9 @@ const released: (Runnable & { page: string })[] = JSON.parse(
   readFileSync(join(ROOT, "fixtures/docs/examples-0.1.0.json"), "utf8"),
 );
 
+// These print text for people, which says more now. Its opening lines, with their figures, still hold.
+const LINES_THAT_HOLD = { "docs/guide.md:114": 1, "docs/sweep.md:6": 7 };
+
 const placeOf = ({ page, line }) => `${page}:${line}`;
 const inputOf = ({ kind, code, factory, exitCode }: Runnable) => JSON.stringify([kind, code, factory, exitCode]);
 const runByTodaysPages = new Set(pages().flatMap(({ text }) => runnableIn(text).map(inputOf)));
@@ -17,7 +20,8 @@ for (const example of released.filter((example) => !runByTodaysPages.has(inputOf
   it(`runs the ${example.kind} example that 0.1.0 had at ${placeOf(example)}`, () => {
     const { status, stdout, stderr } = run(example);
     expect(status, stderr + stdout).toBe(example.exitCode);
-    expectOutput(stdout, example.output);
+    const lines = LINES_THAT_HOLD[placeOf(example)];
+    expectOutput(stdout, lines ? `${example.output.split("\n", lines).join("\n")}\n...\n` : example.output);
   });
 }
 

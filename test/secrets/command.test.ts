@@ -1,19 +1,22 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { inspect } from "node:util";
-import { lastValueFrom } from "rxjs";
 import { expect, test } from "vitest";
-import { readReport } from "../../src/dashboard/report/read-report";
+import { readRecording, unpack } from "../../src/dashboard/report/data";
+import { createPlayer } from "../../src/state";
 import { workspace } from "../cli/command";
 import { acting, actingScenario, dataOf, expectClean, inert, inertScenario, leaksIn, unpacked } from "./support";
 
 const INPUTS = ["factory.json", "--scenario", "scenario.json"];
 const OUTPUTS = ["--events", "events", "--record", "record", "--report", "report"];
 
-/** What the page says of Work that waits, one step before the end. */
+/** What the page says of Work that waits, just before the end. */
 async function earlierReasons(html: string): Promise<string> {
-  const { reasonsAt, lastFrame } = await lastValueFrom(await readReport(dataOf(html), () => {}));
-  return inspect(reasonsAt(lastFrame - 1), { depth: 5 });
+  const data = dataOf(html);
+  const player = createPlayer({ recording: await readRecording(data, await unpack(data.header), () => {}) });
+  await player.seek(Infinity);
+  await player.seek(player.snapshot$.getValue().virtualElapsedMs - 1);
+  return inspect(player.reasons$.getValue(), { depth: 5 });
 }
 
 test("no command but flatten writes a secret", async () => {
