@@ -16,7 +16,7 @@ async function earlierReasons(html: string): Promise<string> {
   const player = createPlayer({ recording: await readRecording(data, await unpack(data.header), () => {}) });
   await player.seek(Infinity);
   await player.seek(player.snapshot$.getValue().virtualElapsedMs - 1);
-  return inspect(player.reasons$.getValue(), { depth: 5 });
+  return inspect({ ...player.reasons$.getValue() }, { depth: 5 });
 }
 
 test("no command but flatten writes a secret", async () => {
@@ -45,7 +45,8 @@ test("where a secret acts on the run, what is written says that it lacks one", a
   const { command, read } = workspace({ "factory.json": acting, "scenario.json": actingScenario });
   command("run", ...INPUTS, ...OUTPUTS);
   expectClean({ record: read("record"), report: unpacked(read("report")) }, /\[redacted\] visits of do/);
-  expect(await earlierReasons(read("report"))).toContain("It depends on a sensitive argument");
+  // Without the secret the run cannot be made again, so the page gives no reasons rather than wrong ones.
+  expect(await earlierReasons(read("report"))).toMatch(/Map\(0\).*known only at the end/s);
   const checked = command("check", ...INPUTS, "--runs", "0", "--out", "found").stdout;
   const saved = read(/found\/\S+\.yaml/.exec(checked)[0]);
   expect(leaksIn(checked)).toEqual([]);
