@@ -1,5 +1,5 @@
 import type { Issue } from "../common";
-import { checkScenario, type FactoryDefinition, type ScenarioV2, scenarioWarnings } from "../model";
+import { checkQuotaPrices, checkScenario, type FactoryDefinition, type ScenarioV2, scenarioWarnings } from "../model";
 import { type Findings, type Problem, type Traced, traceIssues } from "./problem";
 import { NO_FILE, type Settings } from "./settings";
 import { explainRespelling } from "./spellings";
@@ -15,7 +15,7 @@ const NO_SETTINGS: Settings = { ...NO_FILE, isUnread: true };
 function check(factory: FactoryDefinition | undefined, settings: Settings, batches: readonly Traced[]): Verdict {
   const initialSubmissions = batches.length > 0 ? batches.map(({ value }) => value) : undefined;
   const { scenario, issues } = checkScenario({ ...settings.value, initialSubmissions }, factory);
-  const faults = issues.map((issue) => {
+  const faults = (scenario && factory ? checkQuotaPrices(scenario, factory) : issues).map((issue) => {
     const [field, index, ...inBatch] = issue.path;
     const batch = field === "initialSubmissions" && typeof index === "number" ? batches[index] : undefined;
     return batch ? { source: batch, issue: { ...issue, path: inBatch } } : { source: settings, issue };

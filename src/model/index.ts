@@ -144,6 +144,6 @@ export type {
   Submission,
 } from "./scenario/submission";
 export { expandTemplate, numbered } from "./scenario/template";
-export { isUnpriced } from "./scenario/unpriced";
+export { checkQuotaPrices, isUnpriced } from "./scenario/unpriced";
 export { isUnadmitted, overrules, TIMED_OUT, type Verdict, verdictOf } from "./scenario/verdict";
 export { scenarioWarnings } from "./scenario/warnings";

@@ -144,7 +144,10 @@ export class Model {
   under(other: AnyScenario): Model {
     const { scenario, initialBatches = [], issues } = checkScenario(other, this.#given.factory);
     if (!scenario) throw new FactoryEmulatorConfigurationError(issues);
-    return new Model({ ...this.#given, scenario, initialBatches });
+    const model = new Model({ ...this.#given, scenario, initialBatches });
+    const unpriced = unpricedQuotas(model);
+    if (unpriced.length > 0) throw new FactoryEmulatorConfigurationError(unpriced);
+    return model;
   }
 
   /** The station as it is for a dispatch, whose arguments are those of its first input. */

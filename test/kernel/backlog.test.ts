@@ -49,6 +49,12 @@ describe("endWhen: backlog-done", () => {
     );
   });
 
+  test("it turns schedules on, even without an until", async () => {
+    const { summary } = await summariseRun(inputs({ until: undefined }));
+    expect(summary).toMatchObject({ status: "finished", virtualElapsedMs: 25 * MINUTE_MS });
+    expect(summary.workstations.find(({ name }) => name === "tick").dispatches).toBe(2);
+  });
+
   test("it waits for the host's commands, and for their Work", () => {
     const commands$ = of({ type: "submit", atMs: 60 * MINUTE_MS, submission: job("b") });
     expect(endOf(stepsOf({ ...inputs(), commands$ }))).toEqual(["finished", 85]);

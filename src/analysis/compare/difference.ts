@@ -1,13 +1,22 @@
 import { type Estimate, PairedShareTally, PairedTally } from "../sweep/estimate";
 import type { Plan } from "../sweep/plan";
 import { keepsBudget, keepsDeadline, undecided } from "../sweep/run-row";
-import { elapsedOf, failedShareOf, finishedOf, leadTimeOf, type RunSample, spentOf } from "../sweep/run-sample";
+import {
+  elapsedOf,
+  failedShareOf,
+  finishedOf,
+  leadTimeOf,
+  type RunSample,
+  sentLeadTimeOf,
+  spentOf,
+} from "../sweep/run-sample";
 
 /** Other less base, over pairs of runs with one seed. A figure is null if it is on either side. */
 export interface Difference {
   readonly virtualElapsedMs: Estimate | null;
   readonly cost: Estimate | null;
   readonly leadTimeMs: Estimate | null;
+  readonly sentLeadTimeMs: Estimate | null;
   readonly finished: Estimate | null;
   readonly failedShare: Estimate | null;
   readonly stuckShare: Estimate;
@@ -19,6 +28,7 @@ export class DifferenceTally {
   private readonly virtualElapsedMs = new PairedTally();
   private readonly cost = new PairedTally();
   private readonly leadTimeMs = new PairedTally();
+  private readonly sentLeadTimeMs = new PairedTally();
   private readonly finished = new PairedTally();
   private readonly failedShare = new PairedTally();
   private readonly stuckShare = new PairedShareTally();
@@ -39,6 +49,7 @@ export class DifferenceTally {
     }
     this.cost.add(spentOf(other), spentOf(base));
     this.leadTimeMs.add(leadTimeOf(other), leadTimeOf(base));
+    this.sentLeadTimeMs.add(sentLeadTimeOf(other), sentLeadTimeOf(base));
     this.finished.add(finishedOf(other), finishedOf(base));
     this.failedShare.add(failedShareOf(other) ?? 0, failedShareOf(base) ?? 0);
     this.stuckShare.add(other.status === "stuck", base.status === "stuck");
@@ -52,6 +63,7 @@ export class DifferenceTally {
       virtualElapsedMs: this.virtualElapsedMs.difference(),
       cost: this.cost.difference(),
       leadTimeMs: this.leadTimeMs.difference(),
+      sentLeadTimeMs: this.sentLeadTimeMs.difference(),
       finished: this.finished.difference(),
       failedShare: this.failedShare.difference(),
       stuckShare: this.stuckShare.difference(hasDraws),

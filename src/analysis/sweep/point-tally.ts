@@ -12,6 +12,7 @@ import {
   finishedOf,
   leadTimeOf,
   type RunSample,
+  sentLeadTimeOf,
   spentOf,
   typeLeadTimeOf,
   wholeCostOf,
@@ -58,6 +59,8 @@ export interface Point {
   readonly unfinished: Estimate | null;
   /** Unfinished Work counts with its age so far. */
   readonly leadTimeMs: Estimate | null;
+  /** From sending Work in until all that came of it is at rest. */
+  readonly sentLeadTimeMs: Estimate | null;
   /** For each of these figures that is null, the reason. */
   readonly whyNull: Readonly<Partial<Record<NullableFigure, string>>>;
   readonly workTypes: readonly SweepWorkType[];
@@ -102,6 +105,7 @@ export class PointTally {
   private readonly virtualElapsedMs = new MeasureTally();
   private readonly cost = new MeasureTally();
   private readonly leadTimeMs = new MeasureTally();
+  private readonly sentLeadTimeMs = new MeasureTally();
   private readonly finished = new MeanTally();
   private readonly unfinished = new MeanTally();
   /** Of time and cost together, known or not. It tells only whether they vary. */
@@ -153,6 +157,7 @@ export class PointTally {
     this.virtualElapsedMs.add(elapsedOf(sample));
     this.cost.add(spentOf(sample));
     this.leadTimeMs.add(leadTimeOf(sample));
+    this.sentLeadTimeMs.add(sentLeadTimeOf(sample));
     this.tails.virtualElapsedMs.add(doneMsOf(sample));
     this.tails.cost.add(wholeCostOf(sample));
     this.totals.add(sample.virtualElapsedMs + sample.cost);
@@ -188,6 +193,7 @@ export class PointTally {
       finished: this.finished.estimate(),
       unfinished: this.unfinished.estimate(),
       leadTimeMs: this.leadTimeMs.estimate(),
+      sentLeadTimeMs: this.sentLeadTimeMs.estimate(),
       whyNull: this.whyNull(),
       workTypes: this.workTypes.map((type) => type.read()),
       resources: this.pools.resources(),

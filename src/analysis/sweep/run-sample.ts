@@ -117,6 +117,12 @@ export function leadTimeOf(sample: RunSample): Measure {
   return count > 0 ? totalMs / count : undefined;
 }
 
+/** From sending Work in until all that came of it is at rest. Quick helpers cannot flatter it. */
+export function sentLeadTimeOf(sample: RunSample): Measure {
+  if (!isAveraged(sample)) return null;
+  return sample.sent.count > 0 ? sample.sent.leadTimeMs : undefined;
+}
+
 /** Of the Work that the user sent in. */
 export function failedShareOf({ sent }: RunSample): number | undefined {
   return sent.count > 0 ? sent.failed / sent.count : undefined;

@@ -33,7 +33,7 @@ function measuresOf({ base, other }: CompareResult, { deadline = 0, budget }: Pl
   const all: Measure[] = [
     { key: "stuckShare", heading: "Stuck runs", noun: "stuck runs" },
     { key: "virtualElapsedMs", heading: "Total time", noun: "total time", notation: DURATION },
-    { key: "leadTimeMs", heading: "Lead time", noun: "lead time", notation: DURATION },
+    { key: "sentLeadTimeMs", heading: "Lead time of Work sent in", noun: "lead time", notation: DURATION },
     { key: "cost", heading: "Cost", noun: "cost", notation: AMOUNT },
     { key: "failedShare", heading: "Failed Work", noun: "failed Work" },
     {

@@ -40,6 +40,7 @@ export function pointCells(point: Point, middle: readonly Cell[] = []): Cell[] {
       Object.entries(tail).map(([percentile, value]): Cell => [`${name}.${percentile}`, value]),
     ),
     ...figureCells("", { withinDeadline: point.withinDeadline, withinBudget: point.withinBudget }),
+    ...figureCells("", { sentLeadTimeMs: point.sentLeadTimeMs }),
   ];
 }
 

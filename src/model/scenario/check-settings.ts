@@ -74,7 +74,7 @@ function checkPlaceholders(
     checkDuration(limits?.maxExecutionTime);
     check(worker, "a declared worker", (filled) => declared.workers.has(filled));
     check(cron?.every, "an interval from 1s to 168h", (filled) => controllerIntervalMs(filled) !== undefined);
-    for (const needed of scenario.until === undefined ? [] : placeholdersIn(cron?.every)) {
+    for (const needed of scenario.until === undefined && !scenario.endWhen ? [] : placeholdersIn(cron?.every)) {
       if (args.get(needed) || !parameterNamed(factory, needed)?.required) continue;
       report(
         "missing_required_field",

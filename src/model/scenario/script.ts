@@ -173,7 +173,9 @@ function compileArrivals({ arrivals = [] }: AnyScenario): ArrivalStream[] {
 }
 
 export function compileScript(scenario: AnyScenario, net: Net): Script {
-  const { unmatched = { behavior: "outcome", outcome: {} }, until } = scenario;
+  const { unmatched = { behavior: "outcome", outcome: {} }, endWhen } = scenario;
+  // A backlog that is timed without the schedules beside it would look quicker than it is.
+  const { until = endWhen && net.stations.some(({ schedule }) => schedule) ? "forever" : undefined } = scenario;
   const rules = (scenario.rules ?? []).map((rule, index) => compileRule(rule, index, false));
   if (unmatched.behavior === "outcome") rules.push(compileRule({ outcomes: [unmatched.outcome] }, rules.length, true));
   const byStation = new Map<string | undefined, Rule[]>();

@@ -1,8 +1,9 @@
 import { at, quote } from "../../common";
-import type { Net, Station } from "../factory/net";
+import type { FactoryDefinition } from "../factory/definition";
+import { compileNet, type Net, type Station } from "../factory/net";
 import type { FactoryEmulatorScenarioIssue } from "./issues";
 import type { AnyScenario } from "./scenario";
-import type { Outcome, Script } from "./script";
+import { compileScript, type Outcome, type Script } from "./script";
 
 /** Whether it may use tokens for which the scenario has neither a cost nor a price. */
 export function isUnpriced({ price, index }: Station, { script }: { readonly script: Script }): boolean {
@@ -28,4 +29,11 @@ export function unpricedQuotas(compiled: {
     const message = `The tokens of ${quote(station.name)} have no price, so their cost cannot be counted. ${mend}, or limit \`tokens\`.`;
     return [{ category: "semantic", code: "invalid_value", path: ["quotas", index, "cost"], message }];
   });
+}
+
+/** The same, of a checked scenario that is not compiled yet. */
+export function checkQuotaPrices(scenario: AnyScenario, factory: FactoryDefinition): FactoryEmulatorScenarioIssue[] {
+  if (!scenario.quotas?.length) return [];
+  const net = compileNet(factory, scenario);
+  return unpricedQuotas({ net, script: compileScript(scenario, net), scenario });
 }

@@ -47,3 +47,13 @@ test("varying an argument that nothing reads is told", async () => {
   const swept = await sweep({ factory, scenario: scenarioOf(10), varyArg: { typo: ["a", "b"] } });
   expect(codesOf(swept)).toContain("unread-argument");
 });
+
+test("quick helpers do not make a Factory better in lead time", async () => {
+  const scenario = scenarioOf(10);
+  const spawn = { works: [{ name: "{lead}-note", workTypeName: "job", state: "complete" }] };
+  const slower = { ...scenario, rules: [{ outcomes: [{ durationMs: 12, cost: 1, spawn }] }] };
+  const result = await compare({ factory, scenario, other: { scenario: slower } });
+  expect(result.difference).toMatchObject({ leadTimeMs: { mean: -10 }, sentLeadTimeMs: { mean: 5 } });
+  const [said] = compareReport("queue", { base: "a", other: "b" }, result).conclusions;
+  expect(said).toBe("The other is worse in total time (20% more) and lead time (20% more).");
+});
