@@ -38,7 +38,7 @@ export { selectedTag } from "./factory/guards/matches-fields";
 export { isObserved } from "./factory/guards/registry";
 export { type Claim, compileNet, type Net, type Pool, type Station } from "./factory/net";
 export { normaliseFactory, normaliseStation, normaliseWorker } from "./factory/normalise";
-export { type OwnArguments, secretsOf } from "./factory/own-arguments";
+export { type OwnArguments, secretNamesOf, secretsOf, storedArguments } from "./factory/own-arguments";
 export { checkFactory, parseFactory, readFactory } from "./factory/parse";
 export { type Place, type Places, placeAt, type WorkType } from "./factory/places";
 export {
@@ -74,7 +74,7 @@ export { unknownKeys } from "./factory/warnings";
 export { Ids, idHashOf } from "./ids";
 export { compile, Model, readModel, type Variation, withVersion } from "./model";
 export type { Checked, Named, Names, NamesOf, ScenarioFor, Typed } from "./names";
-export { type BatchPlan, planBatch } from "./scenario/batch";
+export { type BatchPlan, isIdInUse, planBatch } from "./scenario/batch";
 export { type BatchItem, type Directory, hostedWorkId, type KnownWork } from "./scenario/batch-item";
 export { outcomesOf, widerSelectors } from "./scenario/check-rules";
 export { argumentsRead } from "./scenario/check-settings";

@@ -20,7 +20,7 @@ export interface DispatchRow {
 const MAY_MATTER = /"type":"(DISPATCH_RESPONSE|FACTORY_CHANGE)"/;
 
 /** By station. A value that an argument fills in is not known from the Factory. */
-function workersOf({ workstations = [], workers = [] }: FactoryDefinition): Map<string, DispatchRow["worker"]> {
+export function workersOf({ workstations = [], workers = [] }: FactoryDefinition): Map<string, DispatchRow["worker"]> {
   const literal = (text?: string): string | undefined => (!text || text.includes("${") ? undefined : text);
   const byName = new Map(workers.map((worker) => [worker.name, worker]));
   return new Map(
@@ -29,6 +29,10 @@ function workersOf({ workstations = [], workers = [] }: FactoryDefinition): Map<
       return [name, { type, model: literal(model), modelProvider: literal(modelProvider) }];
     }),
   );
+}
+
+export function usageOf({ usage, metrics }: Response): Response["usage"] {
+  return usage ?? (metrics?.cost === undefined ? undefined : { costUsd: metrics.cost });
 }
 
 /** The dispatches that have ended in the history. It reads events only when asked, so it costs other clients nothing. */
@@ -66,9 +70,8 @@ export class DispatchLog {
     const { dispatchId, workIds = [], sequence } = event.context;
     // A state that an earlier release stored has logical moves without an id.
     if (dispatchId === undefined) return;
-    const { transitionId, outcome, completionId, durationMillis, metrics, failureDetail, providerFailure } =
-      event.payload;
-    const usage = event.payload.usage ?? (metrics?.cost === undefined ? undefined : { costUsd: metrics.cost });
+    const { transitionId, outcome, completionId, durationMillis, failureDetail, providerFailure } = event.payload;
+    const usage = usageOf(event.payload);
     const end = { outcome, completionId, durationMillis, usage, failureDetail, providerFailure };
     this.#ended.set(sequence, { ...this.#row(dispatchId, transitionId, workIds), end });
   }

@@ -1,21 +1,32 @@
 import { known } from "../common";
-import type { FactoryEvent } from "../events";
+import { type FactoryEvent, factoryIn } from "../events";
 import { type Checkpoint, type Command, LedgerSnapshot, type StateV1 } from "../kernel";
 import { eventRedactor, type Model, readModel } from "../model";
 import type { Step } from "../run";
 import { DispatchLog } from "./dispatch-log";
+import { type DispatchSum, DispatchSums } from "./dispatch-sums";
 import { EventLog, OPENING_EVENTS } from "./event-log";
 import { HttpError } from "./http-error";
 import type { Inputs } from "./inputs";
 import { LiveRun } from "./live-run";
 import type { ServerLimits } from "./options";
 import { type Replacement, storedInputs } from "./replacement";
-import { WorkIndex } from "./work-index";
+import { type Resize, WorkIndex } from "./work-index";
+
+/** What the server must still know once the history has lost its start. */
+export interface Digest {
+  /** The sums cover the events from `since` up to `end`. */
+  readonly since: number;
+  readonly end: number;
+  readonly sums: readonly DispatchSum[];
+  readonly resizes: readonly Resize[];
+}
 
 /** Where a run goes on from: the start, or a checkpoint with what else the server knew at that point. */
 export interface Beginning {
   readonly checkpoint?: Checkpoint | undefined;
   readonly replacement?: Replacement | undefined;
+  readonly digest?: Digest | undefined;
   /** The `requestId` of each move that was applied. */
   readonly moveIds: readonly string[];
   /** In order. They may have one gap, after the opening ones, and end at the checkpoint, or with the run's end. */
@@ -39,6 +50,9 @@ export class Generation {
   replacement: Replacement | undefined;
   readonly history: EventLog;
   readonly dispatches: DispatchLog;
+  readonly sums: DispatchSums;
+  /** By trace: the sensitive arguments that unfinished Work had of its own, and that the checkpoint could not keep. */
+  readonly lostSecrets = new Map<string, readonly string[]>();
   readonly index = new WorkIndex();
   readonly moveIds: Set<string>;
   /** Called with each batch that is new. */
@@ -49,7 +63,7 @@ export class Generation {
     readonly id: string,
     own: Inputs,
     limits: ServerLimits,
-    { checkpoint, replacement, moveIds, events, isBare }: Beginning,
+    { checkpoint, replacement, digest, moveIds, events, isBare }: Beginning,
   ) {
     this.inputs = replacement ? storedInputs(own, replacement) : own;
     this.replacement = replacement;
@@ -58,12 +72,17 @@ export class Generation {
     this.history = new EventLog(limits);
     this.dispatches = new DispatchLog(this.history);
     this.moveIds = new Set(moveIds);
+    const firstHeld = events[OPENING_EVENTS]?.context.sequence ?? eventCountOf(checkpoint);
+    this.sums = new DispatchSums(digest?.since ?? (firstHeld > OPENING_EVENTS ? firstHeld : 0), digest?.sums ?? []);
+    for (const resize of digest?.resizes ?? []) this.index.resizes.set(resize.change.changeId, resize);
     // Earlier releases stored the Factory with its secrets.
     const redact = eventRedactor(model.net.factory);
     for (const event of events) {
       if (event.context.sequence > this.history.end) this.history.skipTo(event.context.sequence);
-      this.#add(redact(event));
+      this.#add(redact(event), event.context.sequence < (digest?.end ?? 0));
     }
+    this.sums.setFactory(model.echo);
+    if (checkpoint) this.#recall(checkpoint, model);
     const last = events.at(-1);
     const endedAtMs = last?.type === "SESSION_COMPLETED" ? last.payload.durationMillis : undefined;
     const eventCount = eventCountOf(checkpoint) + (endedAtMs === undefined ? 0 : 1);
@@ -81,6 +100,13 @@ export class Generation {
     return LedgerSnapshot.modelOf(this.run.step.snapshot);
   }
 
+  /** Undefined while the history tells it all. */
+  get digest(): Digest | undefined {
+    const { history, sums, index } = this;
+    if (history.start === 0) return undefined;
+    return { since: sums.since, end: history.end, sums: sums.all, resizes: [...index.resizes.values()] };
+  }
+
   /** The command's Step. Undefined if the run ended first. */
   apply(command: Command): Step | undefined {
     const step = this.run.send(command, command.atMs);
@@ -93,7 +119,18 @@ export class Generation {
     this.onEvents(events);
   }
 
-  #add(event: FactoryEvent): void {
+  /** The events that brought this Work may have left the history. */
+  #recall({ state }: Checkpoint, { net }: Model): void {
+    for (const { workId, traceId, place = -1, content, secretArgs } of (state as StateV1).works) {
+      if (content) this.index.content.set(workId, content);
+      if (secretArgs && !net.places[place]?.isFinished) this.lostSecrets.set(traceId, secretArgs);
+    }
+  }
+
+  #add(event: FactoryEvent, isSummed = false): void {
+    const factory = event.type === "FACTORY_CHANGE" || this.history.end < OPENING_EVENTS ? factoryIn([event]) : null;
+    if (factory) this.sums.setFactory(factory);
+    if (event.type === "DISPATCH_RESPONSE" && !isSummed) this.sums.add(event);
     this.history.add(JSON.stringify(event), event.type === "FACTORY_CHANGE" ? event.payload.factory : undefined);
     this.index.add(event);
   }

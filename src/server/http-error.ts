@@ -1,4 +1,5 @@
 import { describeIssues, type Issue } from "../common";
+import { isIdInUse } from "../model";
 
 const FAMILIES = {
   400: "BAD_REQUEST",
@@ -44,8 +45,7 @@ const STATUSES = new Map<string, HttpError["status"]>([
 /** The kernel's no. */
 export class Refusal extends HttpError {
   constructor(readonly issues: readonly Issue[]) {
-    const isIdTaken = issues.every(({ code, path }) => code === "duplicate_identity" && path.at(-1) === "workId");
     const lines = describeIssues("", issues).trim().split("\n  ");
-    super(isIdTaken ? 409 : (STATUSES.get(issues[0]?.code ?? "") ?? 400), lines.join(" "));
+    super(issues.every(isIdInUse) ? 409 : (STATUSES.get(issues[0]?.code ?? "") ?? 400), lines.join(" "));
   }
 }

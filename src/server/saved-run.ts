@@ -3,7 +3,7 @@ import { contentHash, isObject, pathText, quote, sortKeys, type Violation, viola
 import { eventIssues, type FactoryEvent } from "../events";
 import type { Checkpoint } from "../kernel";
 import { OPENING_EVENTS } from "./event-log";
-import { type Beginning, eventCountOf, type Generation } from "./generation";
+import { type Beginning, type Digest, eventCountOf, type Generation } from "./generation";
 import { HttpError } from "./http-error";
 import type { Replacement } from "./replacement";
 
@@ -15,6 +15,7 @@ interface SavedRun {
   readonly schemaVersion: string;
   readonly checkpoint: Checkpoint;
   readonly replacement?: Replacement | undefined;
+  readonly digest?: Digest | undefined;
   readonly moveIds: readonly string[];
   /** As JSON text, which keeps its bytes through a client that sorts keys. */
   readonly events: readonly string[];
@@ -24,6 +25,7 @@ interface SavedRun {
 function checksumOf({
   checkpoint,
   replacement,
+  digest,
   moveIds,
   events,
 }: Omit<SavedRun, "schemaVersion" | "checksum">): string {
@@ -32,12 +34,15 @@ function checksumOf({
     moveIds,
     events.map(contentHash),
     ...(replacement ? [sortKeys(replacement)] : []),
+    ...(digest ? [sortKeys(JSON.parse(JSON.stringify(digest)))] : []),
   ]);
 }
 
-export function saveRun({ run, history, replacement, moveIds }: Generation): SavedRun {
+export function saveRun(generation: Generation): SavedRun {
+  const { run, history, replacement, moveIds } = generation;
   const checkpoint = run.checkpoint();
-  const body = { checkpoint, replacement, moveIds: [...moveIds], events: history.slice(0, eventCountOf(checkpoint)) };
+  const events = history.slice(0, eventCountOf(checkpoint));
+  const body = { checkpoint, replacement, digest: generation.digest, moveIds: [...moveIds], events };
   return { schemaVersion: VERSION, ...body, checksum: checksumOf(body) };
 }
 
@@ -97,6 +102,7 @@ export function readSavedRun(json: unknown, present: Generation): Beginning {
   return {
     checkpoint: saved.checkpoint,
     replacement: saved.replacement,
+    digest: saved.digest,
     moveIds: saved.moveIds,
     events: events as FactoryEvent[],
   };

@@ -6,6 +6,7 @@ import { openRequestLimit } from "./guards";
 import { HttpError } from "./http-error";
 import { readInputs } from "./inputs";
 import { Listener } from "./listener";
+import { tellOfLostSecrets } from "./lost-secrets";
 import { checkOptions, DEFAULT_SERVER_LIMITS, type ServeOptions } from "./options";
 import { Runtime } from "./runtime";
 import { FileStore } from "./state/file-store";
@@ -29,6 +30,7 @@ export interface EmulatorServer {
 function serveRuntime(listener: Listener, runtime: Runtime, options: ServeOptions): EmulatorServer {
   const streams = new Streams(runtime);
   const webhooks = new Webhooks(options, runtime);
+  tellOfLostSecrets(runtime, options.onNotice ?? console.warn);
   const holdOpen = openRequestLimit(runtime.limits.maxOpenRequests);
   const app = createApp(options, { runtime, streams, webhooks, holdOpen, close: () => close() });
   const errorHandler = (): Response =>

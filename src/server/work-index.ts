@@ -2,6 +2,11 @@ import { ChangeReader, type FactoryEvent } from "../events";
 
 type FactoryChange = Omit<FactoryEvent<"FACTORY_CHANGE">["payload"], "factory">;
 
+export interface Resize {
+  readonly change: FactoryChange;
+  readonly reason?: string | undefined;
+}
+
 export interface ReceiptWork {
   readonly name: string;
   readonly workTypeName: string;
@@ -31,7 +36,7 @@ export class WorkIndex {
   /** The open ones, by dispatch. */
   readonly approvals = new Map<string | undefined, FactoryEvent<"HUMAN_APPROVAL_REQUESTED">>();
   /** The changes of capacity, by their id. */
-  readonly resizes = new Map<string | undefined, { change: FactoryChange; reason: string | undefined }>();
+  readonly resizes = new Map<string | undefined, Resize>();
   #reason: string | undefined;
   readonly #reader = new ChangeReader();
 
@@ -39,7 +44,11 @@ export class WorkIndex {
     if (event.type === "HUMAN_APPROVAL_REQUESTED") this.approvals.set(event.context.dispatchId, event);
     if (event.type === "DISPATCH_RESPONSE") this.approvals.delete(event.context.dispatchId);
     if (event.type === "FACTORY_CHANGE_REQUEST") this.#reason = event.payload.reason;
-    if (event.type === "FACTORY_CHANGE" && event.payload.resourceCapacity) {
+    if (
+      event.type === "FACTORY_CHANGE" &&
+      event.payload.resourceCapacity &&
+      !this.resizes.has(event.payload.changeId)
+    ) {
       const { factory: _, ...change } = event.payload;
       this.resizes.set(change.changeId, { change, reason: this.#reason });
     }

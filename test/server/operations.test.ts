@@ -225,7 +225,7 @@ describe("metrics", () => {
 
   it("say when the history no longer holds every dispatch", async () => {
     const { get, open } = await busy({ serverLimits: { maxHistoryEvents: 3 } });
-    await expect.poll(async () => (await get("/metrics")).body.totals.completed_dispatches).toBe(0);
+    await expect.poll(async () => (await get("/metrics")).body.totals.dispatch_latency.samples).toBe(0);
     const first = (await open()).headers["x-emulator-first-sequence"];
     expect((await get("/metrics")).headers.warning).toContain(`before event ${first}`);
   });

@@ -4,6 +4,8 @@ import {
   EMPTY_TALLY,
   type FactoryEmulatorScenarioIssue,
   type OwnArguments,
+  secretNamesOf,
+  storedArguments,
   type Tally,
   tallyEntries,
 } from "../../model";
@@ -30,6 +32,7 @@ function looksScheduled({ traceId, timer }: { traceId: string; timer?: unknown }
 
 function encodeWork(token: Token): WorkV1 {
   const { work } = token;
+  const secretArgs = work.args && secretNamesOf(work.args);
   return {
     slot: work.slot,
     workId: work.workId,
@@ -47,6 +50,7 @@ function encodeWork(token: Token): WorkV1 {
     dependsOn: work.dependsOn?.map(({ id, workId, name, requiredState }) => [id, workId, name, requiredState]),
     timer: work.timer === undefined ? undefined : numbersIn(work.timer),
     args: work.args && Object.keys(work.args).length > 0 ? work.args : undefined,
+    secretArgs: secretArgs?.length ? secretArgs : undefined,
     payload: token.payload,
     content: token.content,
     tags: work.tags,
@@ -60,7 +64,7 @@ function encodeWork(token: Token): WorkV1 {
 
 /** Work with equal arguments shares one object, for which its stations are compiled once. */
 function decodeWork(stored: WorkV1, shared = new Map<string, OwnArguments>()): Token {
-  const { slot, workId, root, parent, args } = stored;
+  const { slot, workId, root, parent, args, secretArgs } = stored;
   return {
     work: Object.assign(newWork(slot, workId, stored.name, stored.traceId, stored.origin), {
       rootSlot: root?.[0] ?? slot,
@@ -71,7 +75,9 @@ function decodeWork(stored: WorkV1, shared = new Map<string, OwnArguments>()): T
       isScheduled: stored.isScheduled ?? looksScheduled(stored),
       dependsOn: stored.dependsOn?.map(([id, workId, name, requiredState]) => ({ id, workId, name, requiredState })),
       tags: stored.tags,
-      args: args && getOrAdd(shared, JSON.stringify(args), () => args),
+      args:
+        (args ?? secretArgs) &&
+        getOrAdd(shared, JSON.stringify([args, secretArgs]), () => storedArguments(args ?? {}, secretArgs ?? [])),
       timer: stored.timer && sourceKey("timer", ...stored.timer),
     }),
     entry: stored.entry,

@@ -32,6 +32,8 @@ export interface WorkV1 {
   readonly timer?: readonly [station: number, controller: number] | undefined;
   /** Its own arguments, without the sensitive ones. */
   readonly args?: Readonly<Record<string, string>> | undefined;
+  /** The names of those. */
+  readonly secretArgs?: readonly string[] | undefined;
   readonly payload?: unknown;
   readonly content?: readonly unknown[] | undefined;
   readonly tags?: Readonly<Record<string, string>> | undefined;

@@ -8,6 +8,7 @@ import type { Arguments } from "./arguments";
 export type OwnArguments = Readonly<Record<string, string>>;
 
 const SECRETS = new WeakMap<OwnArguments, OwnArguments>();
+const LOST = new WeakMap<OwnArguments, readonly string[]>();
 
 export function ownArguments(given: ReadonlyMap<string, string>, isSecret: (name: string) => boolean): OwnArguments {
   const own = Object.freeze(sortKeys(Object.fromEntries([...given].filter(([name]) => !isSecret(name)))));
@@ -17,6 +18,17 @@ export function ownArguments(given: ReadonlyMap<string, string>, isSecret: (name
 
 export function secretsOf(own: OwnArguments): OwnArguments {
   return SECRETS.get(own) ?? {};
+}
+
+/** From a checkpoint, which has only the names of the sensitive ones. */
+export function storedArguments(args: OwnArguments, lost: readonly string[]): OwnArguments {
+  const own = Object.freeze({ ...args });
+  LOST.set(own, lost);
+  return own;
+}
+
+export function secretNamesOf(own: OwnArguments): readonly string[] {
+  return LOST.get(own) ?? Object.keys(secretsOf(own)).sort();
 }
 
 export function argumentsOver(ofRun: Arguments, own: OwnArguments): Arguments {

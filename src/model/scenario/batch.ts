@@ -68,11 +68,19 @@ function resolveItems(
   return items;
 }
 
+const IN_USE = "is already in use.";
+
+/** Whether the fault is one of the board, and not of the batch alone. */
+export function isIdInUse({ code, message }: { code: string; message: string }): boolean {
+  return code === "duplicate_identity" && message.endsWith(IN_USE);
+}
+
 function checkHostedIds(works: readonly HostedWorkItem[], directory: Directory, report: ItemReport): void {
   const repeated = new Set(repeatedIndexes(works.map(({ workId }) => workId)));
   works.forEach(({ workId, traceId, currentChainingTraceId }, index) => {
     if (workId !== undefined && (repeated.has(index) || directory.isIdTaken(workId))) {
-      report("duplicate_identity", index, "workId", `The workId ${quote(workId)} is already in use.`);
+      const fault = repeated.has(index) ? "is repeated in this batch." : IN_USE;
+      report("duplicate_identity", index, "workId", `The workId ${quote(workId)} ${fault}`);
     }
     if (traceId && currentChainingTraceId && traceId !== currentChainingTraceId) {
       report("invalid_value", index, "traceId", "traceId and currentChainingTraceId must be equal. Give just one.");

@@ -8,10 +8,10 @@ import { type Routes, type Services, sessionIdOf } from "./services";
 
 const STATUSES = ["QUEUED", "RUNNING", "COMPLETED", "FAILED", "INTERRUPTED"];
 
-/** An answer from a history that has lost its start says so. */
-export function dispatchRows(c: RequestContext, { generation }: Runtime): DispatchRow[] {
+/** An answer from a history that has lost its start says so. `lacking` names the part of it that is short. */
+export function dispatchRows(c: RequestContext, { generation }: Runtime, lacking = "the list"): DispatchRow[] {
   const { history, dispatches, model, run } = generation;
-  if (history.start > 0) warn(c, `leaves out the dispatches that ended before event ${history.start}`);
+  if (history.start > 0) warn(c, `dispatches that ended before event ${history.start} are left out of ${lacking}`);
   return dispatches.rows(model.echo, run.step.snapshot.dispatches());
 }
 

@@ -2,6 +2,7 @@ import { filter, firstValueFrom, from, map, merge, startWith, timer } from "rxjs
 import type { JsonObject } from "../../common";
 import type { FactoryEvent } from "../../events";
 import { HttpError } from "../http-error";
+import { lossText } from "../lost-secrets";
 import { need } from "../request";
 import type { Runtime } from "../runtime";
 import { CONTENT, type Shape } from "../unknown-fields";
@@ -66,10 +67,12 @@ export function invocationRoutes({ runtime, holdOpen }: Services): Routes {
       const result = await firstValueFrom(
         merge(verdicts$, timer(timeoutMillis).pipe(map(() => TIMED_OUT)), from(closed).pipe(map(() => CANCELED))),
       ).finally(() => watching.unsubscribe());
+      const lost = generation.lostSecrets.get(receipt.traceId);
       return c.json({
         requestId: receipt.requestId,
         traceId: receipt.traceId,
         ...result,
+        warnings: lost && [lossText(lost)],
       });
     },
   };

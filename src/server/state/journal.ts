@@ -113,9 +113,16 @@ export class Journal {
   }
 
   /** Starts the store afresh, at one stroke. That bounds its size, and is how an older version is left behind. */
-  #rewrite({ id, run, history, replacement, moveIds }: Generation, standing: Standing): Promise<void> {
+  #rewrite({ id, run, history, replacement, digest, moveIds }: Generation, standing: Standing): Promise<void> {
     const checkpoint = run.resumable.checkpoint();
-    const header: Header = { schemaVersion: VERSION, generation: id, checkpoint, replacement, moveIds: [...moveIds] };
+    const header: Header = {
+      schemaVersion: VERSION,
+      generation: id,
+      checkpoint,
+      replacement,
+      digest,
+      moveIds: [...moveIds],
+    };
     const events = history.slice(0, history.end);
     const records = [JSON.stringify(header)];
     for (let from = 0; from < events.length; from += EVENTS_IN_A_RECORD) {

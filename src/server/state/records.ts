@@ -2,7 +2,7 @@ import { validateEntryV1, validateEntryV2, validateHeader } from "../../../schem
 import { isObject, quote, violationsOf } from "../../common";
 import type { FactoryEvent } from "../../events";
 import { applyPatches, type Checkpoint, type Patch, type StateV1, sealed } from "../../kernel";
-import type { Beginning } from "../generation";
+import type { Beginning, Digest } from "../generation";
 import type { Pace } from "../pace";
 import type { Replacement } from "../replacement";
 import { historyFlaw, issueText, parseOrUndefined } from "../saved-run";
@@ -18,6 +18,7 @@ export interface Header {
   readonly generation: string;
   readonly checkpoint: Checkpoint;
   readonly replacement?: Replacement | undefined;
+  readonly digest?: Digest | undefined;
   readonly moveIds: readonly string[];
 }
 
@@ -90,6 +91,7 @@ export function readRecords(records: readonly string[], readBoard: ReadBoard): S
     generation: header.generation,
     checkpoint: isV1 ? readBoard(header.checkpoint, events, atMs) : patched(header.checkpoint, entries, atMs),
     replacement: header.replacement,
+    digest: header.digest,
     moveIds: header.moveIds.concat(entries.flatMap(moveIdsOf)),
     events,
     standing,
