@@ -5,6 +5,7 @@ export { check, Review } from "./check/mend/review";
 export type { Proof } from "./check/proof";
 export { DEFAULT_CHECK_RUNS } from "./check/search/search";
 export { WARNINGS_CHECKED } from "./check/structure/refusals";
+export { checkUnloadable } from "./check/unloadable";
 export { type CompareOptions, type CompareResult, compare } from "./compare/compare";
 export type { Difference } from "./compare/difference";
 export { type FitResult, fit } from "./fit/fit";

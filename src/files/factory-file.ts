@@ -3,7 +3,14 @@ import { stat } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
 import { text as textOf } from "node:stream/consumers";
 import type { JsonObject } from "../common";
-import { checkFactory, type FactoryDefinition, normaliseFactory, noteProvenance, unknownKeys } from "../model";
+import {
+  checkFactory,
+  type FactoryDefinition,
+  normaliseFactory,
+  noteProvenance,
+  refusedSchedules,
+  unknownKeys,
+} from "../model";
 import { readObject } from "./document";
 import { findRoot } from "./factory-root";
 import type { Folder } from "./folder";
@@ -49,6 +56,7 @@ export function readFactory(
   path: string,
   findings: Findings,
   drafts: Drafts = new Map(),
+  { keepsRefusedSchedules = false } = {},
 ): Promise<FactorySource | undefined> {
   return findings.attempt(async () => {
     const { file, folder } = await findRoot(path);
@@ -68,7 +76,10 @@ export function readFactory(
         "This is not a Factory: it has neither workTypes nor workstations. A scenario goes after --scenario, and Work after --work.";
       throw new InputError([fileProblem(file, "invalid_factory", message)]);
     }
-    const { factory, issues, warnings } = checkFactory({ ...value, name: value.name ?? folderName(file) });
+    const named = { ...value, name: value.name ?? folderName(file) };
+    const checked = checkFactory(named);
+    const kept = keepsRefusedSchedules && !checked.factory ? refusedSchedules(named) : undefined;
+    const { factory, issues, warnings } = kept ? { ...checked, factory: kept.factory, issues: [] } : checked;
     const news = issues.filter((issue) => !isUnread(issue.path));
     findings.refuse(traceIssues(news, locate));
     findings.warn(traceIssues(warnings, locate));

@@ -52,9 +52,12 @@ export async function readRunInputs(
 }
 
 /** Reads and checks all the inputs of a run. Throws one `InputError` with every problem of every file. */
-export async function loadInputs(options: InputOptions): Promise<LoadedInputs> {
+export async function loadInputs(
+  options: InputOptions,
+  leniency: { keepsRefusedSchedules?: boolean } = {},
+): Promise<LoadedInputs> {
   const findings = new Findings();
-  const source = await readFactory(options.factory, findings);
+  const source = await readFactory(options.factory, findings, undefined, leniency);
   const settings = await readSettings(options, source?.factory, findings);
   return findings.settle(await readRunInputs(source, settings, options, findings));
 }

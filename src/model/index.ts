@@ -39,7 +39,7 @@ export { isObserved } from "./factory/guards/registry";
 export { type Claim, compileNet, type Net, type Pool, type Station } from "./factory/net";
 export { normaliseFactory, normaliseStation, normaliseWorker } from "./factory/normalise";
 export { type OwnArguments, secretNamesOf, secretsOf, storedArguments } from "./factory/own-arguments";
-export { checkFactory, parseFactory, readFactory } from "./factory/parse";
+export { checkFactory, parseFactory, readFactory, refusedSchedules } from "./factory/parse";
 export { type Place, type Places, placeAt, type WorkType } from "./factory/places";
 export {
   type AuthoredDocument,

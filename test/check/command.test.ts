@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
+import { check } from "../../src/entries/analysis";
 import { workspace } from "../cli/command";
 import { factoryOf, place } from "../support/build";
 import { headingOf } from "./support";
@@ -56,6 +57,33 @@ describe("the check command", () => {
       1,
       ["error hosted-refusal on_failure legacy-spelling"],
     ]);
+  });
+
+  it.each([
+    ["cron.schedule", { schedule: "0 0 * * 7" }],
+    ["cron", { schedule: "@daily", every: "1h" }],
+    ["cron.jitter", { every: "1h", jitter: "soon" }],
+  ])("finds a refused %s at its line, and neither searches, waives nor mends", (cause, cron) => {
+    const factory = factoryOf(["job"], { cut, tick: { behavior: "CRON", cron, outputs: ["job:new"] } });
+    const text = JSON.stringify(factory, null, 1);
+    const waive = [{ code: "hosted-refusal", at: "tick", reason: "none" }];
+    const { command, read } = workspace({ "f.json": text, "s.json": { waive } });
+    const { code, stdout } = command(
+      "check",
+      "f.json",
+      "--scenario",
+      "s.json",
+      "--fix",
+      "--report",
+      "r.html",
+      "--json",
+    );
+    const { findings, proof } = JSON.parse(stdout);
+    expect([code, proof.verdict, findings.map(headingOf)]).toEqual([1, "open", [`error hosted-refusal tick ${cause}`]]);
+    expect(text.split("\n")[findings[0].line - 1]).toContain(`"${cause.split(".").at(-1)}":`);
+    expect(read("f.json")).toBe(text);
+    expect(check({ factory }).findings.map(headingOf)).toEqual(findings.map(headingOf));
+    expect(command("run", "f.json").code).toBe(2);
   });
 
   it("tries the seeds beside the Work that it makes up", () => {

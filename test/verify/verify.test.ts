@@ -26,6 +26,12 @@ function expectMatch(given, options?) {
 }
 
 describe("verify, on the emulator's own recordings", () => {
+  it("tells of each dispatch that it reaches", () => {
+    const told = [];
+    const { dispatches } = verify(recording, { onProgress: (progress) => told.push(progress) });
+    expect(told).toEqual(Array.from({ length: dispatches }, (_, index) => ({ reached: index + 1, dispatches })));
+  });
+
   it("matches every dispatch of the sample run", () => {
     const own = recordingOf({ factory: bakery, scenario: bakeryScenario });
     expect(expectMatch(own).dispatches).toBe(own.events.filter(({ type }) => type === "DISPATCH_REQUEST").length);

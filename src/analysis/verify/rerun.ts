@@ -69,7 +69,7 @@ export class Rerun {
   }
 
   /** Goes through the whole recording, and on until the kernel has caught up. */
-  run(): void {
+  run(onProgress?: (started: number) => void): void {
     const { happenings, dispatches, lengthMs } = this.history;
     const hasSchedules = this.#run.model.script.untilMs !== undefined;
     let starts = 0;
@@ -81,7 +81,10 @@ export class Rerun {
         const isHeld =
           !hasSchedules && this.#shifted.size === 0 && passMs - this.#run.nextStepMs <= this.allowance.earlyMs;
         if (!isHeld) this.#advance(happening.atMs - 1);
-        if (happening.type === "start") starts += 1;
+        if (happening.type === "start") {
+          starts += 1;
+          onProgress?.(starts);
+        }
         this.#apply(happening);
       }
       this.#advance(lengthMs);

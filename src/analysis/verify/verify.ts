@@ -11,6 +11,8 @@ export type { DispatchDifference };
 export interface VerifyOptions {
   /** Default: the recording's. */
   factory?: FactoryInput | undefined;
+  /** Called as each recorded dispatch is reached. */
+  onProgress?: ((progress: { reached: number; dispatches: number }) => void) | undefined;
 }
 
 export interface VerifyResult {
@@ -48,7 +50,7 @@ export function verify(given: FactoryRecording, options: VerifyOptions = {}): Ve
   const isHosted = !isEmulated(recording);
   const allowance = isHosted ? hostedAllowance(history) : { earlyMs: 0, lateMs: 0 };
   const rerun = new Rerun(model, history, allowance, isHosted || model.scenario.policy === "shuffled-ties");
-  rerun.run();
+  rerun.run((reached) => options.onProgress?.({ reached, dispatches: history.dispatches.length }));
   const { matched, differences } = rerun.comparison.read();
   const { dispatches, happenings, lengthMs } = history;
   // A run may stay open after its last Work, until its horizon or its host ends it.

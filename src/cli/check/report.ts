@@ -84,13 +84,15 @@ function hintLines({ findings }: CheckResult, hasSaved: boolean): string[] {
 /** What `check` prints for a person. `files` holds the scenarios that were saved. */
 export function checkText(name: string, result: CheckResult, files: ReadonlyMap<Finding, string>): string {
   const waived = result.waived.flatMap((finding) => wrap(`${heading(finding)}: ${finding.reason}`, "    ", "  - "));
+  const isUnloadable = result.proof.verdict === "open" && result.proof.states + result.search.runs === 0;
+  const searched = isUnloadable
+    ? [wrap(`Open: ${result.proof.reason}`)]
+    : [proofLines(result), coverageLines(result), hintLines(result, files.size > 0)];
   const sections = [
     [tally(name, result)],
     ...result.findings.map((finding) => findingLines(finding, files.get(finding))),
     waived.length > 0 ? ["Waived", ...waived] : [],
-    proofLines(result),
-    coverageLines(result),
-    hintLines(result, files.size > 0),
+    ...searched,
   ];
   const texts = sections.filter((lines) => lines.length > 0).map((lines) => lines.map(safeText).join("\n"));
   return `${texts.join("\n\n")}\n`;

@@ -2,6 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import {
   type CheckOptions,
   type CheckResult,
+  checkUnloadable,
   DEFAULT_CHECK_RUNS,
   DEFAULT_WORKS,
   MAX_RUNS,
@@ -118,7 +119,7 @@ function withWaiverPositions(result: CheckResult, { scenario, locateSetting }: L
 export async function execute(command: Command): Promise<ExitCode> {
   const options = inputOptions(command);
   const { works, runs, out, report, json, format = "text", fix, dryRun } = command.opts<CheckFlags>();
-  const inputs = await annotatingBadInput(format, () => loadInputs(options));
+  const inputs = await annotatingBadInput(format, () => loadInputs(options, { keepsRefusedSchedules: true }));
   const protectedFiles = { ...options, bases: inputs.bases };
   // An old spelling is one finding, and its warnings have the line of every use.
   printWarnings(inputs.warnings.filter(({ code }) => code === "legacy_spelling" || !WARNINGS_CHECKED.has(code)));
@@ -129,6 +130,11 @@ export async function execute(command: Command): Promise<ExitCode> {
   if (report !== undefined) new Output(report).abort();
   if (out !== undefined) await makeFolder(out);
   const { factory, result, fixing } = await withProgress(async (onProgress) => {
+    const unloadable = checkUnloadable({ factory: inputs.factory, works });
+    if (unloadable) {
+      if (fix || dryRun) printNotice("Nothing can be mended until each `cron` can be read, and nothing was changed.");
+      return { factory: unloadable.drawable, result: unloadable.result, fixing: undefined };
+    }
     const reviewOf = reviewer(inputs, { works, runs, limits: options.limits, onProgress }, Boolean(fix || dryRun));
     const first = reviewOf(inputs.factory);
     const fixing = fix || dryRun ? await fixFiles(options.factory, first, reviewOf, Boolean(dryRun)) : undefined;
@@ -140,7 +146,7 @@ export async function execute(command: Command): Promise<ExitCode> {
   const files = out === undefined ? new Map() : await saveScenarios(result.findings, out, protectedFiles, factory);
   if (report !== undefined) await writeFileWhole(report, await checkHtml(factory, inputs.scenario.args, result));
   if (json) await printJson({ ...result, fixed: fixing?.fixed, diff: fixing?.diff });
-  else if (fixing?.diff !== undefined) await print(safeDiff(fixing.diff));
+  else if (dryRun) await print(safeDiff(fixing?.diff ?? ""));
   else
     await print(
       format === "text" ? checkText(factory.name, result, files) : CHECK_FORMATS[format](result, factory.name),

@@ -11,6 +11,7 @@ import {
   readRecordingArgument,
 } from "../recording-argument";
 import { counted, durationText, wrap } from "../terminal/format";
+import { Pacer } from "../terminal/pacer";
 import { print, printJson } from "../terminal/streams";
 import { table } from "../terminal/table";
 
@@ -76,7 +77,19 @@ function verifyText({ events }: FactoryRecording, result: VerifyResult): string 
 export async function execute(command: Command): Promise<ExitCode> {
   const recording = await readRecordingArgument(command);
   const factory = await readRecordedFactory(command, recording);
-  const result = await inTermsOfRecording(command, async () => verify(recording, { factory }));
+  let latest = { reached: 0, dispatches: 0 };
+  const pacer = new Pacer(
+    () =>
+      `Verifying: ${countText(latest.reached)} of ${counted(latest.dispatches, "dispatch", "dispatches")}. Ctrl-C stops it.`,
+    process.stderr,
+  );
+  const onProgress = (progress: typeof latest): void => {
+    latest = progress;
+    void pacer.pace();
+  };
+  const result = await inTermsOfRecording(command, async () => verify(recording, { factory, onProgress })).finally(() =>
+    pacer.clear(),
+  );
   await (command.opts().json ? printJson(result) : print(verifyText(recording, result)));
   return result.differences.length > 0 ? EXIT.problem : EXIT.ok;
 }

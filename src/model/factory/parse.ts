@@ -58,6 +58,13 @@ export function checkFactory(input: unknown): { factory?: FactoryDefinition; iss
   return { ...(issues.length === 0 && { factory: shaped }), issues, warnings: warningsOf(reading) };
 }
 
+/** A Factory whose only issues lie in a `cron`, with those. It cannot run, but a check can say why. */
+export function refusedSchedules(input: unknown): { factory: FactoryDefinition; issues: Issue[] } | undefined {
+  const { shaped, issues } = readFactory(input);
+  const areAllOfCron = issues.every(({ code, path }) => code === "invalid_cron" && path[2] === "cron");
+  return shaped && issues.length > 0 && areAllOfCron ? { factory: shaped, issues } : undefined;
+}
+
 /**
  * A Factory in any spelling, as a checked, canonical copy.
  * @throws FactoryEmulatorConfigurationError with every problem.

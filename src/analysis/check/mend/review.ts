@@ -9,6 +9,7 @@ import {
 } from "../../../model";
 import { type CheckOptions, type CheckResult, checkLoaded } from "../check";
 import type { Finding } from "../finding";
+import { checkUnloadable } from "../unloadable";
 import { patchOf } from "./edits";
 import { respelling } from "./respelling";
 import { ALLOWANCE, Verifier } from "./verifier";
@@ -114,5 +115,5 @@ export class Review {
  */
 export function check<Factory extends object, const Given>(options: Typed<CheckOptions, Factory, Given>): CheckResult;
 export function check(options: CheckOptions): CheckResult {
-  return new Review(options).result();
+  return checkUnloadable(options)?.result ?? new Review(options).result();
 }

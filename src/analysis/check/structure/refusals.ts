@@ -25,7 +25,7 @@ function spellings(warnings: readonly Issue[]): Fault[] {
   }));
 }
 
-/** A `schedule` that hosted refuses is refused here too, so only the durations are left. */
+/** A `schedule` that hosted refuses cannot run here either (see `checkUnloadable`), so only the durations are left. */
 function scheduleRefusals({ name, index, definition: { cron }, schedule }: Station): Fault[] {
   if (!cron || schedule?.kind !== "time") return [];
   return (["every", "jitter", "expiryWindow"] as const).flatMap((key) => {
