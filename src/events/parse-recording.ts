@@ -84,7 +84,18 @@ function ofOneRun(entries: readonly Entry<FactoryEvent>[], { kind }: Layout, war
   if (repeats > 0) {
     warn({ code: "repeated_events", path: [], message: `Events that were sent again were left out: ${repeats}.` });
   }
-  return [...kept.values()];
+  const events = [...kept.values()];
+  warnOfGaps(events, warn);
+  return events;
+}
+
+/** Sequences start at 0, or at upstream's 1. */
+function warnOfGaps(events: readonly FactoryEvent[], warn: OnRecordingIssue): void {
+  const sequences = new Set(events.map(({ context }) => context.sequence));
+  const after = [...sequences].find((sequence) => sequence > 1 && !sequences.has(sequence - 1));
+  if (after === undefined) return;
+  const message = `Events are missing before the sequence ${after}, so counts, times and costs may be wrong.`;
+  warn({ code: "missing_events", path: [], message });
 }
 
 function clientHeader(written: JsonObject): RecordingHeader {

@@ -22,6 +22,7 @@ const SETTINGS = [
   "ruleSet",
   "policy",
   "parked",
+  "prices",
   "quotas",
   "calendars",
 ] as const;

@@ -40,6 +40,11 @@ async function list(path: string): Promise<Listed[]> {
   return (await filesUnder(path)).map((file) => ({ file, isNamed: false }));
 }
 
+/** A scenario that has a Factory's field by mistake must be refused, and not passed over. */
+function isFactory({ value, bases }: ScenarioFile): boolean {
+  return hasNet(value) && bases.length === 0 && value.expect === undefined;
+}
+
 /** Each file once. A folder may also hold Factories, and bases that expect nothing: those are no tests. */
 async function readTests(paths: readonly string[], findings: Findings): Promise<(Listed & ScenarioFile)[]> {
   const read = new Map<string, Listed & ScenarioFile>();
@@ -48,7 +53,7 @@ async function readTests(paths: readonly string[], findings: Findings): Promise<
       let count = 0;
       for (const listed of await list(path)) {
         const scenario = await findings.attempt(() => readScenario(listed.file));
-        if (scenario && !listed.isNamed && hasNet(scenario.value)) continue;
+        if (scenario && !listed.isNamed && isFactory(scenario)) continue;
         count++;
         const identity = await identityOf(listed.file);
         if (scenario && !read.get(identity)?.isNamed) read.set(identity, { ...listed, ...scenario });

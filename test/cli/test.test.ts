@@ -71,6 +71,34 @@ describe("test", () => {
     expect(JSON.parse(stdout)).toMatchObject({ passed: 0, failed: 1, scenarios: [{ status: "stuck", passed: false }] });
   });
 
+  it("passes no deadline or budget on a run that did not get to its end", () => {
+    const totals = "virtualElapsedMs: { max: 1d }, cost: { max: 9 }";
+    const failing = "rules: [{ outcomes: [{ result: failed }] }]";
+    const { command } = suite({
+      "cut.yaml": `extends: tests/base.yaml\nexpect: { ${totals} }`,
+      "stuck.yaml": `${failing}\nexpect: { ${totals} }`,
+      "meant.yaml": `${failing}\nexpect: { status: stuck, ${totals} }`,
+    });
+    const missesOf = (...args) =>
+      JSON.parse(command("test", "factory.json", ...args, "--json").stdout).scenarios[0].misses.map(
+        ({ message }) => message,
+      );
+    expect(missesOf("cut.yaml", "--limit", "maxCompletedDispatches=1")).toEqual([
+      expect.stringMatching(/^virtualElapsedMs: .* actual stopped by a limit$/),
+      "cost: expected at most 9, actual stopped by a limit",
+    ]);
+    expect(missesOf("stuck.yaml")).toEqual([expect.stringMatching(/^virtualElapsedMs: .* actual stuck$/)]);
+    expect(missesOf("meant.yaml")).toEqual([]);
+  });
+
+  it.each(["extends: ../factory.json", "workstations: []\nexpect: { status: stuck }"])(
+    "does not pass over a scenario as if it were a Factory: %s",
+    (text) => {
+      const { code, stderr } = suite({ "tests/a.yaml": text }).command("test", "factory.json", "tests");
+      expect([code, stderr]).toEqual([2, expect.stringContaining("workstations")]);
+    },
+  );
+
   it("exits 2, and runs nothing, on bad input or with no scenario", () => {
     const { command } = suite({ "bad.yaml": "expect: { virtualElapsedMs: { max: soon }, cost: { min: 2, max: 1 } }" });
     const bad = command("test", "factory.json", "tests", "bad.yaml", "gone.yaml");

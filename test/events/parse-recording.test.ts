@@ -75,6 +75,11 @@ test("history that a reconnection sent again counts once", () => {
   expect(read(sse([...events.slice(0, 5), ...events]))).toMatchObject({ events, warnings: ["repeated_events"] });
 });
 
+test.each([sse, linesOf])("events that were lost, in the middle or at the start, get a warning (%#)", (format) => {
+  expect(read(format(events.toSpliced(5, 1))).warnings).toEqual(["missing_events"]);
+  expect(read(format(events.slice(5))).warnings).toEqual(["missing_events"]);
+});
+
 test("a recording's Factory serves events that do not carry it", () => {
   const recording = parseRecording({ ...JSON.parse(sample), events: events.slice(2) });
   expect(valuesOf(metrics(), replayRecording(recording))[0].workstations).toHaveLength(3);

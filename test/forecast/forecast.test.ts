@@ -25,6 +25,17 @@ const steady = (count, extra = {}) => ({
   ...extra,
 });
 
+it("prices the tokens of given rules as the recorded run did", async () => {
+  const factory = factoryOf(["job"], { cut: { inputs: ["job:new"], outputs: ["job:complete"] } });
+  for (const worker of factory.workers) worker.model = "m";
+  const rulesOf = (input) => [{ outcomes: [{ duration: "10m", tokens: { input, output: 0 } }] }];
+  const arrivals = [{ at: "20m", submit: { name: "late", workType: "job" } }];
+  const scenario = steady(1, { rules: rulesOf(1e6), prices: { m: { input: 2, output: 0 } } });
+  const given = { rules: rulesOf(3e6), arrivals };
+  const { spent, point } = await forecast(recordingOf({ factory, scenario }), { scenario: given, runs: 2 });
+  expect([spent, point.cost.mean]).toEqual([2, 8]);
+});
+
 it("is calibrated, over 40 runs with rework and a scarce pool that are cut half way", async () => {
   const trials = [];
   for (let seed = 1; seed <= 40; seed++) {

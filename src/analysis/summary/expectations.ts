@@ -25,6 +25,12 @@ function compareCost(expected: { min?: number; max?: number }, cost: number, isP
   return { ...compared, actual, met: compared.met && expected.max === undefined };
 }
 
+/** A total that was cut short would have grown, so it keeps no `max`. */
+function cutShort(compared: Expectation, why: string | undefined): Expectation {
+  const hasMax = typeof compared.expected === "object" && compared.expected.max !== undefined;
+  return why !== undefined && hasMax && compared.met ? { ...compared, actual: why, met: false } : compared;
+}
+
 function inMilliseconds(bounds: Readonly<Record<string, string | number>>): ExpectedCount {
   return Object.fromEntries(Object.entries(bounds).map(([bound, span]) => [bound, parseSpan(span)]));
 }
@@ -41,13 +47,17 @@ export function checkExpectations(
   isCostPartial: boolean,
 ): Expectation[] {
   const counts = new Map(actual.places.map(({ place, count }) => [place, count]));
+  // Unless the scenario expects just that ending.
+  const stopped = actual.status === "limit" && status !== "limit" ? "stopped by a limit" : undefined;
+  const allowsStuck = status === "stuck" || (status === undefined && (stranded ?? 0) !== 0);
+  const unended = actual.status === "stuck" && !allowsStuck ? "stuck" : stopped;
   return [
     ...(status ? [{ subject: "status", expected: status, actual: actual.status, met: status === actual.status }] : []),
     ...(stranded === undefined ? [] : [compareCount("stranded", stranded, actual.work.stranded)]),
     ...Object.entries(places).map(([place, expected]) => compareCount(place, expected, counts.get(place) ?? 0)),
     ...(virtualElapsedMs
-      ? [compareCount("virtualElapsedMs", inMilliseconds(virtualElapsedMs), actual.virtualElapsedMs)]
+      ? [cutShort(compareCount("virtualElapsedMs", inMilliseconds(virtualElapsedMs), actual.virtualElapsedMs), unended)]
       : []),
-    ...(cost ? [compareCost(cost, actual.cost, isCostPartial)] : []),
+    ...(cost ? [cutShort(compareCost(cost, actual.cost, isCostPartial), stopped)] : []),
   ];
 }

@@ -4,7 +4,7 @@ import { table } from "../terminal/table";
 
 /** Times are not rounded, or a near miss would read as a hit. */
 function valueText({ subject }: Expectation, value: string | number): string {
-  return subject === "virtualElapsedMs" ? spanText(Number(value)) : String(value);
+  return subject === "virtualElapsedMs" && typeof value === "number" ? spanText(value) : String(value);
 }
 
 export function actualText(expectation: Expectation): string {
