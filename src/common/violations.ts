@@ -46,7 +46,7 @@ function quotingHint(expected: readonly string[], value: unknown): string {
 }
 
 function describeType(expected: readonly string[], value: unknown, isPrivate: boolean): Omit<Violation, "path"> {
-  const scalar = isPrivate ? (TYPE_NAMES[typeof value] ?? "null") : quote(value);
+  const scalar = isPrivate && value !== null ? (TYPE_NAMES[typeof value] ?? "null") : quote(value);
   const found = Array.isArray(value) ? "a list" : isObject(value) ? "an object" : scalar;
   const wanted = expected.map((type) => TYPE_NAMES[type]).join(" or ");
   const isNumeric = typeof value === "number" && expected.some((type) => type === "integer" || type === "number");

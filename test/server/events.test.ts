@@ -149,6 +149,8 @@ describe("the event stream", () => {
     });
     expect((await get("/factory-sessions/x/events")).status).toBe(404);
     expect((await get("/events?after_sequence=two")).body.code).toBe("BAD_REQUEST");
+    const preflight = await get("/factory-sessions/~default/sync-preflight?after_sequence=two");
+    expect([preflight.status, preflight.body.reasonCode]).toEqual([200, "cursor_stale"]);
   });
 
   it("stays open after the run's end, so that no client reconnects for ever", async () => {

@@ -56,6 +56,7 @@ describe("an invocation", () => {
     const { post } = await start({ speed: FAST, scenario: { capacities: { agents: 0 } } });
     expect((await post(PATH, text("Go."))).body).toMatchObject({
       status: "FAILED",
+      errorCode: "INVOCATION_BLOCKED",
       message: expect.stringMatching(/agents/),
     });
   });
@@ -121,6 +122,9 @@ describe("an invocation", () => {
     const { get, post, history } = await start({ factory: withSignature, speed: FAST });
     const refusal = async (args) => (await post(PATH, { args })).body.message;
     expect(await refusal({ tone: "dry" })).toMatch(/"request" is required/);
+    expect(await refusal({ to: [] })).toMatch(/is required/);
+    expect(await refusal({ to: null })).toMatch(/found null/);
+    expect(await refusal({ to: "x", model: ["small", "large"] })).toMatch(/one value/);
     expect(await refusal({ to: "x", tone: ["dry", "wet"] })).toMatch(/^args\.tone: "wet" is not among/);
     expect(await refusal({ to: "x", tune: "dry" })).toMatch(/Did you mean "tone"/);
     expect(await refusal({ to: {} })).toMatch(/^args\.to: /);

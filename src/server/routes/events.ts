@@ -21,7 +21,7 @@ function namedCursor(c: RequestContext, runtime: Runtime): { sequence: number; g
   }
   const eventId = query(c, "after_event_id");
   const digits = query(c, "after_sequence");
-  need(digits === undefined || /^\d+$/.test(digits), "after_sequence", "a whole number");
+  need(eventId !== undefined || digits === undefined || /^\d+$/.test(digits), "after_sequence", "a whole number");
   if (eventId === undefined && digits === undefined) return undefined;
   const sequence = eventId === undefined ? Number(digits) : runtime.generation.model.ids.numberIn("event", eventId);
   if (sequence === undefined) throw stale(`No event has the id ${quote(eventId)}.`);
@@ -54,12 +54,13 @@ function probeAnswer(factorySessionId: string, outcome: string): object {
   return { factorySessionId, outcome, retry: { omitAfterEventId: isStale, omitAfterSequence: isStale } };
 }
 
+/** A malformed cursor counts as stale: the client is to drop it either way. */
 function probe(c: RequestContext, services: Services): string {
   try {
     readCursor(c, services);
     return "STREAM_READY";
   } catch (error) {
-    if (error instanceof HttpError && error.code === STALE) return STALE;
+    if (error instanceof HttpError) return STALE;
     throw error;
   }
 }
@@ -84,7 +85,7 @@ function preflight(c: RequestContext, services: Services): object {
       provided,
       validForStreamGeneration: provided && isOk,
       afterEventId,
-      afterSequence: digits && Number(digits),
+      afterSequence: /^\d{1,15}$/.test(digits ?? "") ? Number(digits) : undefined,
     },
   };
 }

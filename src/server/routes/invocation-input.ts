@@ -1,5 +1,6 @@
 import { isObject, type JsonObject, quote } from "../../common";
 import {
+  argumentsRead,
   checkScenario,
   type FactoryDefinition,
   type FactoryParameter,
@@ -35,6 +36,7 @@ function mainParameter({ invocationSignature }: FactoryDefinition): Parameter | 
 /** By parameter name. The scenario's own check judges each, a repeated one value by value. */
 function readArguments(args: JsonObject, factory: FactoryDefinition): Map<string, string> {
   need(Object.values(args).flat().length <= MOST_VALUES, "args", `at most ${MOST_VALUES} values`);
+  const acting = argumentsRead(factory);
   const given = new Map<string, string>();
   for (const [key, value] of Object.entries(args)) {
     const values = Array.isArray(value) ? value : [value];
@@ -43,7 +45,12 @@ function readArguments(args: JsonObject, factory: FactoryDefinition): Map<string
       const own = issues.filter(({ path }) => path[1] === key);
       if (own.length > 0) throw new Refusal(own);
     }
-    given.set(parameterNamed(factory, key)?.name ?? key, values.join(" "));
+    if (values.length === 0) continue;
+    const name = parameterNamed(factory, key)?.name ?? key;
+    const text = values.join(" ");
+    need((given.get(name) ?? text) === text, `args: ${quote(name)}`, "given under one name");
+    need(values.length === 1 || !acting.includes(name), `args: ${quote(name)}`, "one value, as it acts on the run");
+    given.set(name, text);
   }
   return given;
 }

@@ -8,6 +8,7 @@ import type { Receipt } from "../work-index";
 export interface InvocationResult {
   readonly status: "COMPLETED" | "FAILED" | "TIMED_OUT" | "CANCELED";
   readonly primaryResult?: readonly unknown[] | undefined;
+  readonly errorCode?: `INVOCATION_${"BLOCKED" | "PRIMARY_RESULT_UNRESOLVED" | "TIMED_OUT" | "CANCELED"}`;
   readonly message?: string;
 }
 
@@ -64,12 +65,20 @@ export class Invocation {
     const submitted = snapshot.work(this.#workId);
     const deciding = this.#explicitReturn ? works : submitted ? [submitted] : [];
     if (deciding.every((work) => this.#isAtRest(work))) {
-      return { status: "FAILED", message: "The invocation's Work ended without the result." };
+      return {
+        status: "FAILED",
+        errorCode: "INVOCATION_PRIMARY_RESULT_UNRESOLVED",
+        message: "The invocation's Work ended without the result.",
+      };
     }
-    if (run.hasEnded) return { status: "CANCELED", message: "The run has ended." };
+    if (run.hasEnded) return { status: "CANCELED", errorCode: "INVOCATION_CANCELED", message: "The run has ended." };
     if (status !== "idle" || snapshot.dispatches().length > 0) return undefined;
     const blocked = snapshot.blocked().find(({ workId }) => this.#workIds.has(workId));
-    return { status: "FAILED", message: `The invocation's Work is stuck. ${blocked?.detail ?? ""}`.trim() };
+    return {
+      status: "FAILED",
+      errorCode: "INVOCATION_BLOCKED",
+      message: `The invocation's Work is stuck. ${blocked?.detail ?? ""}`.trim(),
+    };
   }
 
   get #explicitReturn(): { workTypeName?: string; terminalState?: string; workName?: string } | undefined {

@@ -17,8 +17,16 @@ const LONGEST_TIMEOUT_MS = 86_400_000;
 const BODY: Shape = {
   properties: { args: true, sourceKind: true, content: CONTENT, requestId: true, timeoutMillis: true },
 };
-const TIMED_OUT: InvocationResult = { status: "TIMED_OUT", message: "The wait is over, but the Work goes on." };
-const CANCELED: InvocationResult = { status: "CANCELED", message: "The run was reset, or the server is closing." };
+const TIMED_OUT: InvocationResult = {
+  status: "TIMED_OUT",
+  errorCode: "INVOCATION_TIMED_OUT",
+  message: "The wait is over, but the Work goes on.",
+};
+const CANCELED: InvocationResult = {
+  status: "CANCELED",
+  errorCode: "INVOCATION_CANCELED",
+  message: "The run was reset, or the server is closing.",
+};
 
 /** Generated clients send a field that was not set as its type's zero value. */
 function withoutBlanks(body: JsonObject): JsonObject {

@@ -44,6 +44,9 @@ export async function sendTo(endpoint: Endpoint, command: Command, signal: Abort
   } else if (command.type === "decide") {
     const { approvalId, result, feedback } = command;
     await ask("POST", `/emulator/approvals/${encodeURIComponent(approvalId)}`, { result, feedback });
+  } else if (command.type === "replace") {
+    // The server counts the versions, and would call the one that was read stale.
+    await ask("PUT", `${endpoint.session}/factory`, { factory: { ...Object(command.factory), version: undefined } });
   }
   return undefined;
 }

@@ -9,16 +9,14 @@ import type { ServerInputs } from "../types";
 import { asCommandError, sendTo } from "./server-commands";
 import { ServerFeed } from "./server-feed";
 import { ServerStatus, type Status } from "./server-status";
-import { ENDED, forgetting, isOpen, noCommands, type Settings, type Source } from "./source";
+import { commandError, ENDED, forgetting, isOpen, noCommands, type Settings, type Source } from "./source";
 
 const STARTS_LATE = "The server no longer has the first events of this run, so Work from back then is missing here.";
 const UNREACHABLE = "The server cannot be reached. Trying again…";
-const NO_INPUTS = {
-  replace: "A server's inputs are those that it was started with.",
-  replaceFactory: "A server takes another Factory at PUT /factory-sessions/~default/factory.",
-};
+const NO_INPUTS = { replace: "A server's inputs are those that it was started with." };
 const NO_STEP = { step: "A server's present cannot be stepped: play it, or seek back." };
 const HOSTED = {
+  replaceFactory: "Only an emulator's Factory can be replaced from here.",
   reset: "Only an emulator's server can be reset.",
   decide: "Only an emulator's server takes decisions.",
 };
@@ -194,8 +192,15 @@ export class Server implements Source {
   }
 
   async send(command: Command): Promise<CommandResult> {
+    if (command.type === "replace" && command.scenario !== undefined) {
+      throw commandError("refused", "A server keeps the scenario that it was started with.");
+    }
     // Only the stream finds out where the session's routes are.
     await this.#until(() => this.#feed.connection !== "connecting");
+    // A hosted runtime would write it over its own Factory.
+    if (command.type === "replace" && (this.#feed.isHosted || this.#feed.connection !== "open")) {
+      throw commandError("refused", this.#feed.isHosted ? HOSTED.replaceFactory : "The server is not connected.");
+    }
     const since = this.tape.last;
     const isAsked = ({ approvalId }: RunningDispatch): boolean =>
       "approvalId" in command && approvalId === command.approvalId;
