@@ -4,7 +4,7 @@ import { against, IS_BRIEF, ratioText } from "../measure.mjs";
 import { ROOT } from "../release.mjs";
 import { raceSweeps, withShopFiles } from "../sweeps.mjs";
 
-const RUNS = IS_BRIEF ? 30 : 400;
+const RUNS = IS_BRIEF ? 30 : 900;
 const MOST_OVER_FLOOR = 1.25;
 
 /** They are far faster, so they do more runs to leave start-up as small a part. */

@@ -1,5 +1,5 @@
 import { known, type Mutable } from "../common";
-import { type Claim, type Model, type Net, timeText, type Verdict } from "../model";
+import { type Claim, type Model, timeText, type Verdict } from "../model";
 import { closingEvents, movesIn, openingEvents } from "./attempts";
 import type { Change, Relation, Usage } from "./changes";
 import { factoryChangeEvents, lifecycleEvents } from "./control-events";
@@ -36,28 +36,6 @@ export const OUTCOMES: Readonly<Record<Verdict["result"], DispatchOutcome>> = {
   rejected: "REJECTED",
   failed: "FAILED",
 };
-
-/** How many events a change is written as, attempts aside, so that a run can number them without making them. */
-export function eventCountOf(change: Change, { stations }: Net): number {
-  switch (change.type) {
-    case "entered":
-    case "left":
-      return 0;
-    case "started":
-      if (change.dispatch.number === undefined) return 0;
-      return known(stations[change.dispatch.station]).kind === "approval" ? 2 : 1;
-    case "requested":
-      return 1 + change.relations.length;
-    case "opened":
-      return 3;
-    case "controlled":
-      return change.to === "PAUSED" || change.to === "RUNNING" ? 2 : 1;
-    case "replaced":
-      return change.resize ? 2 : 1;
-    default:
-      return 1;
-  }
-}
 
 function failureDetailOf({ failure, error }: Verdict): Payload<"DISPATCH_RESPONSE">["failureDetail"] {
   return freeze({ reason: failure?.type ?? "unknown", message: error?.trim() || "the dispatch failed" });

@@ -18,7 +18,8 @@ export {
 } from "./event";
 export { EventClock } from "./event-clock";
 export { hostedTimeText } from "./event-work";
-export { EventWriter, eventCountOf, OUTCOMES } from "./event-writer";
+export { eventCountOf } from "./event-count";
+export { EventWriter, OUTCOMES } from "./event-writer";
 export { inTodaysSpelling } from "./older-spellings";
 export {
   looksLikeEvent,

@@ -148,6 +148,9 @@ describe("a player of a server", () => {
       serverLimits: { maxHistoryEvents: 10 },
     });
     await post("advance", { durationMs: 100_000 });
+    // The server trims a moment later, once its readers have had the news.
+    const head = () => fetch(`${url}/events`, { method: "HEAD" });
+    await vi.waitFor(async () => expect((await head()).headers.get("X-Emulator-First-Sequence")).toMatch(/^[1-9]/));
     const player = playerOf({ url });
     await player.seek(Infinity);
     expect(player.source$.getValue()).toMatchObject({
