@@ -17,8 +17,8 @@ export {
   worksIn,
 } from "./event";
 export { EventClock } from "./event-clock";
-export { hostedTimeText } from "./event-work";
 export { eventCountOf } from "./event-count";
+export { hostedTimeText } from "./event-work";
 export { EventWriter, OUTCOMES } from "./event-writer";
 export { inTodaysSpelling } from "./older-spellings";
 export {

@@ -38,7 +38,7 @@ export interface Beginning {
 export const FROM_THE_START: Beginning = { moveIds: [], events: [] };
 
 /** The sequence number of the next event after a checkpoint that `emulate` has accepted. */
-export function eventCountOf(checkpoint: Checkpoint | undefined): number {
+export function eventsUpTo(checkpoint: Checkpoint | undefined): number {
   return checkpoint ? (checkpoint.state as StateV1).counters.events : 0;
 }
 
@@ -72,7 +72,7 @@ export class Generation {
     this.history = new EventLog(limits);
     this.dispatches = new DispatchLog(this.history);
     this.moveIds = new Set(moveIds);
-    const firstHeld = events[OPENING_EVENTS]?.context.sequence ?? eventCountOf(checkpoint);
+    const firstHeld = events[OPENING_EVENTS]?.context.sequence ?? eventsUpTo(checkpoint);
     this.sums = new DispatchSums(digest?.since ?? (firstHeld > OPENING_EVENTS ? firstHeld : 0), digest?.sums ?? []);
     for (const resize of digest?.resizes ?? []) this.index.resizes.set(resize.change.changeId, resize);
     // Earlier releases stored the Factory with its secrets.
@@ -85,7 +85,7 @@ export class Generation {
     if (checkpoint) this.#recall(checkpoint, model);
     const last = events.at(-1);
     const endedAtMs = last?.type === "SESSION_COMPLETED" ? last.payload.durationMillis : undefined;
-    const eventCount = eventCountOf(checkpoint) + (endedAtMs === undefined ? 0 : 1);
+    const eventCount = eventsUpTo(checkpoint) + (endedAtMs === undefined ? 0 : 1);
     if (eventCount > this.history.end && events.length === OPENING_EVENTS) this.history.skipTo(eventCount);
     if (eventCount !== this.history.end) {
       throw new HttpError(400, "The checkpoint is damaged: its events do not lead to it.");

@@ -6,7 +6,7 @@ import type { FactoryEvent } from "../events";
 import type { Command, Control } from "../kernel";
 import type { FactoryDefinition } from "../model";
 import type { Step } from "../run";
-import { type Beginning, eventCountOf, FROM_THE_START, Generation } from "./generation";
+import { type Beginning, eventsUpTo, FROM_THE_START, Generation } from "./generation";
 import { HttpError, Refusal } from "./http-error";
 import type { Inputs } from "./inputs";
 import type { ServerLimits } from "./options";
@@ -161,7 +161,7 @@ export class Runtime {
     const generation = this.#begin(beginning);
     this.generation.run.stop();
     this.#moveIds = [];
-    const delivered = eventCountOf(beginning.checkpoint);
+    const delivered = eventsUpTo(beginning.checkpoint);
     this.deliveries = new Deliveries({ delivered }, delivered);
     this.#follow(generation);
     this.news$.next();

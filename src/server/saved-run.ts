@@ -3,7 +3,7 @@ import { contentHash, isObject, pathText, quote, sortKeys, type Violation, viola
 import { eventIssues, type FactoryEvent } from "../events";
 import type { Checkpoint } from "../kernel";
 import { OPENING_EVENTS } from "./event-log";
-import { type Beginning, type Digest, eventCountOf, type Generation } from "./generation";
+import { type Beginning, type Digest, eventsUpTo, type Generation } from "./generation";
 import { HttpError } from "./http-error";
 import type { Replacement } from "./replacement";
 
@@ -41,7 +41,7 @@ function checksumOf({
 export function saveRun(generation: Generation): SavedRun {
   const { run, history, replacement, moveIds } = generation;
   const checkpoint = run.checkpoint();
-  const events = history.slice(0, eventCountOf(checkpoint));
+  const events = history.slice(0, eventsUpTo(checkpoint));
   const body = { checkpoint, replacement, digest: generation.digest, moveIds: [...moveIds], events };
   return { schemaVersion: VERSION, ...body, checksum: checksumOf(body) };
 }
