@@ -52,6 +52,15 @@ it("keeps totals, changes of capacity and content once their events have left th
   expect((await other.get("/metrics")).headers.warning).toContain("out of the totals");
 });
 
+it("opens a stored state whose totals outlast its history", async () => {
+  const sample = (name) => readFileSync(`fixtures/server/${name}`, "utf8");
+  const state = join(workspace({ state: sample("state.v2.trimmed.jsonl") }).cwd, "state");
+  const scenario = { rules: [{ outcomes: [{ duration: 1_000, cost: 0.25 }] }] };
+  const { get } = await start({ factory: JSON.parse(sample("factory.json")), scenario, state });
+  expect((await get("/metrics")).body.totals.completed_dispatches).toBe(6);
+  expect((await get("/metrics/costs")).body.known_cost).toBe("1.5");
+});
+
 it("tells a workId that is repeated in a batch from one that is on the board", async () => {
   const { put } = await start();
   const [a, b] = ["a", "b"].map((name) => ({ name, workId: "same" }));
