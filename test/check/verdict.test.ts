@@ -92,6 +92,46 @@ describe("the verdict", () => {
   });
 });
 
+const many = (workType, length) => Array.from({ length }, (_, n) => ({ name: `${workType}${n}`, workType }));
+
+describe("a scenario's settings", () => {
+  const first = step("job:new", "job:complete");
+  const second = step("job:new", "job:mid", { worker: "spare" });
+  const workers = [{ name: "crew" }, { name: "spare" }];
+  const calendars = [{ workstation: "first", from: "09:00", to: "17:00" }];
+  const quotas = [{ worker: "crew", per: "5h", dispatches: 1 }];
+
+  it.each([{ calendars }, { quotas }])("allow no proof if they can divert Work: %j", async (settings) => {
+    const factory = shop({ first, second }, { workers });
+    expect(checked(factory).proof.verdict).toBe("proved");
+    expect(checked(factory, { scenario: settings }).proof.verdict).toBe("open");
+    const scenario = { ...settings, initialSubmissions: many("job", 2) };
+    const { proof, findings } = checked(factory, { scenario });
+    expect(proof.verdict).toBe("refuted");
+    await expectReproduced(factory, findings[0]);
+    expect(checked(shop({ first }), { scenario }).proof.verdict).toBe("proved");
+  });
+
+  it("allow no proof under a policy that may pick a rival, or a calendar that a schedule may always miss", () => {
+    const verdictOf = (stations, scenario) => checked(shop(stations, { workers }), { scenario }).proof.verdict;
+    expect(verdictOf({ first, second }, { policy: "oldest-first" })).toBe("open");
+    expect(verdictOf({ first }, { policy: "oldest-first" })).toBe("proved");
+    const nightly = { ...first, behavior: "CRON", cron: { schedule: "0 3 * * *", expiryWindow: "10m" } };
+    expect(verdictOf({ first: nightly }, { calendars })).toBe("open");
+  });
+
+  it("are searched with enough of the given Work to fill a pool that they set", async () => {
+    const resources = (capacity) => [{ name: "desks", capacity }];
+    const overflow = { ...first, onFailure: ["job:mid"] };
+    const factory = shop({ first: { ...first, resources: resources(1) }, overflow }, { resources: resources(1) });
+    const given = (count) => ({ scenario: { capacities: { desks: 2 }, initialSubmissions: many("job", count) } });
+    expect(checked(factory, given(2)).proof.verdict).toBe("proved");
+    const { proof, findings } = checked(factory, given(9));
+    expect(proof.verdict).toBe("refuted");
+    await expectReproduced(factory, findings[0]);
+  });
+});
+
 describe("a schedule", () => {
   it("excuses waiting Work only if it can take that Work somewhere else", () => {
     const withWatch = (watch) => errorsOf(checked(shop({ ...forked, watch: { ...watch, ...cron("@hourly") } })));
@@ -120,6 +160,17 @@ describe("stranded Work", () => {
     expect([result.proof.verdict, errorsOf(result)]).toEqual(["refuted", ["error stranded-work job:mid sand"]]);
     const { summary } = await summariseRun({ factory, scenario: result.findings[0].scenario });
     expect([hasProblem(summary), summary.work.unfinished]).toEqual([true, 1]);
+  });
+
+  it.each([2, 30])("names the lost lock that %i Work wait for", async (count) => {
+    const factory = shop({
+      take: logical(["job:new", "label:new"], ["job:mid", "label:mid"]),
+      use: { inputs: ["job:mid", "label:mid"], outputs: ["job:complete", "label:new"] },
+    });
+    const initialSubmissions = [...many("job", count), ...many("label", 1)];
+    const result = checked(factory, { scenario: { parked: ["label:new"], initialSubmissions } });
+    expect(errorsOf(result)).toEqual(["error stranded-work job:new label:failed"]);
+    await expectReproduced(factory, result.findings[0]);
   });
 
   const three = {

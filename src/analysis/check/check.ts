@@ -17,6 +17,7 @@ import { hasWork } from "./search/given-work";
 import { openScenario } from "./search/open-scenario";
 import { Search, type SearchOptions, type SearchTuning } from "./search/search";
 import { Setups } from "./search/setups";
+import { unsearchedSettings } from "./search/unsearched";
 import { unboundedLoops } from "./structure/loops";
 import { deadEnds, reachFrom, unreachableStations } from "./structure/reachability";
 import { hostedRefusals, impossibleClaims } from "./structure/refusals";
@@ -107,6 +108,7 @@ export function checkLoaded(
   const reach = reachFrom(startingPlaces(ways, scenario.initialSubmissions ?? seeds, flow), flow);
   const ladders = new Setups(scenario, works, flow).ladders(ways, seeds);
   const search = new Search(ladders, flow, { runs, limits, onProgress, ...tuning });
+  search.allowFor(unsearchedSettings(given, read.model, flow), known(ladders.at(-1)));
 
   const faults = merged([
     ...hostedRefusals(model, [...spellings, ...warnings]),

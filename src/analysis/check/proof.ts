@@ -34,7 +34,7 @@ function assumptionsOf(ladders: readonly Ladder[], flow: Flow): string[] {
     ),
     ...when(
       ladders.some(({ whole }) => whole),
-      `The first ${most} of each kind of given Work stand for the rest.`,
+      `The first ${ladders.find(({ whole }) => whole)?.copies} of each kind of given Work stand for the rest.`,
     ),
     allEmitted(model).length > 0
       ? `Workers emit only what the scenario's rules do, and at most ${most} copies of an item.`
@@ -43,6 +43,10 @@ function assumptionsOf(ladders: readonly Ladder[], flow: Flow): string[] {
     ...when(
       net.stations.some(({ schedule }) => schedule),
       `Schedules are on, and keep firing${net.stations.some(isSource) ? "; the bound counts the firings whose Work is unfinished" : ""}.`,
+    ),
+    ...when(
+      net.stations.some(({ definition, inputs }) => definition.cron?.expiryWindow && inputs.length > 0),
+      "Work that waits for a schedule is there, with room in its pools, before some firing expires.",
     ),
     ...when(
       resting.length > 0,

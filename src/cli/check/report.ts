@@ -44,7 +44,7 @@ function proofLines({ proof: { verdict, works, states, reason, assumptions }, se
   const text =
     verdict === "proved"
       ? `Proved: no Work can be stranded or left unroutable ${bound}, whatever the outcomes and their timing (${searched}). This assumes:`
-      : `Open: it is not known whether Work can be stranded ${bound}. ${reason} Neither the ${searched} nor ${counted(search.runs, "run")} showed it.${works > 1 ? " A lower --works may give a proof." : ""}`;
+      : `Open: it is not known whether Work can be stranded ${bound}. ${reason} Neither the ${searched} nor ${counted(search.runs, "run")} showed it.${works > 1 && /too many/i.test(reason ?? "") ? " A lower --works may give a proof." : ""}`;
   return [...wrap(text), ...(verdict === "proved" ? assumptions.flatMap((one) => wrap(one, "    ", "  - ")) : [])];
 }
 

@@ -56,8 +56,8 @@ function priorityOf({ name, kind, schedule, inputs }: Station): number {
   return hostedOrder.priority?.({ name, kind, isScheduled: schedule !== undefined, processingInputs }) ?? 0;
 }
 
-/** Whether anything else could take or see Work while that waits for a pool or a throttle. */
-export function hasRivals(flow: Flow): boolean {
+/** Whether anything else could take or see Work while that waits for a pool or a throttle, or as `mayWait` says. */
+export function hasRivals(flow: Flow, mayWait: (station: Station) => boolean = mayBeDelayed): boolean {
   const { stations } = flow.net;
   const hasSchedules = stations.some(({ schedule, inputs }) => schedule && inputs.length > 0);
   const watched = new Set<Place>(
@@ -69,11 +69,11 @@ export function hasRivals(flow: Flow): boolean {
   // One that goes first, and that nothing can come to enable later, would have taken the Work anyway.
   const goesFirst = (other: Station, station: Station): boolean =>
     priorityOf(other) < priorityOf(station) &&
-    !mayBeDelayed(other) &&
+    !mayWait(other) &&
     !other.schedule &&
     (!hasSchedules || (other.definition.inputs ?? []).length === 1);
   return stations
-    .filter(mayBeDelayed)
+    .filter(mayWait)
     .some((station) =>
       station.inputs.some(
         (place) =>

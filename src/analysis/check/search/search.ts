@@ -1,5 +1,7 @@
 import { at, known } from "../../../common";
 import type { Limits } from "../../../kernel";
+import type { ScenarioV2 } from "../../../model";
+import { listNames } from "../../summary/list-names";
 import { Coverage } from "../coverage";
 import type { Fault } from "../finding";
 import type { Flow } from "../flow";
@@ -7,8 +9,8 @@ import { hasRivals, mayBeDelayed } from "./contact";
 import { Fates } from "./fates";
 import { randomSteps } from "./sample";
 import { type Ladder, type Setup, withScarcePools } from "./setups";
+import type { Reductions } from "./state";
 import { type Edge, StateGraph } from "./state-graph";
-import type { Reductions } from "./state-key";
 import { StateSpace } from "./state-space";
 import { type Hint, hintReader, suspectsOf } from "./suspects";
 import { trapsIn } from "./traps";
@@ -113,6 +115,14 @@ export class Search {
 
   get runs(): number {
     return this.witnesses.runs + this.sampled;
+  }
+
+  /** No proof holds under settings that the search lacks, but a run of the scenario with them may still refute. */
+  allowFor(settings: ScenarioV2, { together: [setup], given }: Ladder): void {
+    const names = Object.keys(settings).map((name) => `\`${name}\``);
+    if (names.length === 0) return;
+    this.gaps.add(`the scenario's ${listNames(names)} may change where Work goes, and the search leaves that out`);
+    if (given && setup) this.witnesses.runWhole({ ...given, ...settings }, setup);
   }
 
   faults(): Fault[] {

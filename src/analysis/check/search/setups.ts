@@ -2,6 +2,7 @@ import { at, getOwn } from "../../../common";
 import {
   type Model,
   type Place,
+  type Pool,
   placeholdersIn,
   resolveArguments,
   type ScenarioV2,
@@ -10,7 +11,7 @@ import {
 import { listNames } from "../../summary/list-names";
 import type { Flow } from "../flow";
 import type { WayIn } from "../ways-in";
-import { emitsOwnNames, holdsUpYounger, isSource, joinsStrangers } from "./contact";
+import { emitsOwnNames, hasRivals, holdsUpYounger, isSource, joinsStrangers } from "./contact";
 import { GivenWork, hasWork, type Supply } from "./given-work";
 import { guessedRules } from "./guessed-rules";
 import { madeUpWork } from "./made-up-work";
@@ -43,11 +44,14 @@ export interface Ladder {
   readonly mayMeet: boolean;
   /** How many deliveries of one way the bound allows. */
   readonly copies: number;
+  /** The scenario that gives its Work, unless that is made up. */
+  readonly given?: ScenarioV2;
   /** The given scenario as it stands, if the searches leave some of its Work out. */
   readonly whole?: ScenarioV2 | undefined;
 }
 
 const GUESSED_INTERVAL = "1h";
+const LARGEST_CROWD = 50;
 
 /** The scenario without its Work, and with an interval for each controller that lacks one, if that is allowed. */
 function settingsOf({ initialSubmissions, arrivals, until, ...settings }: ScenarioV2, model: Model): ScenarioV2 {
@@ -60,15 +64,25 @@ function settingsOf({ initialSubmissions, arrivals, until, ...settings }: Scenar
   return intervals.length > 0 && model.accepts({ ...timed, until: "forever" }) ? timed : settings;
 }
 
+function isSet({ index, name }: Pool, { capacities }: ScenarioV2, { net }: Flow): boolean {
+  const { id = name } = at(net.factory.resources ?? [], index);
+  return (getOwn(capacities, name) ?? getOwn(capacities, id)) !== undefined;
+}
+
+/** Enough Work to run short of each pool that the scenario sets, if Work that waits for one could go elsewhere. */
+function crowdFor(scenario: ScenarioV2, flow: Flow): number {
+  const pools = hasRivals(flow) ? flow.net.pools.filter((pool) => isSet(pool, scenario, flow)) : [];
+  return Math.min(LARGEST_CROWD, Math.max(0, ...pools.map(({ capacity }) => capacity + 1)));
+}
+
 /** The same with each pool as small as its claims allow, as much Work would leave it. One that the scenario sets stays. */
-export function withScarcePools(setup: Setup, { net }: Flow): Setup[] {
+export function withScarcePools(setup: Setup, flow: Flow): Setup[] {
+  const { net } = flow;
   const { capacities } = setup.scenario;
   const claims = net.stations.flatMap((station) => station.claims);
   const scarce = net.pools.flatMap((pool) => {
-    const { id = pool.name } = at(net.factory.resources ?? [], pool.index);
     const least = claims.reduce((most, claim) => (claim.pool === pool ? Math.max(most, claim.units) : most), 1);
-    const isSet = (getOwn(capacities, pool.name) ?? getOwn(capacities, id)) !== undefined;
-    return least < pool.capacity && !isSet ? [[pool.name, least]] : [];
+    return least < pool.capacity && !isSet(pool, setup.scenario, flow) ? [[pool.name, least]] : [];
   });
   const scenario = { ...setup.scenario, capacities: { ...capacities, ...Object.fromEntries(scarce) } };
   return scarce.length > 0 && setup.workIs !== "given" ? [{ ...setup, scenario }] : [];
@@ -187,21 +201,23 @@ export class Setups {
   }
 
   private given(scenario: ScenarioV2): Ladder {
-    const { flow, sources, feeders, most } = this;
+    const { flow, sources, feeders } = this;
     const model = flow.model.under(scenario);
+    const most = Math.max(this.most, crowdFor(scenario, flow));
     const given = new GivenWork(model, most, rulesMatter(model));
     const workIs = given.isTrimmed ? "part of the given" : "given";
-    const together = [this.setup(given.all(most), workIs, sources, most)];
+    const together = [this.setup(given.all(most), workIs, sources, this.most)];
     const whole = given.isTrimmed ? scenario : undefined;
     // Given Work of one request shares its trace, so only names keep it apart.
     const isMixed = !emitsOwnNames(model) || flow.net.stations.some((one) => joinsStrangers(one, [".Name"]));
     const fewer = whole && most === this.works && most > 1 ? [this.setup(given.all(1), workIs, sources, most)] : [];
-    if (isMixed) return { alone: [], together: [...fewer, ...together], mayMeet: true, copies: most, whole };
+    if (isMixed)
+      return { alone: [], together: [...fewer, ...together], mayMeet: true, copies: most, given: scenario, whole };
     const alone = [
-      ...given.eachKind().map((supply) => [this.setup(supply, workIs, feeders, most)]),
+      ...given.eachKind().map((supply) => [this.setup(supply, workIs, feeders, this.most)]),
       ...sources.map((source) => [this.setup({ first: [], queues: [] }, workIs, [source], 1)]),
     ];
-    return { alone, together, mayMeet: this.mayMeet([".Name"]), copies: most, whole };
+    return { alone, together, mayMeet: this.mayMeet([".Name"]), copies: most, given: scenario, whole };
   }
 }
 

@@ -1,5 +1,5 @@
 import { known } from "../../../common";
-import type { State } from "./state-key";
+import type { State } from "./state";
 import type { StateSpace, Step } from "./state-space";
 
 export interface Edge {

@@ -11,44 +11,12 @@ import {
   type WorkType,
 } from "../../../model";
 import { breakersOf } from "../breakers";
-import { markerSources } from "../exits";
 import type { Flow } from "../flow";
 import { allEmitted, emitsOwnNames, hasFixedIds, holdsUpYounger, joinsStrangers } from "./contact";
 import { relationsIn, requestsOf } from "./given-work";
-import type { Uses } from "./outcomes";
+import { type Outlook, outlookFrom, tripsLikeFailure } from "./outlook";
 import type { Setup } from "./setups";
-
-/** A board, and where the search stands with it. */
-export interface State {
-  readonly board: RunState;
-  /** `resting` between two instants; `changing` in one, before its passes; `busy` if those have not come to an end. */
-  readonly phase: "resting" | "changing" | "busy";
-  /** Dispatches that end together do so in the order of their first inputs. Only those after this entry still can. */
-  readonly endedEntry: number;
-  /** By queue. */
-  readonly delivered: readonly number[];
-  readonly uses: Uses;
-}
-
-/** What the search leaves out to stay small. Each can be turned off, so that a test can hold it to a search without it. */
-export interface Reductions {
-  /** Finished Work that nothing can take or see. */
-  readonly finishedWork: boolean;
-  /** The order of Work that will never compete. */
-  readonly order: boolean;
-  /** The count of failures, where running out of retries is like any terminal failure. */
-  readonly retries: boolean;
-  /** Searches of Work together that cannot bear on each other. */
-  readonly independence: boolean;
-}
-
-/** What can still matter of Work in a place. */
-interface Outlook {
-  readonly isInert: boolean;
-  readonly competes: boolean;
-  /** The stations whose visits a guard may yet read, each with the highest count that one tells apart. */
-  readonly counted: readonly (readonly [station: number, most: number])[];
-}
+import type { Reductions, State } from "./state";
 
 const RENAMED = [".Name", ".TraceID", ".RequestID", ".WorkID", ".ParentID"];
 
@@ -66,22 +34,6 @@ function rankIn(values: readonly number[], value: number): number {
   let rank = 0;
   for (const other of values) if (other < value) rank++;
   return rank;
-}
-
-/** Whether the breaker can do nothing at a station that a terminal failure does not do too. */
-function tripsLikeFailure(station: Station, flow: Flow): boolean {
-  const { inputs, routes } = station;
-  const failed = inputs.flatMap(({ workType, isFinished }) => (isFinished ? [] : (workType.failed ?? [])));
-  const isRequeue =
-    routes.failed.length === inputs.length && routes.failed.every(({ place }, slot) => place === inputs[slot]);
-  return (
-    failed.length === inputs.length &&
-    markerSources(station).length === 0 &&
-    (isRequeue || routes.failed.every(({ place }) => place.isFinished)) &&
-    [...flow.downstream([...failed, ...(isRequeue ? [] : routes.failed.map(({ place }) => place))]).places].every(
-      ({ isFinished }) => isFinished,
-    )
-  );
 }
 
 /** Gives states one key if they have the same futures, but for ids, names and the clock. */
@@ -278,25 +230,7 @@ export class StateKeys {
   }
 
   private outlookOf(index: number): Outlook {
-    this.outlooks[index] ??= this.lookAhead(this.placeAt(index));
+    this.outlooks[index] ??= outlookFrom(this.placeAt(index), this.flow, this.reductions.order);
     return this.outlooks[index];
-  }
-
-  private lookAhead(place: Place): Outlook {
-    const { flow } = this;
-    const isInert = place.isFinished && flow.consumersOf(place).length === 0;
-    const { places } = flow.downstream([place]);
-    const failed = [...places].flatMap(({ workType }) => workType.failed ?? []);
-    const stations = isInert ? new Set<Station>() : flow.downstream([place, ...failed]).stations;
-    const mostVisits = new Map<number, number>();
-    for (const { station, counted, mostVisits: most } of breakersOf(flow.net)) {
-      if (stations.has(station))
-        for (const { index } of counted) mostVisits.set(index, Math.max(most, mostVisits.get(index) ?? 0));
-    }
-    // A station with one input and nothing to wait for takes all its Work at once, so that order decides nothing.
-    const chooses = (one: Station): boolean =>
-      one.inputs.length > 1 || one.claims.length > 0 || one.schedule?.kind === "time" || one.cleanUps.size > 0;
-    const competes = !isInert && (!this.reductions.order || [...stations].some(chooses));
-    return { isInert, competes, counted: [...mostVisits] };
   }
 }

@@ -7,7 +7,8 @@ import { isSource } from "./contact";
 import { itemsIn, requestsOf } from "./given-work";
 import { type Outcome, Outcomes } from "./outcomes";
 import type { Setup } from "./setups";
-import { type Reductions, type State, StateKeys } from "./state-key";
+import type { Reductions, State } from "./state";
+import { StateKeys } from "./state-key";
 
 type Dispatch = RunState["dispatches"][number];
 type Source = RunState["facts"]["sources"][number][1];

@@ -1,6 +1,6 @@
 import type { Place, Station } from "../../../model";
 import type { Flow } from "../flow";
-import type { State } from "./state-key";
+import type { State } from "./state";
 import type { StateSpace } from "./state-space";
 
 /** Where a Work that can never finish is held, and the stations that keep moving it there, if any do. */

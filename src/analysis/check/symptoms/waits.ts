@@ -88,6 +88,24 @@ export class Waits {
     return waits.find(({ kind }) => kind === "lost") ?? waits.find(({ kind }) => kind === "behind") ?? EXCUSED;
   }
 
+  /** Work that any other may borrow and gives back on success, but that a setback has kept from coming back. */
+  private lostLock({ place }: TracedWork, wanted: readonly Place[]): TracedWork | undefined {
+    const { flow } = this;
+    if (flow.consumersOf(place).some(joinsKin)) return undefined;
+    const givesBack = (home: Place, { routes }: Station): boolean =>
+      routes.accepted.some((route) => route.place === home && route.continues !== undefined);
+    const homes = wanted.filter(
+      (home) =>
+        home.workType !== place.workType && [...flow.downstream([home]).stations].some((one) => givesBack(home, one)),
+    );
+    if (homes.length === 0) return undefined;
+    const items = [...this.run.trace.items.values()];
+    return homes
+      .filter((home) => !items.some((other) => other.isOnBoard && other.place === home))
+      .flatMap((home) => items.filter(({ stays }) => stays.some((stay) => stay.place === home)))
+      .find(({ place, isOnBoard, lastAction }) => (isOnBoard ? place.type !== "TERMINAL" : !lastAction?.isSuccess));
+  }
+
   private onPartner(item: TracedWork): Wait {
     const wanted = wantedBy(item.place, this.flow);
     // A station that waits for a failure only mends it, so Work that does not fail has not strayed.
@@ -107,7 +125,10 @@ export class Waits {
           this.kinOf(taker).filter((other) => other !== item),
         ) ?? stray;
     }
-    if (!stray) return { kind: "lost", other: undefined };
+    if (!stray) {
+      const lock = this.lostLock(item, hoped);
+      return lock ? this.judge(lock) : { kind: "lost", other: undefined };
+    }
     const wait = this.judge(stray.item);
     return wait.kind === "lost" ? { ...wait, action: stray.action } : wait;
   }
