@@ -33,7 +33,16 @@ export async function checkBrowserBundle(consumer, specifiers) {
   const script = outputFiles[0].text;
   failIfAny(codeFromText(script).map((call) => `The browser bundle makes code from text: ${call}`));
 
-  const webGlobals = { queueMicrotask, setTimeout, clearTimeout, setInterval, clearInterval, TextEncoder };
+  const webGlobals = {
+    queueMicrotask,
+    setTimeout,
+    clearTimeout,
+    setInterval,
+    clearInterval,
+    TextEncoder,
+    Event,
+    EventTarget,
+  };
   const rerun = `Promise.all(
     emulator.loadFactoryEmulatorRuntimeReferences().map(emulator.compareFactoryEmulatorRuntimeReference),
   ).then(JSON.stringify)`;
