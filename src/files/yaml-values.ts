@@ -1,5 +1,5 @@
 import { type Alias, isAlias, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
-import { isObject, type JsonObject, MAX_NESTING, setOwn } from "../common";
+import { isObject, type JsonObject, MAX_NESTING, setOwn, splitNumberMessage } from "../common";
 import { MAX_ALIAS_EXPANSION } from "./limits";
 import { nestingFault, SyntaxFault } from "./syntax";
 import { Unquoted } from "./unquoted";
@@ -57,6 +57,8 @@ export class YamlValues {
       const isPlain = isScalar(pair.key) && pair.key.type === "PLAIN";
       const oddSpace = isPlain && oddSpaceFault(key, offset);
       if (oddSpace) throw oddSpace;
+      const split = typedKeys.has(key) && splitNumberMessage(key, pair.value);
+      if (split) throw new SyntaxFault("invalid_syntax", split, offset);
       if (typedKeys.has(key)) this.repeats.push({ key, offset });
       typedKeys.add(key);
       const value = this.read(pair.value, depth + 1);

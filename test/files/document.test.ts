@@ -70,6 +70,7 @@ it.each<[string, string | Buffer, RegExp]>([
   ["a.json", Buffer.from([0xff, 0xfe, 0x31, 0, 0x32]), /UTF-16LE: the file is cut short/],
   ["a.json", Buffer.from("{}", "utf16le"), /^a.json:1:2: .* UTF-16 without a byte-order mark/],
   ["a.json", '{"a": 1,\n "\\u0061": 2}', /^a.json:2:2: The key "a" is repeated/],
+  ["a.yaml", "a: { tokens: 1,000,000 }", /^a.yaml:1:20: Inside \{ \}, a comma ends a value/],
   ["a.yaml", "a: 1\n'a': 2", /^a.yaml:2:1: The key "a" is repeated/],
   ["a.json", '{"a": 1\n "b": 2}', /^a.json:2:2: Invalid JSON at "b". A comma is missing/],
   ["a.json", '{"a": [1', /the end of the file/],
