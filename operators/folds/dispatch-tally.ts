@@ -33,6 +33,7 @@ export class DispatchTally {
   dispatches = 0;
   cost = 0;
   tokens: Usage["tokens"];
+  unpriced = 0;
   private readonly stations = new Map<string, StationTally>();
   private byIndex: StationTally[] = [];
 
@@ -64,6 +65,7 @@ export class DispatchTally {
     outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
     this.cost += usage.cost ?? 0;
     if (!usage.tokens) return;
+    if (usage.cost === undefined) this.unpriced++;
     const { input = 0, output = 0 } = this.tokens ?? {};
     this.tokens = { input: input + usage.tokens.input, output: output + usage.tokens.output };
   }

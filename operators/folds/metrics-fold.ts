@@ -18,6 +18,8 @@ export interface Metrics {
   readonly cost: number;
   /** Likewise. Absent if none has said. */
   readonly tokens?: { readonly input: number; readonly output: number };
+  /** How many used tokens and gave no cost, so that `cost` is only a part. Absent if none did. */
+  readonly unpricedDispatches?: number;
   /** The Work on the board, running Work included. */
   readonly work: { readonly terminal: number; readonly failed: number; readonly unfinished: number };
   readonly places: readonly PlaceCount[];
@@ -110,6 +112,7 @@ export class MetricsFold {
       dispatches: this.#dispatches.dispatches,
       cost: roundedCost(this.#dispatches.cost),
       ...(this.#dispatches.tokens && { tokens: Object.freeze(this.#dispatches.tokens) }),
+      ...(this.#dispatches.unpriced > 0 && { unpricedDispatches: this.#dispatches.unpriced }),
       work: share(previous?.work, { ...this.#work.totals }),
       places: shareRows(previous?.places, this.#places.places()),
       workTypes: shareRows(previous?.workTypes, this.#work.workTypes(nowMs)),

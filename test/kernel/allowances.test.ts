@@ -1,4 +1,6 @@
+import { lastValueFrom, of } from "rxjs";
 import { describe, expect, it } from "vitest";
+import { metrics } from "../../operators";
 import { fork } from "../../src";
 import { check, summariseRun } from "../../src/analysis";
 import { bytesOf, eventsOf, factoryOf, reasonsOf, stepsOf, storyOf } from "../support/build";
@@ -57,6 +59,13 @@ describe("prices", () => {
     expect(await summaryOf(scenarioOf("a", { expect: { cost: { max: 1 } } }))).toMatchObject({
       cost: null,
       expect: [{ actual: "unpriced", met: false }],
+    });
+    const partly = scenarioOf("ab");
+    partly.rules.unshift({ selector: { input: { name: "a" } }, outcomes: [{ durationMs: 10, cost: 2 }] });
+    expect((await summaryOf(partly)).cost).toBeNull();
+    expect(await lastValueFrom(of(eventsOf(play(partly))).pipe(metrics()))).toMatchObject({
+      cost: 2,
+      unpricedDispatches: 1,
     });
     const quotas = [{ worker: "crew", per: "1h", tokens: 1, cost: 1 }];
     await expect(summaryOf(scenarioOf("a", { quotas }))).rejects.toThrow(/quotas\[0\]\.cost: .*"do" have no price/);

@@ -86,7 +86,7 @@ function unpriced(fired: readonly Station[], model: Model): Assumption[] {
   return about(
     stations,
     "unpriced",
-    (names) => `The tokens of ${names} are unpriced, so the cost leaves them out.`,
+    (names) => `The tokens of ${names} are unpriced, so the cost is not known.`,
     models.length > 0
       ? `Give \`prices\` a row for ${listNames(models)}.`
       : "Give their workers a `model` that is in `prices`.",

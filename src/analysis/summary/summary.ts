@@ -30,7 +30,7 @@ export interface Summary {
   readonly virtualElapsedMs: number;
   readonly events: number;
   readonly dispatches: number;
-  /** A dispatch that still runs counts by the share of it that has run. Unpriced tokens are left out; null if that leaves nothing. */
+  /** A dispatch that still runs counts by the share of it that has run. Null if some tokens have no price. */
   readonly cost: number | null;
   /** With running dispatches' shares too. Absent if no outcome has any. */
   readonly tokens?: { readonly input: number; readonly output: number };
@@ -146,7 +146,7 @@ export function figuresOf(
 export function summarise(model: Model, end: RunEnd, metrics: Metrics, stranded: number): Summary {
   const figures = figuresOf(model, end.status, LedgerSnapshot.boardOf(end.snapshot), metrics, stranded);
   const { status, virtualElapsedMs, events, dispatches, cost: priced, work, places, ...rest } = figures;
-  const cost = priced === 0 && leavesOutTokens(model, figures) ? null : priced;
+  const cost = leavesOutTokens(model, figures) ? null : priced;
   const assumptions = stationAssumptions(model, metrics);
   const blocked = unparkedBlocked(model, end);
   return { status, virtualElapsedMs, events, dispatches, cost, assumptions, work, places, blocked, ...rest };

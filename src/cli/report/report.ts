@@ -20,7 +20,14 @@ const ENDINGS: Record<Summary["status"], string> = {
 type Totals = Omit<Metrics, "cost"> &
   Pick<Summary, "cost"> & { work: Partial<Summary["work"]>; unroutable?: readonly unknown[] };
 
-function headline(ending: string, { events, dispatches, cost, work, unroutable = [] }: Totals): string[] {
+function costPhrase({ cost, unpricedDispatches }: Totals): string[] {
+  if (!cost) return cost === null || unpricedDispatches ? ["cost unknown"] : [];
+  const amount = Math.abs(cost) >= 1 ? cost.toFixed(2) : Number(cost.toPrecision(3));
+  return [`cost ${unpricedDispatches ? "at least " : ""}${amount}`];
+}
+
+function headline(ending: string, totals: Totals): string[] {
+  const { events, dispatches, work, unroutable = [] } = totals;
   const ifAny = (count = 0, what: string): string[] => (count > 0 ? [`${countText(count)} ${what}`] : []);
   const stranded = work.stranded ? ` (${countText(work.stranded)} stranded: can never move)` : "";
   const counts = [
@@ -30,9 +37,8 @@ function headline(ending: string, { events, dispatches, cost, work, unroutable =
     ...ifAny(unroutable.length, "unroutable"),
     `${countText(work.unfinished)} unfinished${stranded}`,
   ];
-  const totals = [counted(dispatches, "dispatch", "dispatches"), counted(events, "event")];
-  if (cost) totals.push(`cost ${Math.abs(cost) >= 1 ? cost.toFixed(2) : Number(cost.toPrecision(3))}`);
-  return [`${ending} (${totals.join(", ")}).`, `Work: ${counts.join(", ")}.`];
+  const sums = [counted(dispatches, "dispatch", "dispatches"), counted(events, "event"), ...costPhrase(totals)];
+  return [`${ending} (${sums.join(", ")}).`, `Work: ${counts.join(", ")}.`];
 }
 
 export function assumptionLines({ assumptions }: Pick<Summary, "assumptions">): string[] {

@@ -92,7 +92,9 @@ export function Tiles({ totals }: { totals: Totals }): ReactNode {
         ))}
       <Tile name="Dispatches">{numberText(totals.dispatches)}</Tile>
       <Tile name="Events">{numberText(totals.events)}</Tile>
-      {Boolean(totals.cost) && <Tile name="Cost">{costText(totals.cost)}</Tile>}
+      {totals.cost ? (
+        <Tile name={totals.unpricedDispatches ? "Cost, at least" : "Cost"}>{costText(totals.cost)}</Tile>
+      ) : null}
     </dl>
   );
 }
