@@ -17,7 +17,6 @@ export type { Expectation } from "./summary/expectations";
 export { failuresIn } from "./summary/failure-causes";
 export { listNames } from "./summary/list-names";
 export { type ExpectedWork, findPlanners, unsourcedTypes } from "./summary/planners";
-export { canDispatch } from "./summary/stations";
 export { type RunReport, type SummaryOptions, summariseRun } from "./summary/summarise-run";
 export { hasProblem, type Summary } from "./summary/summary";
 export { LEAST_GAIN, type SweepAdvice, type SweepGain } from "./sweep/advice";

@@ -4,30 +4,11 @@ import type { Dependency, Token } from "../events";
 import { type Constraint, impossibleClaimsOf, type Net, type Place, type Station } from "../model";
 import { Binder } from "./binding/binder";
 import type { BindableWork } from "./binding/matcher";
+import type { Blockage, Obstacle } from "./blockage";
 import type { TrackedWork } from "./board";
 import type { BlockedReason, BlockedWork } from "./board-views";
 import type { RuleObstacle } from "./rule-book";
 import type { World } from "./world";
-
-/** What keeps a Work from one station. */
-export interface Obstacle {
-  readonly station: Station;
-  readonly reason: BlockedReason;
-  readonly text: string;
-  /** For `dependency`: those that do not hold. */
-  readonly unmet?: readonly Dependency[];
-  /** The inputs that hold no partner for it. */
-  readonly lacking?: readonly Place[];
-  /** For `guard`: the older parent that goes first. */
-  readonly ahead?: Token;
-}
-
-/** Why one Work waits: for each station that could take it, worker stations first, what stops it there. */
-export interface Blockage {
-  readonly token: Token;
-  readonly reason: BlockedReason;
-  readonly obstacles: readonly Obstacle[];
-}
 
 type Cause = Omit<Obstacle, "station">;
 

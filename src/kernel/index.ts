@@ -1,5 +1,5 @@
 export type { Batch } from "./batch";
-export type { Blockage } from "./blocked";
+export type { Blockage, RestingBoard } from "./blockage";
 export type {
   BlockedReason,
   BlockedWork,
@@ -31,11 +31,15 @@ export {
   type ResolvedFactoryEmulatorLimits,
 } from "./limits";
 export { outcomeOf, usageOf } from "./outcome";
+export { FutureWork } from "./prospects/future-work";
+export { intakesOf, type Reach, reach } from "./prospects/reach";
+export { allRoutes, canDispatch, emittedBatches, nameTies } from "./prospects/stations";
+export { strandedOn } from "./prospects/stranded";
 export { type Request, RUN_ENDED, readRequest, refusal } from "./request";
 export { cursorSubjects } from "./rule-book";
 export { countsTowardsBreaker, routesFor } from "./rules/route";
 export { timingOf } from "./rules/start";
-export { openRun, type RestingBoard, type Run, type RunOptions } from "./run";
+export { openRun, type Run, type RunOptions } from "./run";
 export { LedgerSnapshot, snapshotsOf } from "./snapshot";
 export type { Order } from "./stages/turn";
 export { sourceKey } from "./timetable";

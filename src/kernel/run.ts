@@ -4,7 +4,8 @@ import { type Policy, policyWithId } from "../../schedulers";
 import { known } from "../common";
 import type { Model, Variation } from "../model";
 import type { Batch } from "./batch";
-import { type Blockage, blockagesOf } from "./blocked";
+import type { Blockage } from "./blockage";
+import { blockagesOf } from "./blocked";
 import type { Commit } from "./ledger/commit";
 import { Ledger } from "./ledger/ledger";
 import type { RunState } from "./ledger/rows";
@@ -30,6 +31,7 @@ export class Run {
   readonly #subscription: Subscription;
   #orders!: Observer<Order>;
   #reader: Observer<Batch> | undefined;
+  #judged: { commit: Commit; ending: "finished" | "stuck" | undefined } | undefined;
   /** Whether the board that it was opened from left the breaker and the cascade nothing to do. */
   readonly wasSettled: boolean = true;
 
@@ -71,16 +73,21 @@ export class Run {
     return this.#ledger.nextStepMs;
   }
 
-  /** Whether `endWhen` is met. That is judged when an instant is quiet, since its next step may take finished Work on. */
-  get isBacklogDone(): boolean {
+  /** How `endWhen` ends it, if it does. That is judged when an instant is quiet, since its next step may take finished Work on. */
+  get backlogEnding(): "finished" | "stuck" | undefined {
     const { backlog, counters } = this.#world;
-    return backlog !== undefined && this.nextStepMs > counters.nowMs && counters.ticks > 0 && backlog.isDone;
+    if (!backlog || this.nextStepMs <= counters.nowMs || counters.ticks === 0) return undefined;
+    if (this.#judged?.commit !== this.latest) {
+      this.#judged = { commit: this.latest, ending: backlog.endingAt(counters.nowMs, this.nextStepMs, this) };
+    }
+    return this.#judged.ending;
   }
 
   /** How it ends if it is closed now. */
   get ending(): "finished" | "stuck" | "horizon" {
     const { model, board, approvals, facts } = this.#world;
-    if (this.isBacklogDone) return facts.unroutable.size > 0 ? "stuck" : "finished";
+    const { backlogEnding } = this;
+    if (backlogEnding) return facts.unroutable.size > 0 ? "stuck" : backlogEnding;
     if (this.nextStepMs !== Infinity) return "horizon";
     const hasLeftovers = model.net.places.some(
       (place) => !place.isFinished && !model.script.parked.has(place.id) && board.countIn(place) > 0,
@@ -136,9 +143,6 @@ export class Run {
     watch.enforce(watch.limits.synchronousWorkItems, workCount);
   }
 }
-
-/** A board between two steps, of a Run or behind a snapshot. */
-export type RestingBoard = Pick<Run, "state" | "blockages">;
 
 /** The only way to make a run. One without `from` waits for the order to start. */
 export function openRun(compiled: Model, options: RunOptions = {}): Run {

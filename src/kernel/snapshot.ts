@@ -2,11 +2,12 @@ import { hostedOrder } from "../../schedulers";
 import { rowAt, rowsOf } from "../common";
 import type { Token } from "../events";
 import type { Model } from "../model";
-import { type Blockage, blockedView } from "./blocked";
+import type { Blockage, RestingBoard } from "./blockage";
+import { blockedView } from "./blocked";
 import type { BlockedWork, BoardWork, RefusedSubmission, RunningDispatch, Snapshot } from "./board-views";
 import type { Commit } from "./ledger/commit";
 import { COUNTS, type Dispatch, type Facts, factTable, HOLDS, POOLS, WORKS } from "./ledger/rows";
-import { openRun, type RestingBoard } from "./run";
+import { openRun } from "./run";
 import { Views } from "./views";
 
 const { freeze } = Object;

@@ -89,7 +89,7 @@ export class World {
     );
     this.gates = new Gates(model, this.rows);
     this.timetable = new Timetable(facts.sources);
-    this.backlog = model.scenario.endWhen && new Backlog(model, this.timetable);
+    this.backlog = model.scenario.endWhen && new Backlog(model, this.board, this.timetable);
     this.visitCounter = new VisitCounter();
     this.keepsRuntimeTags = net.stations.some(({ constraints }) =>
       constraints.some(({ reads }) => reads === "runtime-tags"),

@@ -58,7 +58,7 @@ export class StreamAgenda implements Agenda<Order> {
     if (this.#first) return this.#first.atMs;
     const pendingMs = Math.min(this.run.nextStepMs, this.#waiting.peek()?.order.atMs ?? Infinity);
     const { nowMs } = this.run.latest.counters;
-    const isOver = !this.#isOpen && (pendingMs === Infinity || (this.#waiting.size === 0 && this.run.isBacklogDone));
+    const isOver = !this.#isOpen && (pendingMs === Infinity || (this.#waiting.size === 0 && this.run.backlogEnding));
     return isOver ? nowMs : Math.max(nowMs, Math.min(pendingMs, this.#untilMs));
   }
 

@@ -1,5 +1,5 @@
+import { canDispatch } from "../../kernel";
 import type { FactoryWorker, Net, Route, ScenarioOutcome, Station, Verdict } from "../../model";
-import { canDispatch } from "../summary/stations";
 
 /** One way in which a station's dispatch can end. */
 export interface Exit {

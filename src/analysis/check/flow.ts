@@ -1,9 +1,7 @@
 import { addTo, at } from "../../common";
+import { canDispatch, emittedBatches, FutureWork, intakesOf, type Reach, reach } from "../../kernel";
 import { isObserved, type Model, type Net, type Place, placeAt, type Station } from "../../model";
-import { FutureWork } from "../summary/future-work";
 import { type ExpectedWork, findPlanners } from "../summary/planners";
-import { intakesOf, type Reach, reach } from "../summary/reach";
-import { canDispatch, emittedBatches } from "../summary/stations";
 import { type Exit, exitsOf, isRequeue } from "./exits";
 
 /** The places where a station's guards look at children without taking them. */

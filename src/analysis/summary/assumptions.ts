@@ -1,8 +1,8 @@
 import { at, spanText } from "../../common";
+import { canDispatch, emittedBatches } from "../../kernel";
 import { DEFAULT_DURATION_MS, isUnpriced, type Model, type Station } from "../../model";
 import { listNames } from "./list-names";
 import { findPlanners, unsourcedTypes } from "./planners";
-import { canDispatch, emittedBatches } from "./stations";
 
 /** A default that may have shaped a run's result. */
 export interface Assumption {

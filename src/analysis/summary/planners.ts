@@ -1,6 +1,6 @@
 import { addTo, at, oncePer } from "../../common";
+import { allRoutes, nameTies } from "../../kernel";
 import type { Net, Place, Station, WorkType } from "../../model";
-import { allRoutes, nameTies } from "./stations";
 
 /** Work that a Factory counts on a station to emit. */
 export interface ExpectedWork {

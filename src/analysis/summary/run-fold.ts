@@ -1,8 +1,8 @@
 import { MetricsFold } from "../../../operators";
 import type { Change } from "../../events";
 import type { Batch, RestingBoard, RunState } from "../../kernel";
+import { intakesOf } from "../../kernel";
 import type { Model } from "../../model";
-import { intakesOf } from "./reach";
 import { type SentWork, SentWorkTally } from "./sent-work";
 import { type Ending, type Figures, figuresOf } from "./summary";
 

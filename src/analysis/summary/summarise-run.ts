@@ -6,13 +6,13 @@ import {
   openRun,
   type RunState,
   type Snapshot,
+  strandedOn,
 } from "../../kernel";
 import type { Model } from "../../model";
 import { batchesOf, type EmulateOptions, readInputs, type Step, stepsOf } from "../../run";
 import { type FailureCause, FailureCauses } from "./failure-causes";
 import { checkLoad } from "./load";
 import { type RunFigures, RunFold } from "./run-fold";
-import { strandedOn } from "./stranded";
 import { type Ending, type Summary, summarise } from "./summary";
 
 export type SummaryOptions = Pick<EmulateOptions, "factory" | "scenario" | "limits" | "sink"> & {

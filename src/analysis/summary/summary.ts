@@ -14,13 +14,13 @@ import {
   type RestingBoard,
   type RunState,
   type Snapshot,
+  strandedOn,
   usageOf,
 } from "../../kernel";
 import { type Model, placeId } from "../../model";
 import type { RunStatus } from "../../run";
 import { type Assumption, leavesOutTokens, stationAssumptions } from "./assumptions";
 import { checkExpectations, type Expectation } from "./expectations";
-import { strandedOn } from "./stranded";
 
 export type Ending = Exclude<RunStatus, "running" | "idle">;
 

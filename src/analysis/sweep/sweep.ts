@@ -1,7 +1,7 @@
 import { at } from "../../common";
+import { canDispatch } from "../../kernel";
 import type { Net, Typed } from "../../model";
 import type { Assumption } from "../summary/assumptions";
-import { canDispatch } from "../summary/stations";
 import { AdviceTally, type SweepAdvice } from "./advice";
 import { bottleneckAmong, findBottlenecks, type SweepBottleneck, trialRuns } from "./bottleneck";
 import { Caveats, type SweepNote } from "./caveats";

@@ -1,5 +1,6 @@
-import { canDispatch, type ExpectedWork, findPlanners, unsourcedTypes } from "../../analysis";
+import { type ExpectedWork, findPlanners, unsourcedTypes } from "../../analysis";
 import { spanText } from "../../common";
+import { canDispatch } from "../../kernel";
 import { DEFAULT_DURATION_MS, type Net, type Route, type Station, type WorkType } from "../../model";
 import { commentedOut, indented, scalar } from "./yaml-text";
 

@@ -21,7 +21,8 @@ function useMoment({ player, stranded }: WorkListProps): Moment {
   const factory = useValue(player.factory$);
   const { parked, isAtEnd, phase } = useValue(player.source$);
   return useMemo(() => {
-    const isStranded = (workId: string): boolean => isAtEnd && (phase === "stuck" || (stranded?.has(workId) ?? false));
+    const isStranded = (workId: string): boolean =>
+      isAtEnd && (stranded?.size ? stranded.has(workId) : phase === "stuck");
     return { snapshot, history, reasons, factory, parked, isStranded };
   }, [snapshot, history, reasons, factory, parked, isAtEnd, phase, stranded]);
 }

@@ -1,7 +1,7 @@
 // How one Work can bear on another's fate. What cannot is left out of the search.
 import { hostedOrder } from "../../../../schedulers";
+import { emittedBatches } from "../../../kernel";
 import type { Model, Place, Station } from "../../../model";
-import { emittedBatches } from "../../summary/stations";
 import { type Flow, observedBy } from "../flow";
 import { itemsIn, relationsIn } from "./given-work";
 

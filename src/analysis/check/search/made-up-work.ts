@@ -1,6 +1,6 @@
 import { at } from "../../../common";
+import { nameTies } from "../../../kernel";
 import type { HostedBatch, HostedWorkItem, Net, Place, Submission } from "../../../model";
-import { nameTies } from "../../summary/stations";
 import type { WayIn } from "../ways-in";
 
 const TAG_FIELD = /^\.Tags\["(.*)"\]$/s;

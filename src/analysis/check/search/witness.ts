@@ -1,7 +1,6 @@
 import { known } from "../../../common";
-import { LedgerSnapshot, type Limits } from "../../../kernel";
+import { LedgerSnapshot, type Limits, strandedOn } from "../../../kernel";
 import type { ScenarioV2 } from "../../../model";
-import { strandedOn } from "../../summary/stranded";
 import { breakersOf } from "../breakers";
 import { type Fault, keyOf } from "../finding";
 import type { Flow } from "../flow";

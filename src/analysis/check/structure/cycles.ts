@@ -1,7 +1,7 @@
 import { addTo, at, strongComponents } from "../../../common";
+import type { Reach } from "../../../kernel";
+import { allRoutes } from "../../../kernel";
 import type { Place, Station, WorkType } from "../../../model";
-import type { Reach } from "../../summary/reach";
-import { allRoutes } from "../../summary/stations";
 import type { Breaker } from "../breakers";
 import { type Exit, markerSources } from "../exits";
 import type { Flow } from "../flow";

@@ -1,7 +1,7 @@
 import { addTo, at, known } from "../../../common";
+import type { Reach } from "../../../kernel";
 import type { Place, Station } from "../../../model";
 import { listNames } from "../../summary/list-names";
-import type { Reach } from "../../summary/reach";
 import { type Breaker, breakersOf } from "../breakers";
 import { deed } from "../exits";
 import type { Fault } from "../finding";

@@ -1,7 +1,7 @@
 import { at } from "../../../common";
+import type { Reach } from "../../../kernel";
 import type { Place, Station } from "../../../model";
 import { listNames } from "../../summary/list-names";
-import type { Reach } from "../../summary/reach";
 import type { Fault } from "../finding";
 import type { Flow } from "../flow";
 import { isPoller } from "../ways-in";

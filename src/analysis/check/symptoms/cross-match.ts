@@ -1,6 +1,6 @@
 import { addTo, at, spanText } from "../../../common";
+import { nameTies } from "../../../kernel";
 import type { Place, Station } from "../../../model";
-import { nameTies } from "../../summary/stations";
 import type { Fault } from "../finding";
 import { type Action, ancestry, type Lineage, type Trace, type TracedWork } from "../search/trace";
 import { tell } from "./story";

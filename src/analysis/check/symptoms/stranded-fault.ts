@@ -1,8 +1,8 @@
 import { at } from "../../../common";
 import type { Blockage } from "../../../kernel";
+import { emittedBatches, nameTies } from "../../../kernel";
 import type { Place, Station } from "../../../model";
 import { listNames } from "../../summary/list-names";
-import { emittedBatches, nameTies } from "../../summary/stations";
 import { breakersOf } from "../breakers";
 import { markerSources } from "../exits";
 import type { Fault } from "../finding";

@@ -1,7 +1,7 @@
 import { addTo, at } from "../../common";
 import type { Token } from "../../events";
-import type { RunState } from "../../kernel";
 import { impossibleClaimsOf, type Model, type Place, type Station } from "../../model";
+import type { RunState } from "../ledger/rows";
 import { ChildProspects } from "./child-prospects";
 import type { FutureWork } from "./future-work";
 import { type Intake, intakesOf, orFailed } from "./reach";
@@ -15,6 +15,8 @@ export interface Outlook {
   readonly model: Model;
   readonly state: RunState;
   readonly future: FutureWork;
+  /** Whether a host may yet decide the approvals that wait for one. */
+  readonly hasHost: boolean;
 }
 
 /**
@@ -45,7 +47,7 @@ export class Prospects {
     private readonly outlook: Outlook,
     private readonly mayEnter: IntakeTest,
   ) {
-    const { model, state, future } = outlook;
+    const { model, state, future, hasHost } = outlook;
     const { stations } = model.net;
     this.offers = stations.map(({ inputs }) => inputs.map(() => []));
     this.children = new ChildProspects(model.net, state);
@@ -56,16 +58,19 @@ export class Prospects {
     ]);
     for (const token of state.works) this.tokens.set(token.work.slot, token);
     for (const token of state.works) this.noteDependencies(token);
-    for (const { station: index, inputs } of state.dispatches) {
-      const station = at(stations, index);
-      for (const { work } of inputs) {
-        this.holders.set(work.slot, station);
-        const held = this.tokens.get(work.slot);
-        if (held) this.move(held);
-      }
+    for (const { station, inputs } of state.dispatches) {
+      for (const { work } of inputs) this.holders.set(work.slot, at(stations, station));
     }
-    for (const station of new Set(state.dispatches.map(({ station }) => at(stations, station)))) {
-      this.refill(this.mayFill(station));
+    const ending = state.dispatches.filter(({ dueMs }) => hasHost || dueMs !== undefined);
+    for (const { work } of ending.flatMap(({ inputs }) => inputs)) {
+      const held = this.tokens.get(work.slot);
+      if (held) this.move(held);
+    }
+    for (const station of new Set(ending.map(({ station }) => at(stations, station)))) this.follow(station);
+    for (const [, { index, timer }] of state.facts.sources) {
+      const controller = timer && this.tokens.get(timer.controller);
+      const { schedule } = controller ? at(stations, index) : {};
+      if (controller && schedule?.kind === "controller" && schedule.maxConsecutiveFailures) this.fail(controller);
     }
     this.refill(future.arriving);
     for (const token of state.works) this.offer(token);
@@ -141,7 +146,29 @@ export class Prospects {
     if (this.live.has(station) || !this.mayStart(station)) return;
     this.live.add(station);
     for (const offered of at(this.offers, station.index)) for (const token of offered) this.move(token);
+    this.follow(station);
+  }
+
+  /** What the end of a dispatch may do to Work that it does not hold. */
+  private follow(station: Station): void {
     this.refill(this.mayFill(station));
+    const cleared = new Set([...station.cleanUps.values()].flat());
+    if (cleared.size === 0) return;
+    const { state, future } = this.outlook;
+    const bearers = new Map<string, Token[]>();
+    for (const token of state.works) addTo(bearers, token.work.name, token);
+    for (const [name, namesakes] of bearers) {
+      const clearable = namesakes.filter((token) => cleared.has(this.placeOf(token)));
+      if (clearable.length === 0 || (namesakes.length === 1 && future.placesFor(name).length === 0)) continue;
+      for (const token of clearable) this.move(token);
+    }
+  }
+
+  private fail(token: Token): void {
+    const { isFinished, workType } = this.placeOf(token);
+    if (isFinished || !workType.failed) return;
+    this.move(token);
+    this.refill([workType.failed]);
   }
 
   private refill(places: Iterable<Place>): void {
@@ -166,11 +193,7 @@ export class Prospects {
   private freeDependents(target: Token): void {
     for (const { token, isUnmet } of this.dependents.get(target.work.slot) ?? []) {
       if (isUnmet) this.countUnmet(token, -1);
-      const { isFinished, workType } = this.placeOf(token);
-      if (!isFinished && workType.failed) {
-        this.move(token);
-        this.refill([workType.failed]);
-      }
+      this.fail(token);
       this.offer(token);
     }
   }

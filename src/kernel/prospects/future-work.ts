@@ -1,5 +1,4 @@
 import { isObject, type JsonObject, known, oncePer } from "../../common";
-import type { RunState } from "../../kernel";
 import {
   type Model,
   normaliseBatch,
@@ -9,6 +8,7 @@ import {
   type Station,
   scheduledName,
 } from "../../model";
+import type { RunState } from "../ledger/rows";
 import { destinations, emittedBatches } from "./stations";
 
 interface Item {

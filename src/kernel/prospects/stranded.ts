@@ -1,8 +1,8 @@
 import { at } from "../../common";
 import type { Token } from "../../events";
-import type { RestingBoard, RunState } from "../../kernel";
 import { type Model, ruleIndexOf, type Station } from "../../model";
-import type { RunStatus } from "../../run";
+import type { RestingBoard } from "../blockage";
+import type { RunState } from "../ledger/rows";
 import { watchesChildren } from "./child-prospects";
 import { FutureWork } from "./future-work";
 import { PartnerProspects } from "./partner-prospects";
@@ -62,9 +62,9 @@ function heldUpForGood({ model, state }: Outlook, prospects: Prospects, board: R
   );
 }
 
-/** All that may move if the run goes on with no command from a host, and whatever cannot be proved not to. */
-function movableWork(model: Model, state: RunState, board: RestingBoard): ReadonlySet<Token> {
-  const outlook = { model, state: withoutSettled(model, state), future: FutureWork.at(model, state) };
+/** All that may move if the run goes on, and whatever cannot be proved not to. A host does no more than decide approvals. */
+export function movableWork(model: Model, state: RunState, board: RestingBoard, hasHost: boolean): ReadonlySet<Token> {
+  const outlook = { model, state: withoutSettled(model, state), future: FutureWork.at(model, state), hasHost };
   const mayHaveRule = ruleTest(model, board);
   const hopeful = new Prospects(outlook, mayHaveRule);
   const hasTies = model.net.stations.some(({ constraints }) => constraints.some(({ kind }) => kind === "equal"));
@@ -79,8 +79,8 @@ function movableWork(model: Model, state: RunState, board: RestingBoard): Readon
   return new Prospects(outlook, mayEnter).movable;
 }
 
-/** The ids of the unfinished, unparked Work that can never move. In a stuck run that is all of it. */
-export function strandedOn(model: Model, status: RunStatus, board: RestingBoard): Set<string> {
+/** The ids of the unfinished, unparked Work that can never move. Where nothing more can happen, that is all of it. */
+export function strandedOn(model: Model, status: string, board: RestingBoard): Set<string> {
   if (status === "finished") return new Set();
   const state = board.state();
   const held = new Set(state.dispatches.flatMap(({ inputs }) => inputs.map(({ work }) => work.slot)));
@@ -88,6 +88,9 @@ export function strandedOn(model: Model, status: RunStatus, board: RestingBoard)
     const { id, isFinished } = at(model.net.places, place);
     return !isFinished && (held.has(work.slot) ? status === "stuck" : !model.script.parked.has(id));
   });
-  const movable = status === "stuck" || unfinished.length === 0 ? undefined : movableWork(model, state, board);
+  // A run that is stuck on its backlog still has its schedules, and their Work.
+  const goesOn = state.facts.sources.length > 0 || state.dispatches.some(({ dueMs }) => dueMs !== undefined);
+  const isInDoubt = unfinished.length > 0 && (status !== "stuck" || goesOn);
+  const movable = isInDoubt ? movableWork(model, state, board, status !== "stuck") : undefined;
   return new Set(unfinished.filter((token) => !movable?.has(token)).map(({ work }) => work.workId));
 }

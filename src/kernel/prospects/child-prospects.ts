@@ -1,7 +1,7 @@
 import { at } from "../../common";
 import type { Token } from "../../events";
-import type { Family, RunState } from "../../kernel";
 import { type Constraint, type Kin, type Net, type Place, type Tally, tallyEntries, type WorkType } from "../../model";
+import type { Family, RunState } from "../ledger/rows";
 
 /** A parent's children: those that stay where they are, as far as is known, and those that may move. */
 interface Brood {
