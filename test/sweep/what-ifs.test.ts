@@ -21,6 +21,60 @@ const dinner = (boil = {}) =>
     { resources: claims("pots") },
   );
 
+describe("a bottleneck that is neither a pool nor a workstation", () => {
+  const factory = factoryOf(
+    ["job"],
+    {
+      draft: { inputs: ["job:new"], outputs: ["job:mid"], resources: claims("desks") },
+      edit: { inputs: ["job:mid"], outputs: ["job:complete"] },
+    },
+    { resources: claims("desks") },
+  );
+  const base = { startAt: "2030-01-07T00:00:00Z", initialSubmissions: jobs(6), rules: lasting({ draft: "10m" }) };
+  const desks = { resource: "desks", workstation: "draft" };
+  const at = (workstation, what) => ({ resource: null, workstation, ...what });
+  const nine = { from: "09:00" };
+
+  test.each([
+    ["a quota", { quotas: [{ worker: "crew", per: "5h", dispatches: 4 }] }, { resource: null, quota: "crew" }],
+    ["working hours", { calendars: [{ workstation: "edit", ...nine }] }, at("edit", { calendar: "edit" })],
+    [
+      "the hours that matter, of two",
+      { calendars: [{ workstation: "edit" }, { pool: "desks", ...nine }] },
+      at("draft", { calendar: "desks" }),
+    ],
+    [
+      "hours that hide each other",
+      { calendars: ["draft", "edit"].map((workstation) => ({ workstation, ...nine })) },
+      at("draft", { calendar: "draft and edit" }),
+    ],
+    ["the pool, if a quota is ample", { quotas: [{ worker: "crew", per: "5h", dispatches: 40 }] }, desks],
+    ["the pool, if it saves more than the hours", { calendars: [{ pool: "desks", from: "00:10" }] }, desks],
+  ])("it names %s, with and without sensitivity", async (_, fields, expected) => {
+    for (const sensitivity of [false, true]) {
+      const { points } = await sweep({ factory, scenario: { ...base, ...fields }, sensitivity });
+      expect(points[0].bottleneck).toEqual({ workstation: expect.any(String), ...expected });
+    }
+  });
+
+  test("sensitivity gives what the wait costs", async () => {
+    const scenario = { ...base, calendars: [{ pool: "desks", ...nine }] };
+    const [first] = (await sweep({ factory, scenario, sensitivity: true })).sensitivity;
+    expect(first).toMatchObject({
+      kind: "calendar",
+      name: "desks",
+      savedShare: { mean: expect.closeTo(540 / 601, 9) },
+    });
+  });
+
+  test("more capacity is not advised for Work that a quota leaves unserved", async () => {
+    const quotas = [{ worker: "crew", per: "1d", dispatches: 8 }];
+    const scenario = { ...base, initialSubmissions: jobs(40), quotas, until: "20h" };
+    const { advice } = await sweep({ factory, scenario, vary: { desks: [4, 5] } });
+    expect(advice[0].enough).toBe(4);
+  });
+});
+
 describe("what would save time", () => {
   test("sensitivity ranks each doubling by the share that it saves", async () => {
     const scenario = { initialSubmissions: jobs(1), rules: lasting({ roast: "90m", boil: "60m" }) };

@@ -127,20 +127,26 @@ export class AdviceTally {
     for (const gain of this.gains) gain.add(at(samples, gain.pointIndex), at(samples, this.largestIndex));
   }
 
-  /** `largest` is the use of the pools at the largest point, and `bottleneck` the pool that holds it back. */
-  read(largest: ContentionTally, bottleneck: string | null | undefined, hasIntervals: boolean): SweepAdvice {
+  /** `largest` is the use of the pools at the largest point, and `bottleneck` what holds it back. */
+  read(
+    largest: ContentionTally,
+    bottleneck: { resource: string | null; quota?: string; calendar?: string } | null,
+    hasIntervals: boolean,
+  ): SweepAdvice {
     const { name: pool, values: capacities } = this.axis;
     const { capacities: _, ...others } = this.settings;
     const gains = this.gains.map((gain) => gain.read());
     const index = firstEnough(gains, "mean");
     const enough = at(capacities, index);
     // Capacities that lie close together differ little, however short the pool is.
-    const isTooNarrow = bottleneck === pool && at(capacities, gains.length) < 2 * enough;
+    const isTooNarrow = bottleneck?.resource === pool && at(capacities, gains.length) < 2 * enough;
     const stillQueues = index === gains.length && largest.queuedPools().includes(pool);
+    // Work that a quota or a calendar holds back goes unserved with any capacity.
+    const starves = (bottleneck?.quota ?? bottleneck?.calendar) === undefined && largest.starvesAny(pool);
     return {
       resource: pool,
       ...others,
-      enough: isTooNarrow || stillQueues || largest.starvesAny(pool) ? null : enough,
+      enough: isTooNarrow || stillQueues || starves ? null : enough,
       isSettled: hasIntervals && firstEnough(gains, "low") === firstEnough(gains, "high"),
       gains,
     };

@@ -1,19 +1,26 @@
 import { at } from "../../common";
-import type { Net } from "../../model";
+import type { Model, Net } from "../../model";
 import { LEAST_GAIN } from "./advice";
+import { allowancesOf } from "./allowances";
 import type { ContentionTally } from "./contention-tally";
 import type { Plan, Progress } from "./plan";
-import type { Settings, Subject } from "./runs-task";
+import { modelWith, type Settings, type Subject } from "./runs-task";
 import { samplesBySeed } from "./samples";
-import { type Doubling, doubled, type Saving, SavingTally, type Timing, timingOf } from "./savings";
+import { type Relief, relieved, type Saving, SavingTally, type Timing, timingOf } from "./savings";
 
-/** What was found, by doubling it, to save time. */
+/** What was found, by doubling it or doing without it, to save time. */
 export interface SweepBottleneck {
-  /** The pool. Null if it is the workstation's own speed. */
+  /** The pool. Null if it is a quota, a calendar or, without those, the workstation's own speed. */
   readonly resource: string | null;
-  /** With a pool, where Work waits longest for it. */
+  /** With a pool, a quota or a calendar, where Work waits longest for it. */
   readonly workstation: string;
+  /** The worker or model whose quota it is. It lists several if only lifting all of theirs saves much. */
+  readonly quota?: string;
+  /** The pool or workstation whose working hours it is, or several likewise. */
+  readonly calendar?: string;
 }
+
+type ModelledSubject = Subject & { readonly model: Model };
 
 /** A point whose runs are done. */
 export interface Suspect {
@@ -32,50 +39,83 @@ export function trialRuns(runs: number): number {
   return Math.min(runs, 30, Math.max(4, Math.ceil(runs / 100)));
 }
 
-/** In order of precedence. Total time goes before lead time, and a pool first, since capacity can be bought. */
+type Measure = "savedShare" | "leadTimeShare";
+
+/** In order of precedence. Total time goes before lead time, and a pool before a workstation, since capacity can be bought. */
 const TESTS = [
+  { kind: "allowance", measure: "savedShare", least: LEAST_GAIN },
   { kind: "pool", measure: "savedShare", least: LEAST_GAIN },
   { kind: "workstation", measure: "savedShare", least: 2 * LEAST_GAIN },
+  { kind: "allowance", measure: "leadTimeShare", least: LEAST_GAIN },
   { kind: "pool", measure: "leadTimeShare", least: LEAST_GAIN },
   { kind: "workstation", measure: "leadTimeShare", least: LEAST_GAIN },
 ] as const;
 
-function greatest(savings: readonly Saving[], { kind, measure, least }: (typeof TESTS)[number]): Saving | undefined {
-  const size = (saving: Saving): number => saving[measure]?.mean ?? 0;
-  return savings.filter((one) => one.kind === kind && size(one) > least).sort((a, b) => size(b) - size(a))[0];
+/** A relief, and what it saved. */
+export type Tried = Relief & Pick<Saving, Measure>;
+
+function greatest(savings: readonly Tried[], { kind, measure, least }: (typeof TESTS)[number]): Tried | undefined {
+  const size = (saving: Tried): number => saving[measure]?.mean ?? 0;
+  const ranked = savings.filter((one) => size(one) > least).sort((a, b) => size(b) - size(a));
+  if (kind !== "allowance") return ranked.find((one) => one.kind === kind);
+  // A quota or a calendar must save more than any doubling. Several are named only if no one of them does most of it.
+  const [first] = ranked;
+  if (!first || !("owners" in first)) return undefined;
+  return ranked.find((one) => "owners" in one && one.owners.length === 1 && 2 * size(one) > size(first)) ?? first;
 }
 
-export function bottleneckAmong(savings: readonly Saving[], pools: ContentionTally): SweepBottleneck | null {
+export function bottleneckAmong(
+  savings: readonly Tried[],
+  { model, scenario }: ModelledSubject,
+  { settings, net, pools }: Suspect,
+): SweepBottleneck | null {
   const [found] = TESTS.flatMap((test) => greatest(savings, test) ?? []);
-  if (found?.kind === "pool") return { resource: found.name, workstation: pools.longestWaitFor(found.name) };
-  return found ? { resource: null, workstation: found.name } : null;
+  if (!found) return null;
+  if (found.kind === "workstation") return { resource: null, workstation: found.name };
+  if (found.kind === "pool") return { resource: found.name, workstation: pools.longestWaitFor(found.name) };
+  const gatesAt = ({ stations }: Net, index: number): number =>
+    at(stations, index).quotas.length + at(stations, index).calendars.length;
+  const freed = modelWith(model, scenario, relieved(settings, net, found)).net;
+  const workstation = pools.longestWaitAt((index) => gatesAt(freed, index) < gatesAt(net, index));
+  return { resource: null, workstation, [found.kind]: found.name };
 }
 
-function likeliest(kind: Doubling["kind"], { pools }: Suspect): string[] {
-  return kind === "pool"
-    ? pools.queuedPools().slice(0, MOST_POOLS_TRIED)
-    : pools.busyStations().slice(0, MOST_STATIONS_TRIED);
+function likeliest(kind: "pool" | "workstation", { pools }: Suspect, { scenario }: Subject): Relief[] {
+  if (kind === "workstation")
+    return pools
+      .busyStations()
+      .slice(0, MOST_STATIONS_TRIED)
+      .map((name) => ({ kind, name }));
+  return [
+    ...pools
+      .queuedPools()
+      .slice(0, MOST_POOLS_TRIED)
+      .map((name) => ({ kind, name })),
+    ...allowancesOf(scenario),
+  ];
 }
 
 /** By suspect. A long queue or much working time may lie beside the path that decides, so each is put to the test. */
 export async function findBottlenecks(
-  subject: Subject,
+  subject: ModelledSubject,
   suspects: readonly Suspect[],
   plan: Plan,
   afterRun: Progress,
 ): Promise<(SweepBottleneck | null)[]> {
-  const cases = suspects.map((suspect) => ({ suspect, savings: [] as Saving[] }));
+  const cases = suspects.map((suspect) => ({ suspect, savings: [] as Tried[] }));
   for (const kind of ["pool", "workstation"] as const) {
     const open = cases.filter(
       ({ suspect, savings }) =>
-        !greatest(savings, TESTS[0]) && suspect.timings.every(({ status }) => status !== "limit"),
+        (greatest(savings, TESTS[0]) || !greatest(savings, TESTS[1])) &&
+        suspect.timings.every(({ status }) => status !== "limit"),
     );
     const trials = open.flatMap(({ suspect, savings }) =>
-      likeliest(kind, suspect).map((name) => ({
+      likeliest(kind, suspect, subject).map((relief) => ({
         timings: suspect.timings,
         savings,
-        settings: doubled(suspect.settings, suspect.net, { kind, name }),
-        tally: new SavingTally({ kind, name }),
+        relief,
+        settings: relieved(suspect.settings, suspect.net, relief),
+        tally: new SavingTally(relief),
       })),
     );
     const settings = trials.map((trial) => trial.settings);
@@ -88,7 +128,7 @@ export async function findBottlenecks(
       }
       seedIndex++;
     }
-    for (const { savings, tally } of trials) savings.push(tally.read());
+    for (const { savings, relief, tally } of trials) savings.push({ ...tally.read(), ...relief });
   }
-  return cases.map(({ suspect, savings }) => bottleneckAmong(savings, suspect.pools));
+  return cases.map(({ suspect, savings }) => bottleneckAmong(savings, subject, suspect));
 }

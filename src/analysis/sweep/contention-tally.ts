@@ -34,6 +34,10 @@ interface PoolRuns {
 /** Waits shorter than this share of all waiting and working time are no queue. */
 const LEAST_WAITING_SHARE = 0.05;
 
+function longestWaitAmong(stations: readonly StationTimes[]): string {
+  return stations.reduce((worst, one) => (one.waitMs > worst.waitMs ? one : worst)).name;
+}
+
 /** How the pools were used at one point, and where the time went. That suggests a bottleneck, but proves none. */
 export class ContentionTally {
   private readonly uses: readonly PoolRuns[];
@@ -99,7 +103,13 @@ export class ContentionTally {
 
   /** The workstation at which Work waits longest for a pool that has a claimant. */
   longestWaitFor(pool: string): string {
-    return this.claimantsOf(pool).reduce((worst, one) => (one.waitMs > worst.waitMs ? one : worst)).name;
+    return longestWaitAmong(this.claimantsOf(pool));
+  }
+
+  /** The same among those that a change touches, by index, or among all if it touches none. */
+  longestWaitAt(isTouched: (index: number) => boolean): string {
+    const touched = this.stations.filter((_, index) => isTouched(index));
+    return longestWaitAmong(touched.length > 0 ? touched : this.stations);
   }
 
   /** Whether most of some claimant's time is that of Work which never got its turn. */

@@ -2,6 +2,7 @@ import { getOrAdd } from "../../common";
 import type { Limits } from "../../kernel";
 import { compile, type FactoryDefinition, type Model, type ScenarioV2 } from "../../model";
 import { figuresOfRun } from "../summary/summarise-run";
+import { type Allowance, without } from "./allowances";
 import { type RunSample, sampleOf } from "./run-sample";
 
 /** What sets one point apart. All but `capacities` are there only if they are varied. */
@@ -15,6 +16,11 @@ export interface Settings {
   readonly args?: Readonly<Record<string, string>>;
 }
 
+/** A point, or a change to one that is tried for what it saves. */
+export interface Trial extends Settings {
+  readonly lifted?: Allowance;
+}
+
 /** What all the runs of one Factory and scenario share. It holds their secrets. */
 export interface Subject {
   readonly factory: FactoryDefinition;
@@ -26,12 +32,14 @@ export interface Subject {
 export interface RunsTask extends Subject {
   readonly kind: "runs";
   readonly warmUpMs: number;
-  readonly runs: readonly (Settings & { readonly seed: string })[];
+  readonly runs: readonly (Trial & { readonly seed: string })[];
 }
 
 /** @throws FactoryEmulatorConfigurationError for an argument that the Factory cannot take. */
-export function modelWith(base: Model, scenario: ScenarioV2, { capacities, speeds, load, args }: Settings): Model {
-  const argued = args ? base.under({ ...scenario, args: { ...scenario.args, ...args } }) : base;
+export function modelWith(base: Model, scenario: ScenarioV2, { capacities, speeds, load, args, lifted }: Trial): Model {
+  const freed = lifted ? without(scenario, lifted) : scenario;
+  const other = args ? { ...freed, args: { ...scenario.args, ...args } } : freed;
+  const argued = other === scenario ? base : base.under(other);
   const sized = argued.varied({ capacities });
   return speeds || load ? sized.paced({ speeds, load }) : sized;
 }
@@ -41,7 +49,7 @@ const MOST_SUBJECTS_KEPT = 2;
 const compiled = new Map<string, { base: Model; bySettings: Map<string, Model> }>();
 
 /** Tasks come as copies, so it is their text that shows them to have one Model. */
-function modelsOf({ factory, scenario }: Subject): (settings: Settings) => Model {
+function modelsOf({ factory, scenario }: Subject): (settings: Trial) => Model {
   const { base, bySettings } = getOrAdd(compiled, JSON.stringify([factory, scenario]), () => ({
     base: compile(factory, scenario),
     bySettings: new Map<string, Model>(),

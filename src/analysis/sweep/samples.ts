@@ -3,7 +3,7 @@ import { at, known } from "../../common";
 import { DEFAULT_SEED, FactoryEmulatorDurationError } from "../../model";
 import type { Plan } from "./plan";
 import type { RunSample } from "./run-sample";
-import type { Settings, Subject } from "./runs-task";
+import type { Subject, Trial } from "./runs-task";
 import type { SweepTask, SweepTaskResult } from "./task";
 
 /** Enough to outweigh a task's messages, and few enough for progress to be smooth and for the jobs to end together. */
@@ -64,7 +64,7 @@ export function seedAt({ seed = DEFAULT_SEED }: { seed?: string | number | undef
 /** For each of the plan's seeds in turn, its samples under each of `settings`. */
 export async function* samplesBySeed(
   { factory, scenario, limits }: Subject,
-  settings: readonly Settings[],
+  settings: readonly Trial[],
   plan: Plan,
   afterRun?: () => void,
 ): AsyncGenerator<readonly RunSample[], void> {

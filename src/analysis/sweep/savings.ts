@@ -1,17 +1,18 @@
 import { getOwn } from "../../common";
 import type { Net } from "../../model";
+import type { Allowance } from "./allowances";
 import { type Estimate, PairedTally } from "./estimate";
 import { finishedOf, type RunSample } from "./run-sample";
-import type { Settings } from "./runs-task";
+import type { Settings, Trial } from "./runs-task";
 
-/** A workstation twice as fast, or a pool twice as large. */
-export interface Doubling {
-  readonly kind: "workstation" | "pool";
+/** A workstation twice as fast, a pool twice as large, or no quota or calendar for some. */
+export type Relief = { readonly name: string } & ({ readonly kind: "workstation" | "pool" } | Allowance);
+
+/** What a relief saves, on the same seeds. A share is null if a run stops short in a way that its twin does not. */
+export interface Saving {
+  readonly kind: Relief["kind"];
+  /** With a quota or a calendar, whose it is. It lists them where all were lifted at once. */
   readonly name: string;
-}
-
-/** What a doubling saves, on the same seeds. A share is null if a run stops short in a way that its twin does not. */
-export interface Saving extends Doubling {
   /** The share of total time or, where runs go on until `until`, `leadTimeShare`. */
   readonly savedShare: Estimate | null;
   /** The share of the lead time of the Work sent in, which lasts until all that came of it is at rest. */
@@ -29,7 +30,9 @@ export function timingOf(sample: RunSample): Timing {
   return { status, virtualElapsedMs, finished: finishedOf(sample), leadTimeMs: sent.leadTimeMs };
 }
 
-export function doubled(settings: Settings, { pools }: Net, { kind, name }: Doubling): Settings {
+export function relieved(settings: Settings, { pools }: Net, relief: Relief): Trial {
+  if ("owners" in relief) return { ...settings, lifted: relief };
+  const { kind, name } = relief;
   const { capacities, speeds = {} } = settings;
   if (kind === "workstation") return { ...settings, speeds: { ...speeds, [name]: 2 * (getOwn(speeds, name) ?? 1) } };
   const capacity = pools.find((pool) => pool.name === name)?.capacity ?? 0;
@@ -48,7 +51,7 @@ export class SavingTally {
   private readonly leadTime = new PairedTally();
   private metHorizon = false;
 
-  constructor(private readonly doubling: Doubling) {}
+  constructor(private readonly relief: Relief) {}
 
   add(before: Timing, after: Timing): void {
     const isFair = areComparable(before, after);
@@ -60,7 +63,8 @@ export class SavingTally {
   read(): Saving {
     const leadTimeShare = this.leadTime.estimate();
     return {
-      ...this.doubling,
+      kind: this.relief.kind,
+      name: this.relief.name,
       savedShare: this.metHorizon ? leadTimeShare : this.elapsedTime.estimate(),
       leadTimeShare,
     };
@@ -68,7 +72,7 @@ export class SavingTally {
 }
 
 /** The largest saving first, and those that are unknown last. */
-export function ranked(savings: readonly Saving[]): Saving[] {
+export function ranked<One extends Saving>(savings: readonly One[]): One[] {
   const size = (share: Estimate | null): number => share?.mean ?? -Number.MAX_VALUE;
   return [...savings].sort(
     (a, b) => size(b.savedShare) - size(a.savedShare) || size(b.leadTimeShare) - size(a.leadTimeShare),

@@ -3,6 +3,7 @@ import { canDispatch } from "../../kernel";
 import type { Net, Typed } from "../../model";
 import type { Assumption } from "../summary/assumptions";
 import { AdviceTally, type SweepAdvice } from "./advice";
+import { allowancesOf } from "./allowances";
 import { bottleneckAmong, findBottlenecks, type SweepBottleneck, trialRuns } from "./bottleneck";
 import { Caveats, type SweepNote } from "./caveats";
 import { type AxisOptions, designSweep, readSubject, type SubjectOptions } from "./design";
@@ -11,10 +12,10 @@ import { type Point, PointTally } from "./point-tally";
 import { rowOf } from "./run-row";
 import type { Settings } from "./runs-task";
 import { samplesBySeed } from "./samples";
-import { type Doubling, doubled, ranked, type Saving, SavingTally, type Timing, timingOf } from "./savings";
+import { type Relief, ranked, relieved, type Saving, SavingTally, type Timing, timingOf } from "./savings";
 
 export interface SweepOptions extends SubjectOptions, AxisOptions, PlanOptions {
-  /** Also runs the first point with each workstation twice as fast, and with each pool twice as large. */
+  /** Also runs the first point with each workstation twice as fast, each pool twice as large, and each quota or calendar lifted. */
   sensitivity?: boolean | undefined;
 }
 
@@ -34,7 +35,7 @@ export interface SweepResult {
   readonly assumptions: readonly Assumption[];
 }
 
-function doublingsOf({ stations, pools }: Net): Doubling[] {
+function doublingsOf({ stations, pools }: Net): Relief[] {
   const timed = stations.filter((station) => station.kind !== "logical" && canDispatch(station));
   return [
     ...timed.map(({ name }) => ({ kind: "workstation" as const, name })),
@@ -54,8 +55,8 @@ export async function sweep(options: SweepOptions): Promise<SweepResult> {
   const subject = readSubject(options);
   const design = designSweep(subject, options, new Refusals());
   const firstNet = at(design.models, 0).net;
-  const doublings = options.sensitivity ? doublingsOf(firstNet) : [];
-  const allSettings = [...design.points, ...doublings.map((one) => doubled(at(design.points, 0), firstNet, one))];
+  const reliefs = options.sensitivity ? [...doublingsOf(firstNet), ...allowancesOf(subject.scenario)] : [];
+  const allSettings = [...design.points, ...reliefs.map((one) => relieved(at(design.points, 0), firstNet, one))];
   const plan = readPlan(options, {
     hasDraws: hasDraws(subject.scenario),
     runsPerSeed: allSettings.length,
@@ -68,7 +69,7 @@ export async function sweep(options: SweepOptions): Promise<SweepResult> {
   });
   const first = at(tallied, 0);
   const advisers = AdviceTally.allOf(design);
-  const savers = doublings.map((doubling) => new SavingTally(doubling));
+  const savers = reliefs.map((relief) => new SavingTally(relief));
   const caveats = new Caveats(subject.model, plan);
 
   const afterRun = progressOf(plan, allSettings.length * plan.runs);
@@ -86,8 +87,10 @@ export async function sweep(options: SweepOptions): Promise<SweepResult> {
     }
   }
 
-  const sensitivity = options.sensitivity ? ranked(savers.map((saver) => saver.read())) : undefined;
-  const measured = sensitivity ? [bottleneckAmong(sensitivity, first.pools)] : [];
+  const savings = savers.map((saver) => saver.read());
+  const sensitivity = options.sensitivity ? ranked(savings) : undefined;
+  const tried = ranked(reliefs.map((relief, index) => ({ ...at(savings, index), ...relief })));
+  const measured = sensitivity ? [bottleneckAmong(tried, subject, first)] : [];
   const bottlenecks = [
     ...measured,
     ...(await findBottlenecks(subject, tallied.slice(measured.length), plan, afterRun)),
@@ -100,7 +103,7 @@ export async function sweep(options: SweepOptions): Promise<SweepResult> {
   const advice = advisers.flatMap((adviser) => {
     const { runs, averagedRuns, bottleneck } = at(points, adviser.largestIndex);
     if (averagedRuns < runs) return [];
-    return adviser.read(at(tallied, adviser.largestIndex).pools, bottleneck?.resource, runs > 1 || !plan.hasDraws);
+    return adviser.read(at(tallied, adviser.largestIndex).pools, bottleneck, runs > 1 || !plan.hasDraws);
   });
   const varies = tallied.some(({ tally }) => tally.varies);
   const variedPools = design.pools.map(({ name }) => name);

@@ -34,7 +34,10 @@ export function define(command: Command): void {
     )
     .option("--vary-load <list>", "how many times as fast the arrivals come, as 1,1.5,2", loadList)
     .option("--vary-arg <name=list>", "values of an invocation argument; repeatable", argumentLists)
-    .option("--sensitivity", "rank what each workstation twice as fast, and each pool twice as large, would save");
+    .option(
+      "--sensitivity",
+      "rank what a workstation twice as fast, a pool twice as large, or no quota or calendar would save",
+    );
   addPlanFlags(command).addHelpText(
     "after",
     examples([

@@ -22,11 +22,18 @@ const GAIN_SENTENCES: readonly [
   ["leadTime", (from, to, share) => `Going from ${from} to ${to} cuts lead time by ${share}.`],
 ];
 
+export function allowanceText({ quota, calendar }: { quota?: string; calendar?: string }): string | undefined {
+  if (quota !== undefined) return `quota of ${quota}`;
+  return calendar === undefined ? undefined : `working hours of ${calendar}`;
+}
+
 function bottleneckSentence(point: SweepPoint): string {
   const { bottleneck, resources } = point;
   const label = `Bottleneck${placeText(point)}:`;
-  if (!bottleneck) return `${label} none found. No doubling that was tried saves much time.`;
+  if (!bottleneck) return `${label} none found. No change that was tried saves much time.`;
   const { resource, workstation } = bottleneck;
+  const allowance = allowanceText(bottleneck);
+  if (allowance) return `${label} the ${allowance}. Work is held up longest at ${workstation}.`;
   if (resource === null) return `${label} the workstation ${workstation}. Speeding it up would save time.`;
   const utilization = resources.find(({ name }) => name === resource)?.utilization;
   const inUse = utilization ? `, ${percentText(utilization.mean)} in use` : "";

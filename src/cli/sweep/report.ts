@@ -7,7 +7,7 @@ import { NONE, shareText } from "../plan/notation";
 import { type PlanReport, type ReportTable, reportTable } from "../plan/report";
 import { counted } from "../terminal/format";
 import type { Column } from "../terminal/table";
-import { conclusions, warnings } from "./conclusions";
+import { allowanceText, conclusions, warnings } from "./conclusions";
 import { placeText, settingsOf, settingsText } from "./settings";
 
 const BOTTLENECK: Column<SweepPoint> = {
@@ -15,10 +15,16 @@ const BOTTLENECK: Column<SweepPoint> = {
   align: "left",
   cell({ bottleneck }) {
     if (!bottleneck) return NONE;
-    return bottleneck.resource === null
-      ? bottleneck.workstation
-      : `${bottleneck.resource} at ${bottleneck.workstation}`;
+    const { resource, workstation } = bottleneck;
+    return allowanceText(bottleneck) ?? (resource === null ? workstation : `${resource} at ${workstation}`);
   },
+};
+
+const CHANGES: Record<Saving["kind"], (name: string) => string> = {
+  workstation: (name) => `${name} twice as fast`,
+  pool: (name) => `${name} twice as large`,
+  quota: (name) => `${name} with no quota`,
+  calendar: (name) => `${name} at all hours`,
 };
 
 function sensitivityTable(savings: readonly Saving[], point: SweepPoint): ReportTable {
@@ -26,7 +32,7 @@ function sensitivityTable(savings: readonly Saving[], point: SweepPoint): Report
     {
       heading: "Change",
       align: "left",
-      cell: ({ kind, name }) => (kind === "pool" ? `${name} twice as large` : `${name} twice as fast`),
+      cell: ({ kind, name }) => CHANGES[kind](name),
     },
     ...(point.endings.horizon > 0 ? [] : [{ heading: "Total time", cell: (one: Saving) => shareText(one.savedShare) }]),
     { heading: "Lead time of Work sent in", cell: ({ leadTimeShare }) => shareText(leadTimeShare) },
@@ -58,11 +64,13 @@ export function sweepReport(factoryName: string, result: SweepResult, flags: Pla
 }
 
 export function sweepRows({ points }: SweepResult): Cell[][] {
+  const named = (["quota", "calendar"] as const).filter((kind) => points.some(({ bottleneck }) => bottleneck?.[kind]));
   return points.map((point) => [
     ...settingCells(point),
     ...pointCells(point, [
       ["bottleneck.resource", point.bottleneck?.resource],
       ["bottleneck.workstation", point.bottleneck?.workstation],
+      ...named.map((kind): Cell => [`bottleneck.${kind}`, point.bottleneck?.[kind]]),
     ]),
   ]);
 }
