@@ -150,6 +150,25 @@ it("is wider where the samples are thin, for the same Work to do", async () => {
   expect(await widthAfter(4)).toBeGreaterThan(2 * (await widthAfter(200)));
 });
 
+it("says that thin samples widen it only where they do", async () => {
+  const rules = [
+    { selector: { workstation: "build" }, outcomes: [{ duration: { uniform: { min: "5m", max: "9m" } } }] },
+  ];
+  const scenario = steady(6, { rules: [...rules, ...steady(6).rules] });
+  const { assumptions } = await forecast(recordingOf({ factory: shop(2), scenario }), { atMs: 30 * MINUTE, runs: 2 });
+  expect(assumptions.filter(({ code }) => code === "thin-samples")).toMatchObject([
+    { workstations: ["build"], message: expect.stringContaining("wider") },
+    { workstations: ["review"], message: expect.stringContaining("take just that long") },
+  ]);
+});
+
+it("refuses an until before the cut", async () => {
+  const recording = recordingOf({ factory: shop(2), scenario: steady(6) });
+  await expect(forecast(recording, { atMs: 25 * MINUTE, scenario: { until: "20m" } })).rejects.toMatchObject({
+    diagnostics: [{ path: ["scenario", "until"], message: expect.stringContaining("the cut, which is at 25m") }],
+  });
+});
+
 it("names what it has not seen", async () => {
   const recording = recordingOf({ factory: shop(2), scenario: steady(6) });
   const messagesAt = async (minutes, given = recording) =>

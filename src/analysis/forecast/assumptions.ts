@@ -58,13 +58,21 @@ export function fitAssumptions(reading: Reading): Assumption[] {
     message: "No more Work is sent in, whether by a person or by an agent from outside.",
     mend: "Add some with `--work FILE`, or with `arrivals` or an outcome's `submit` in a scenario.",
   };
-  const sizes = listNames(thin.map(({ name, dispatches }) => `${name} (${dispatches})`));
+  const isFixed = ({ name }: StationFit): boolean =>
+    outset.stations.some((station) => station.name === name && station.doubt.duration === 0);
+  const aboutThin = (stations: readonly StationFit[], effect: string): Assumption[] => {
+    const sizes = listNames(stations.map(({ name, dispatches }) => `${name} (${dispatches})`));
+    return about(stations, "thin-samples", () => `Few dispatches have ended at ${sizes}. ${effect}`);
+  };
   return [
     ...(model.script.arrivals.length === 0 ? [noMoreWork] : []),
-    ...about(
-      thin,
-      "thin-samples",
-      () => `Few dispatches have ended at ${sizes}. The forecast is wider for that, but may miss what is rare.`,
+    ...aboutThin(
+      thin.filter((fit) => !isFixed(fit)),
+      "The forecast is wider for that, but may miss what is rare.",
+    ),
+    ...aboutThin(
+      thin.filter(isFixed),
+      "Those that ended alike took the same time, so all to come take just that long.",
     ),
     ...about(
       outset.stations.filter(({ name }) => !sampled.some((fit) => fit.name === name)),

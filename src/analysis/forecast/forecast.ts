@@ -1,5 +1,5 @@
 import { roundedCost } from "../../../operators";
-import { at, known } from "../../common";
+import { at, FactoryEmulatorConfigurationError, known, spanText } from "../../common";
 import { type FactoryRecording, readRecording, recordingUntil, spanOfRecording } from "../../events";
 import { type Limits, openRun } from "../../kernel";
 import { type FactoryInput, parseFactory, type Scenario, type Submission } from "../../model";
@@ -70,6 +70,11 @@ export async function forecast(given: FactoryRecording, options: ForecastOptions
   const reading = readOutset(recording, { ...options, factory, atMs }, options.factory !== undefined);
   const { outset, model } = reading;
   readInputs({ factory, scenario: outset.scenario, limits });
+  const { untilMs = Infinity } = model.script;
+  if (untilMs < atMs) {
+    const message = `Must not be before the cut, which is at ${spanText(atMs)}: it counts from the recording's start, and is ${spanText(untilMs)}.`;
+    throw new FactoryEmulatorConfigurationError([{ code: "until_before_cut", path: ["scenario", "until"], message }]);
+  }
   const isInDoubt = outset.stations.some(({ doubt }) => doubt.duration + doubt.usage > 0);
   const isOver = openRun(model, { from: outset.from, keepsRows: false }).nextStepMs === Infinity;
   const isDrawn = !isOver && (hasDraws(outset.scenario) || isInDoubt || outlasted(reading).length > 0);

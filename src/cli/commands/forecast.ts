@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { type ForecastOptions, forecast } from "../../analysis";
+import { FactoryEmulatorConfigurationError } from "../../common";
 import { type InputOptions, loadInputs } from "../../files";
 import type { Submission } from "../../model";
-import { EXIT, type ExitCode } from "../exit";
+import { EXIT, type ExitCode, UsageError } from "../exit";
 import { forecastReport, forecastRows } from "../forecast/report";
 import { examples } from "../help";
 import { addInputFlags, inputOptions, readInputs } from "../inputs";
@@ -14,6 +15,7 @@ import {
   readRecordedFactory,
   readRecordingArgument,
 } from "../recording-argument";
+import { safeText } from "../terminal/safe-text";
 
 export function define(command: Command): void {
   addRecordingArgument(command)
@@ -47,6 +49,13 @@ async function readGiven({ work, ...options }: InputOptions) {
   return { factory, bases, given: { scenario, work: batches as Submission[] } satisfies ForecastOptions };
 }
 
+/** Names the flag or the file that gave an `until` before the cut. */
+function namingUntil(error: unknown, { until, scenario }: Omit<InputOptions, "factory">): unknown {
+  const [issue] = error instanceof FactoryEmulatorConfigurationError ? error.diagnostics : [];
+  if (issue?.code !== "until_before_cut") return error;
+  return new UsageError(safeText(`${until === undefined ? `${scenario} until` : "--until"}: ${issue.message}`));
+}
+
 export async function execute(command: Command): Promise<ExitCode> {
   const { factory: path, limits, ...flags } = inputOptions(command);
   const { factory: ownPath, at: atMs } = command.opts<{ factory?: string; at?: number }>();
@@ -61,7 +70,7 @@ export async function execute(command: Command): Promise<ExitCode> {
     analyse: (plan) =>
       inTermsOfRecording(command, () =>
         forecast(recording, { ...given, ...plan, factory: ownPath === undefined ? undefined : factory, atMs, limits }),
-      ),
+      ).catch((error) => Promise.reject(namingUntil(error, flags))),
     report: (forecasted, planFlags) => forecastReport(factory.name, forecasted, planFlags),
     rows: forecastRows,
   });
