@@ -51,6 +51,11 @@ export function usageIn({ payload: { usage = {}, metrics } }: Response): Usage {
   return { cost: costUsd, tokens: hasTokens ? { input: inputTokens ?? 0, output: outputTokens ?? 0 } : undefined };
 }
 
+/** Whether a failure returns the inputs, to be tried again. */
+export function isPutBack({ providerFailure }: Response["payload"]): boolean {
+  return providerFailure?.family === "retryable" || providerFailure?.family === "throttle";
+}
+
 const stateOf = (place: Place | undefined): State | undefined => place && { name: place.state, type: place.type };
 
 /**
@@ -183,9 +188,8 @@ export class ChangeReader {
       const startedMs = Math.max(0, this.elapsedMs - (payload.durationMillis ?? 0));
       dispatch = this.#start(dispatchId, this.#factory.stationIndex(payload.transitionId), workIds, startedMs);
     }
-    const family = payload.providerFailure?.family;
     // Time Work that is put back may be taken again.
-    if (family !== "retryable" && family !== "throttle") for (const id of workIds) this.#timeWorkIds.delete(id);
+    if (!isPutBack(payload)) for (const id of workIds) this.#timeWorkIds.delete(id);
     // The oldest responses name no Work at all. In later ones, an input that is no output has left the board.
     const works = payload.outputWork ?? (context.workIds ? [] : this.#continuing(dispatch, response));
     for (const workId of dispatch.workIds) if (!works.some((work) => work.workId === workId)) this.#leave(workId);

@@ -1,6 +1,6 @@
 export { attemptCountOf, isDispatchMove } from "./attempts";
 export { Cascade, type CascadeMove, type WorkChange } from "./cascade";
-export { ChangeReader, type ReadChange, type ReadDispatch, usageIn } from "./change-reader";
+export { ChangeReader, isPutBack, type ReadChange, type ReadDispatch, usageIn } from "./change-reader";
 export type { Change, Outline, Usage } from "./changes";
 export { carriesFactory, factoryIn, isHousekeeping, readEchoedFactory } from "./echoed-factory";
 export {

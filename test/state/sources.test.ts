@@ -4,7 +4,7 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { metrics, queueDepth, throughput } from "../../operators";
 import { serve } from "../../src/server";
 import { createPlayer } from "../../src/state";
-import { stepsOf } from "../support/build";
+import { factoryOf, stepsOf } from "../support/build";
 import { randomRun, seeded } from "../support/random-run";
 import { factory, scenario, setUp, slowSink, until, watch } from "./support";
 
@@ -13,12 +13,24 @@ const recordingOf = (inputs) => ({ events: stepsOf(inputs).flatMap(({ events }) 
 const setUpRecording = (recording = recordingOf({ factory, scenario }), options = {}) =>
   setUp({ factory: undefined, recording, ...options });
 
-/** All of a snapshot that events tell. */
-function boardOf(snapshot) {
-  const dispatches = snapshot.dispatches().map(({ dueElapsedMs, activityLabel, cost, ...told }) => told);
-  // A schedule's time Work is on no board, and nor are the visits that it hands on.
-  const works = snapshot.works().map((work) => (work.rootWorkId.startsWith("time-") ? { ...work, visits: {} } : work));
-  return { counts: snapshot.counts, pools: snapshot.pools, works, dispatches };
+const boardOf = (board) => ({
+  counts: board.counts,
+  pools: board.pools,
+  works: board.works(),
+  dispatches: board.dispatches(),
+});
+
+/** The board without what only the scenario knows of a dispatch, unless a response among `events` tells it. */
+function toldOf(snapshot, events) {
+  const ended = new Set(
+    events.flatMap(({ type, context }) => (type === "DISPATCH_RESPONSE" ? context.dispatchId : [])),
+  );
+  const dispatches = snapshot
+    .dispatches()
+    .map(({ activityLabel, dueElapsedMs, cost, ...told }) =>
+      ended.has(told.dispatchId) ? { ...told, cost, ...(!told.approvalId && { dueElapsedMs }) } : told,
+    );
+  return { ...boardOf(snapshot), dispatches };
 }
 
 test("the three sources show the same board at any time, after any order of seeks", async () => {
@@ -42,10 +54,11 @@ test("the three sources show the same board at any time, after any order of seek
             ? Math.floor((endMs * share) / 24)
             : steps[Math.floor(((steps.length - 1) * share) / 24)].virtualElapsedMs;
         const { snapshot } = steps.findLast(({ virtualElapsedMs }) => virtualElapsedMs <= atMs);
+        const boards = [boardOf(snapshot), toldOf(snapshot, recording.events), toldOf(snapshot, [])];
         for (const [index, player] of players.entries()) {
           await player.seek(atMs);
           expect(player.clock$.getValue()).toBe(atMs);
-          expect(boardOf(player.snapshot$.getValue())).toEqual(boardOf(snapshot));
+          expect(boardOf(player.snapshot$.getValue())).toEqual(boards[index]);
           expect(player.project(queueDepth()).getValue().counts).toEqual(snapshot.counts);
           expect(early[index].getValue()).toEqual(players[0].project(metrics()).getValue());
         }
@@ -57,6 +70,38 @@ test("the three sources show the same board at any time, after any order of seek
   });
   await fc.assert(property, seeded(12));
 }, 60_000);
+
+test("a recording counts the visits of a schedule's retries, and knows what a running dispatch will cost", () => {
+  const tick = { behavior: "CRON", cron: { schedule: "@every 1h" }, outputs: ["job:new"] };
+  const outcomes = [{ result: "failed", failure: "retryable" }, { cost: 2 }].map((one) => ({ duration: "1m", ...one }));
+  const inputs = {
+    factory: factoryOf(["job"], { tick }),
+    scenario: { until: "90m", rules: [{ cursor: { scope: "rule" }, outcomes }] },
+  };
+  const { player } = setUpRecording(recordingOf(inputs));
+  player.seek(61 * 60_000);
+  expect(player.dispatches$.getValue()).toMatchObject([{ dueElapsedMs: 62 * 60_000, cost: 2 }]);
+  player.seek(Infinity);
+  expect(player.snapshot$.getValue().works()).toMatchObject([{ visits: { tick: 2 } }]);
+});
+
+test("a server's Work keeps its past when the player forgets old events", async () => {
+  const arrivals = [{ every: "700ms", count: 12, work: { workType: "job" } }];
+  const inputs = { factory, scenario: { ...scenario, arrivals, attempts: true } };
+  const last = stepsOf({ ...inputs, commands$: NEVER }).at(-1);
+  const server = await serve({ ...inputs, port: 0, speed: 0 });
+  const player = createPlayer({ url: server.url, keepEvents: 60 });
+  onTestFinished(() => Promise.resolve(player.dispose()).then(() => server.close()));
+  await player.seek(0);
+  const headers = { "Content-Type": "application/json" };
+  for (let atMs = 0; atMs < last.virtualElapsedMs; atMs += 5000) {
+    await fetch(`${server.url}/emulator/advance`, { method: "POST", headers, body: '{"durationMs":5000}' });
+  }
+  await until(player.history$, ({ startMs }) => startMs > 0);
+  await player.seek(Infinity);
+  const snapshot = await until(player.snapshot$, ({ counts }) => counts["job:complete"] === 13);
+  expect(snapshot.works()).toEqual(last.snapshot.works());
+});
 
 describe.each([
   ["an emulation", setUp],

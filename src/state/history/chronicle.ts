@@ -5,6 +5,7 @@ import {
   carriesFactory,
   type FactoryEvent,
   inTodaysSpelling,
+  isPutBack,
   type ReadChange,
   type ReadDispatch,
   readEchoedFactory,
@@ -12,10 +13,14 @@ import {
 import type { BoardWork, RunningDispatch } from "../../kernel";
 import { type FactoryDefinition, placeId } from "../../model";
 import { enteredWork, type Maker, UNKNOWN_STATE, visitsAfter } from "./event-works";
+import type { Origin } from "./origin";
 import { StepSeries } from "./series";
 import type { Span, WorkMove } from "./types";
 
 export const DISPATCHES = 0;
+
+/** What a dispatch's response will say, for a source that holds it already. */
+export type EndOf = (dispatchId: string) => { readonly atMs: number; readonly cost: number | undefined } | undefined;
 
 /** What there is to count. It is replaced whole when the events name more. */
 interface Layout {
@@ -60,15 +65,18 @@ export class Chronicle {
 
   readonly #reader = new ChangeReader();
   readonly #running = new Map<string | undefined, Running>();
+  /** By id: the visits of time Work that a failure has put back, which the Work that it makes inherits. */
+  readonly #retried = new Map<string, BoardWork["visits"]>();
   readonly #writes: RowWrites = [];
   #tables = new VersionedTables([], undefined);
   #layout: Layout = { places: new Set(), capacities: new Map() };
   #workers = new Map<string, string | undefined>();
+  /** Only while an origin is read. */
+  #given: ReadonlyMap<string, BoardWork> | undefined;
 
-  /** `endOf` is for a source that knows how its dispatches end. */
   constructor(
     factory: FactoryDefinition | undefined,
-    private readonly endOf?: (dispatchId: string) => number | undefined,
+    private readonly endOf?: EndOf,
   ) {
     this.metrics = new MetricsFold(this.#reader.outline);
     const changes = this.#reader.assume(factory);
@@ -87,6 +95,13 @@ export class Chronicle {
     this.frames.push({ layout: this.#layout, tables: this.#tables });
   }
 
+  /** Frame 0. An origin's events place its Work, but do not tell of its past. */
+  begin(origin: Origin | undefined): void {
+    this.#given = new Map(origin?.works.map(({ dispatchId: _, ...work }) => [work.workId, freeze(work)]));
+    this.add(origin?.events ?? []);
+    this.#given = undefined;
+  }
+
   workAt(workId: string, frame: number): BoardWork | undefined {
     const moves = this.works.get(workId) ?? [];
     return moves[countAtMost(moves, (move) => move.frame, frame) - 1]?.after;
@@ -103,8 +118,10 @@ export class Chronicle {
     const cause = event.type === "WORK_STATE_CHANGE" ? event.payload : undefined;
     for (const change of changes) {
       if (change.type === "entered") {
-        const before = this.#work(change.token.work.workId);
-        this.#move(before, enteredWork(this.#reader.outline, change.token, event, before, maker), span, cause);
+        const { workId } = change.token.work;
+        const before = this.#work(workId);
+        const after = this.#given?.get(workId) ?? enteredWork(this.#reader.outline, change.token, event, before, maker);
+        this.#move(before, after, span, cause);
       } else if (change.type === "left") this.#move(this.#work(change.token.work.workId), undefined, span, cause);
       else if (change.type === "started" && change.dispatch.number !== undefined) {
         this.#start(change.dispatch, change.dispatch.number);
@@ -144,9 +161,10 @@ export class Chronicle {
     const span = this.#newSpan(dispatch);
     const { workstation } = span;
     const view: Mutable<RunningDispatch> = { dispatchId, workstation, workIds: freeze(workIds), startedElapsedMs };
-    const [worker, dueElapsedMs] = [this.#workers.get(workstation), this.endOf?.(dispatchId)];
+    const [worker, end] = [this.#workers.get(workstation), this.endOf?.(dispatchId)];
     if (worker) view.worker = worker;
-    if (dueElapsedMs !== undefined) view.dueElapsedMs = dueElapsedMs;
+    if (end) view.dueElapsedMs = end.atMs;
+    if (end?.cost !== undefined) view.cost = end.cost;
     this.#running.set(dispatchId, { number, span, view });
     this.#writes.push(DISPATCHES, number, freeze(view));
     this.#claim(dispatch, 1);
@@ -158,7 +176,10 @@ export class Chronicle {
 
   #ask({ context, payload: { approvalId } }: FactoryEvent<"HUMAN_APPROVAL_REQUESTED">): void {
     const running = this.#running.get(context.dispatchId);
-    if (running) this.#writes.push(DISPATCHES, running.number, freeze({ ...running.view, approvalId }));
+    if (!running) return;
+    // Events do not tell whether it was due when it ended, or a host decided it.
+    const { dueElapsedMs: _, ...view } = running.view;
+    this.#writes.push(DISPATCHES, running.number, freeze({ ...view, approvalId }));
   }
 
   /** Gives its span, unless it was not seen to start. With no response to follow, it counts as canceled. */
@@ -180,8 +201,12 @@ export class Chronicle {
     if (span.error !== undefined) this.errors.push(span);
     const inputs = dispatch.inputs.flatMap(({ work }) => this.#work(work.workId) ?? []);
     const workId = context.workIds?.[0];
-    const lead = inputs[0] ?? (workId === undefined ? undefined : { workId, rootWorkId: workId });
-    return [span, { lead, visits: visitsAfter(inputs, span.workstation) }];
+    if (inputs[0] || workId === undefined)
+      return [span, { lead: inputs[0], visits: visitsAfter(inputs, span.workstation) }];
+    const visits = visitsAfter([{ workId, visits: this.#retried.get(workId) ?? {} }], span.workstation);
+    if (isPutBack(payload)) this.#retried.set(workId, visits);
+    else this.#retried.delete(workId);
+    return [span, { lead: { workId, rootWorkId: workId }, visits }];
   }
 
   #claim({ station }: ReadDispatch, sign: number): void {

@@ -32,7 +32,10 @@ const tiesIn = oncePer(({ payload }: FactoryEvent<"WORK_REQUEST">) => {
 });
 
 /** The visits of a dispatch's outputs: its first input's and those of that one's children, and this visit. */
-export function visitsAfter([lead, ...others]: readonly BoardWork[], workstation: string): BoardWork["visits"] {
+export function visitsAfter(
+  [lead, ...others]: readonly Pick<BoardWork, "workId" | "parentWorkId" | "visits">[],
+  workstation: string,
+): BoardWork["visits"] {
   let visits = lead?.visits ?? NO_VISITS;
   for (const child of others.filter(({ parentWorkId }) => parentWorkId === lead?.workId)) {
     const more = Object.entries(child.visits).filter(([station, count]) => count > (getOwn(visits, station) ?? 0));

@@ -8,6 +8,7 @@ export interface Origin {
   readonly atMs: number;
   /** The shortest events that lead a fold to it. */
   readonly events: readonly FactoryEvent[];
+  readonly works: readonly BoardWork[];
 }
 
 function shown({ name, workId, requestId, workType, state, stateType, traceId, payload, tags }: BoardWork): object {
@@ -47,5 +48,5 @@ export function originOf(snapshot: Snapshot, factory: FactoryDefinition | undefi
     add("DISPATCH_REQUEST", startedElapsedMs, { transitionId: workstation, inputs, resources }, dispatchId);
     if (approvalId !== undefined) add("HUMAN_APPROVAL_REQUESTED", startedElapsedMs, { approvalId }, dispatchId);
   }
-  return { atMs: snapshot.virtualElapsedMs, events };
+  return { atMs: snapshot.virtualElapsedMs, events, works: snapshot.works() };
 }

@@ -2,7 +2,7 @@ import { at, countAtMost } from "../../common";
 import { carriesFactory, type FactoryEvent, readEchoedFactory } from "../../events";
 import type { Snapshot } from "../../kernel";
 import type { FactoryDefinition } from "../../model";
-import { Chronicle } from "./chronicle";
+import { Chronicle, type EndOf } from "./chronicle";
 import { type Origin, originOf } from "./origin";
 import type { History } from "./types";
 
@@ -15,7 +15,7 @@ interface TapeOptions {
   readonly factory?: FactoryDefinition | undefined;
   readonly origin?: Origin | undefined;
   readonly first?: number;
-  readonly endOf?: (dispatchId: string) => number | undefined;
+  readonly endOf?: EndOf;
 }
 
 const timeOf = (entry: Entry): number => entry.virtualElapsedMs;
@@ -102,7 +102,7 @@ export class Tape<Step extends Entry = Entry> {
   fold(index: number, mostEvents = Infinity): Chronicle {
     if (!this.#chronicle) {
       this.#chronicle = new Chronicle(this.origin ? undefined : this.options.factory, this.options.endOf);
-      this.#chronicle.add(this.origin?.events ?? []);
+      this.#chronicle.begin(this.origin);
     }
     const chronicle = this.#chronicle;
     const limit = this.foldedEvents + mostEvents;

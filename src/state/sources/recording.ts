@@ -1,8 +1,9 @@
 import { type ReplayStep, replayRecording } from "../../../operators";
 import { countText } from "../../common";
-import { looksLikeEvent, parseRecording, RECORDING_SCHEMA_VERSION } from "../../events";
+import { looksLikeEvent, parseRecording, RECORDING_SCHEMA_VERSION, usageIn } from "../../events";
 import type { BlockedWork, Snapshot } from "../../kernel";
 import type { RunStatus, Step } from "../../run";
+import type { EndOf } from "../history/chronicle";
 import { snapshotOf, stepOf } from "../history/event-step";
 import { Tape } from "../history/tape";
 import { remembered } from "../states";
@@ -41,7 +42,7 @@ export class Recording implements Source {
   readonly phase: RunStatus;
   generation = 0;
   readonly #recording: Recorded;
-  #endsMs: Map<string | undefined, number> | undefined;
+  #ends: Map<string | undefined, ReturnType<EndOf>> | undefined;
   #rerun: ReturnType<typeof rerun> | undefined;
   #shown = 0;
   readonly #snapshot = remembered(
@@ -114,15 +115,16 @@ export class Recording implements Source {
     return this.#rerun(index)?.blocked();
   }
 
-  #endOf(dispatchId: string): number | undefined {
-    if (!this.#endsMs) {
-      this.#endsMs = new Map();
+  #endOf(dispatchId: string): ReturnType<EndOf> {
+    if (!this.#ends) {
+      this.#ends = new Map();
       for (let index = 0, step = this.tape.step(0); step; step = this.tape.step(++index)) {
-        for (const { type, context } of step.events) {
-          if (type === "DISPATCH_RESPONSE") this.#endsMs.set(context.dispatchId, step.virtualElapsedMs);
+        for (const event of step.events) {
+          if (event.type !== "DISPATCH_RESPONSE") continue;
+          this.#ends.set(event.context.dispatchId, { atMs: step.virtualElapsedMs, cost: usageIn(event).cost });
         }
       }
     }
-    return this.#endsMs.get(dispatchId);
+    return this.#ends.get(dispatchId);
   }
 }
