@@ -61,6 +61,11 @@ export class LedgerSnapshot implements Snapshot {
     return (snapshot as LedgerSnapshot).#views.model;
   }
 
+  /** Those that a Work has of its own. */
+  static argumentsOf(snapshot: Snapshot, workId: string): Token["work"]["args"] {
+    return (snapshot as LedgerSnapshot).#token(workId)?.work.args;
+  }
+
   #counts(): Snapshot["counts"] {
     const table = this.#commit.table(COUNTS);
     const { places } = this.#views.model.net;
@@ -85,9 +90,14 @@ export class LedgerSnapshot implements Snapshot {
   }
 
   work(workId: string): BoardWork | undefined {
+    const token = this.#token(workId);
+    return token && this.#view(token);
+  }
+
+  #token(workId: string): Token | undefined {
     const slot = this.#views.slotOf(workId, this.#commit);
     const token = slot === undefined ? undefined : rowAt<Token>(this.#commit.table(WORKS), slot);
-    return token?.work.workId === workId ? this.#view(token) : undefined;
+    return token?.work.workId === workId ? token : undefined;
   }
 
   works(): readonly BoardWork[] {

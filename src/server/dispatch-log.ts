@@ -1,7 +1,8 @@
 import { type FactoryEvent, factoryIn } from "../events";
 import type { RunningDispatch } from "../kernel";
-import type { FactoryDefinition, FactoryWorker } from "../model";
+import type { FactoryDefinition } from "../model";
 import type { EventLog } from "./event-log";
+import type { ShownWorker, WorkerBook } from "./worker-book";
 
 type Response = FactoryEvent<"DISPATCH_RESPONSE">["payload"];
 
@@ -9,7 +10,7 @@ export interface DispatchRow {
   readonly id: string;
   readonly workstation: string;
   readonly workIds: readonly string[];
-  readonly worker: Pick<FactoryWorker, "type" | "model" | "modelProvider">;
+  readonly worker: ShownWorker;
   /** Absent while it runs. A logical move's has no `completionId`. */
   readonly end?: Pick<
     Response,
@@ -19,18 +20,6 @@ export interface DispatchRow {
 
 const MAY_MATTER = /"type":"(DISPATCH_RESPONSE|FACTORY_CHANGE)"/;
 
-/** By station. A value that an argument fills in is not known from the Factory. */
-export function workersOf({ workstations = [], workers = [] }: FactoryDefinition): Map<string, DispatchRow["worker"]> {
-  const literal = (text?: string): string | undefined => (!text || text.includes("${") ? undefined : text);
-  const byName = new Map(workers.map((worker) => [worker.name, worker]));
-  return new Map(
-    workstations.map(({ name, worker = "" }) => {
-      const { type, model, modelProvider } = byName.get(worker) ?? {};
-      return [name, { type, model: literal(model), modelProvider: literal(modelProvider) }];
-    }),
-  );
-}
-
 export function usageOf({ usage, metrics }: Response): Response["usage"] {
   return usage ?? (metrics?.cost === undefined ? undefined : { costUsd: metrics.cost });
 }
@@ -38,17 +27,20 @@ export function usageOf({ usage, metrics }: Response): Response["usage"] {
 /** The dispatches that have ended in the history. It reads events only when asked, so it costs other clients nothing. */
 export class DispatchLog {
   readonly #ended = new Map<number, DispatchRow>();
-  #workers = new Map<string, DispatchRow["worker"]>();
+  #factory: FactoryDefinition | undefined;
   #next = 0;
 
-  constructor(private readonly history: EventLog) {}
+  constructor(
+    private readonly history: EventLog,
+    private readonly workers: WorkerBook,
+  ) {}
 
   /** Those that have ended, in that order, and then those that run under the `present` Factory. */
   rows(present: FactoryDefinition, running: readonly RunningDispatch[]): DispatchRow[] {
     const { history } = this;
     if (this.#next === 0 || this.#next < history.start) {
       const opening = history.start === 0 && factoryIn(history.opening.map((text) => JSON.parse(text)));
-      this.#workers = workersOf(opening || present);
+      this.#factory = opening || present;
       this.#next = history.start;
     }
     for (; this.#next < history.end; this.#next++) {
@@ -65,18 +57,19 @@ export class DispatchLog {
 
   #read(event: FactoryEvent): void {
     const factory = factoryIn([event]);
-    if (factory) this.#workers = workersOf(factory);
+    if (factory) this.#factory = factory;
     if (event.type !== "DISPATCH_RESPONSE") return;
-    const { dispatchId, workIds = [], sequence } = event.context;
+    const { dispatchId, workIds = [], traceIds, sequence } = event.context;
     // A state that an earlier release stored has logical moves without an id.
     if (dispatchId === undefined) return;
     const { transitionId, outcome, completionId, durationMillis, failureDetail, providerFailure } = event.payload;
     const usage = usageOf(event.payload);
     const end = { outcome, completionId, durationMillis, usage, failureDetail, providerFailure };
-    this.#ended.set(sequence, { ...this.#row(dispatchId, transitionId, workIds), end });
+    this.#ended.set(sequence, { ...this.#row(dispatchId, transitionId, workIds, traceIds), end });
   }
 
-  #row(id: string, workstation: string, workIds: readonly string[]): DispatchRow {
-    return { id, workstation, workIds, worker: this.#workers.get(workstation) ?? {} };
+  #row(id: string, workstation: string, workIds: readonly string[], traceIds?: readonly string[]): DispatchRow {
+    const worker = this.#factory ? this.workers.workerOf(this.#factory, workstation, { workIds, traceIds }) : {};
+    return { id, workstation, workIds, worker };
   }
 }

@@ -1,6 +1,5 @@
 import type { FactoryEvent } from "../events";
-import type { FactoryDefinition } from "../model";
-import { type DispatchRow, usageOf, workersOf } from "./dispatch-log";
+import { type DispatchRow, usageOf } from "./dispatch-log";
 
 const USED = ["inputTokens", "outputTokens", "costUsd"] as const;
 export type Used = (typeof USED)[number];
@@ -20,7 +19,6 @@ function keyOf({ workstation, worker, reason, usage }: DispatchSum): string {
 /** The whole run's dispatches, without the logical moves. They outlast the history, and do not grow with the run. */
 export class DispatchSums {
   readonly #sums = new Map<string, DispatchSum>();
-  #workers = new Map<string, DispatchRow["worker"]>();
 
   /** `since` is the first event that they cover. */
   constructor(
@@ -34,14 +32,9 @@ export class DispatchSums {
     return [...this.#sums.values()];
   }
 
-  setFactory(factory: FactoryDefinition): void {
-    this.#workers = workersOf(factory);
-  }
-
-  add({ context, payload }: FactoryEvent<"DISPATCH_RESPONSE">): void {
+  add({ context, payload }: FactoryEvent<"DISPATCH_RESPONSE">, worker: DispatchRow["worker"]): void {
     if (context.dispatchId === undefined || payload.completionId === undefined) return;
     const { transitionId: workstation, failureDetail } = payload;
-    const worker = this.#workers.get(workstation) ?? {};
     const one = { workstation, worker, reason: failureDetail?.reason, usage: usageOf(payload), count: 1 };
     const key = keyOf(one);
     const before = this.#sums.get(key);

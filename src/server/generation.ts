@@ -1,7 +1,7 @@
 import { known } from "../common";
 import { type FactoryEvent, factoryIn } from "../events";
 import { type Checkpoint, type Command, LedgerSnapshot, type StateV1 } from "../kernel";
-import { eventRedactor, type Model, readModel } from "../model";
+import { eventRedactor, type FactoryDefinition, type Model, readModel } from "../model";
 import type { Step } from "../run";
 import { DispatchLog } from "./dispatch-log";
 import { type DispatchSum, DispatchSums } from "./dispatch-sums";
@@ -12,6 +12,7 @@ import { LiveRun } from "./live-run";
 import type { ServerLimits } from "./options";
 import { type Replacement, storedInputs } from "./replacement";
 import { type Resize, WorkIndex } from "./work-index";
+import { WorkerBook } from "./worker-book";
 
 /** What the server must still know once the history has lost its start. */
 export interface Digest {
@@ -57,6 +58,9 @@ export class Generation {
   readonly moveIds: Set<string>;
   /** Called with each batch that is new. */
   onEvents: (events: readonly FactoryEvent[]) => void = () => {};
+  readonly #workers: WorkerBook;
+  /** As of the last event that was added. */
+  #factory: FactoryDefinition;
 
   /** Throws if `emulate` refuses the checkpoint, or if the events do not end where it stands. */
   constructor(
@@ -70,7 +74,9 @@ export class Generation {
     this.run = new LiveRun(this.inputs, checkpoint);
     const model = modelFor(this.inputs, checkpoint);
     this.history = new EventLog(limits);
-    this.dispatches = new DispatchLog(this.history);
+    this.#workers = new WorkerBook(model, (checkpoint?.state as StateV1 | undefined)?.works);
+    this.#factory = model.echo;
+    this.dispatches = new DispatchLog(this.history, this.#workers);
     this.moveIds = new Set(moveIds);
     const firstHeld = events[OPENING_EVENTS]?.context.sequence ?? eventsUpTo(checkpoint);
     this.sums = new DispatchSums(digest?.since ?? (firstHeld > OPENING_EVENTS ? firstHeld : 0), digest?.sums ?? []);
@@ -81,7 +87,7 @@ export class Generation {
       if (event.context.sequence > this.history.end) this.history.skipTo(event.context.sequence);
       this.#add(redact(event), event.context.sequence < (digest?.end ?? 0));
     }
-    this.sums.setFactory(model.echo);
+    this.#factory = model.echo;
     if (checkpoint) this.#recall(checkpoint, model);
     const last = events.at(-1);
     const endedAtMs = last?.type === "SESSION_COMPLETED" ? last.payload.durationMillis : undefined;
@@ -114,8 +120,10 @@ export class Generation {
     return step;
   }
 
-  #take({ events }: Step): void {
+  #take(step: Step): void {
+    const { events } = step;
     for (const event of events) this.#add(event);
+    this.#workers.note(step, this.#factory);
     this.onEvents(events);
   }
 
@@ -129,8 +137,10 @@ export class Generation {
 
   #add(event: FactoryEvent, isSummed = false): void {
     const factory = event.type === "FACTORY_CHANGE" || this.history.end < OPENING_EVENTS ? factoryIn([event]) : null;
-    if (factory) this.sums.setFactory(factory);
-    if (event.type === "DISPATCH_RESPONSE" && !isSummed) this.sums.add(event);
+    if (factory) this.#factory = factory;
+    if (event.type === "DISPATCH_RESPONSE" && !isSummed) {
+      this.sums.add(event, this.#workers.workerOf(this.#factory, event.payload.transitionId, event.context));
+    }
     this.history.add(JSON.stringify(event), event.type === "FACTORY_CHANGE" ? event.payload.factory : undefined);
     this.index.add(event);
   }

@@ -51,7 +51,7 @@ export const SERVED = {
 
 export type Operation = keyof typeof SERVED;
 
-/** By the reason that their 501 gives. `ALL` is any method, and `/*` is the path and all below it. */
+/** By the reason that their 501 gives. A path that hosted does not have is a 404. */
 export const REFUSED = {
   "it keeps no files": ["POST /factory-sessions", "POST S/work/staged-files", "GET S/artifacts/{id}"],
   "it runs no durable or JavaScript workflows": [
@@ -66,8 +66,20 @@ export const REFUSED = {
   ],
   "it runs no agents": [
     "POST /worker-sessions",
-    "ALL /worker-sessions/{id}/*",
-    "ALL S/worker-sessions/{id}/*",
+    "GET /worker-sessions/{id}",
+    "GET /worker-sessions/{id}/events",
+    "GET /worker-sessions/{id}/logs",
+    "GET /worker-sessions/{id}/transcript",
+    "POST /worker-sessions/{id}/continue",
+    "POST /worker-sessions/{id}/interrupt",
+    "POST /worker-sessions/{id}/pause",
+    "POST /worker-sessions/{id}/resume",
+    "POST /worker-sessions/{id}/cancel",
+    "POST /worker-sessions/{id}/terminate",
+    // Hosted's `events`, `detail` and `transcript` there look like an id.
+    "GET S/worker-sessions/{id}",
+    "GET S/worker-sessions/{id}/events",
+    "GET S/worker-sessions/{id}/transcript",
     "GET S/response-events",
     "GET /provider-sessions/detail",
   ],

@@ -131,8 +131,8 @@ const CALLS = {
 
 function requestOf(route, id = "x", session = "~default") {
   const { method, path } = parseRoute(route);
-  const filled = path.replace(":session", session).replace(/:\w+/, id).replace("*", "events");
-  return [method === "ALL" ? "POST" : method, filled];
+  const filled = path.replace(":session", session).replace(/:\w+/, id);
+  return [method, filled];
 }
 
 const routesOf = (operations) => operations.flatMap((operation) => [operation, ...SERVED[operation]]);
@@ -166,7 +166,7 @@ describe("the table of operations", () => {
   it("refuses the rest, and says why", async () => {
     const { send } = await start();
     for (const [reason, routes] of Object.entries(REFUSED)) {
-      for (const route of [...routes, ...routes.map((one) => one.replace("/*", ""))]) {
+      for (const route of routes) {
         const { status, body } = await send(...requestOf(route));
         expect([status, body.code, body.message], route).toEqual([
           501,
@@ -176,6 +176,15 @@ describe("the table of operations", () => {
         expectHosted("ErrorResponse", body);
       }
     }
+  });
+
+  it("refuses only what hosted has under worker-sessions", async () => {
+    const { get } = await start();
+    const paths = ["x/made-up", "x/events/more", "detail"].flatMap((end) =>
+      ["", SESSION].map((root) => `${root}/worker-sessions/${end}`),
+    );
+    const answers = await Promise.all(paths.map((path) => get(path)));
+    expect(answers.map(({ status }) => status)).toEqual([404, 404, 404, 404, 501, 501]);
   });
 
   it("has no other session", async () => {

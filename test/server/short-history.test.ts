@@ -90,3 +90,30 @@ it("says so, at each restart, while unfinished Work lacks its own sensitive argu
   expect(readFileSync(options.state, "utf8")).not.toContain("987654ms");
   expect((await start(options)).notices).toEqual([]);
 });
+
+it.each([
+  [false, ["large", "small"]],
+  [true, [undefined, undefined]],
+])("names the model that arguments give, also after a restart (sensitive: %s)", async (sensitive, models) => {
+  const argued = {
+    ...factory,
+    workTypes: factory.workTypes.map((type, index) => (index ? type : { ...type, handlingBehavior: ["DEFAULT"] })),
+    workers: factory.workers.map((worker) => ({ ...worker, model: `\${model}` })),
+    invocationSignature: { parameters: [{ name: "model", sensitive }] },
+  };
+  const scenario = { args: { model: "small" }, rules: [{ outcomes: [{ duration: 1_000, cost: 0.25 }] }] };
+  const options = { factory: argued, scenario, state: newState() };
+  async function expectNamed({ get }) {
+    const { body } = await get("/metrics/costs");
+    const named = [...new Set(models)].map((model) => model ?? "");
+    expect(body.provider_models.map(({ model }) => model)).toEqual(named);
+    expect(body.line_items.slice(0, 2).map(({ model }) => model)).toEqual(models);
+  }
+  const served = await start(options);
+  await served.post(`${SESSION}/invocations`, { args: { model: "large" }, timeoutMillis: 1 });
+  await served.put("r", "plain");
+  await served.advance(5_000);
+  await expectNamed(served);
+  await served.server.close();
+  await expectNamed(await start(options));
+});
