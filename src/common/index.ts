@@ -34,4 +34,4 @@ export { nearestName, suggestion } from "./nearest";
 export { Queue } from "./queue";
 export { DAY_MS, type NextWallTime, TimeZone } from "./time-zone";
 export { differingRows, type RowWrites, rowAt, rowsOf, type Table, VersionedTables } from "./versioned-tables";
-export { mayHoldSecret, splitNumberMessage, type Violation, violationsOf } from "./violations";
+export { mayHoldSecret, type Violation, violationsOf } from "./violations";

@@ -1,6 +1,6 @@
 import type { SchemaError, Validator } from "../../schema/validator";
 import { type Path, quote } from "./issue";
-import { getOwn, isObject, type JsonObject } from "./json";
+import { isObject, type JsonObject } from "./json";
 import { suggestion } from "./nearest";
 
 /** A schema violation, in a person's words. */
@@ -8,13 +8,6 @@ export interface Violation {
   readonly kind: "missing" | "unknown-key" | "type" | "pattern" | "value";
   readonly path: Path;
   readonly message: string;
-}
-
-/** YAML reads `{ cost: 0,60 }` as a cost of 0 and a key "60" with no value. */
-export function splitNumberMessage(key: string, value: unknown): string | undefined {
-  return value === null && /^\d[\d.]*$/.test(key)
-    ? "Inside { }, a comma ends a value. Write numbers without one, as 80000 or 0.5."
-    : undefined;
 }
 
 const MOST_REPORTED = 1_000;
@@ -110,11 +103,8 @@ export function violationsOf(validate: Validator, root: unknown): Violation[] {
         return { kind: "missing", path: [...path, String(missingProperty)], message: "This field is required." };
       case "additionalProperties": {
         const others = Object.keys(error.parentSchema.properties ?? {}).filter((key) => key !== "$schema");
-        const key = String(additionalProperty);
-        const message =
-          splitNumberMessage(key, getOwn(value as JsonObject, key)) ??
-          `Unknown field ${quote(key)}.${suggestion(key, others)}`;
-        return { kind: "unknown-key", path: [...path, key], message };
+        const message = `Unknown field ${quote(additionalProperty)}.${suggestion(additionalProperty, others)}`;
+        return { kind: "unknown-key", path: [...path, String(additionalProperty)], message };
       }
       case "false schema":
         return { kind: "unknown-key", path, message: "This field is not allowed in this form. Remove it." };

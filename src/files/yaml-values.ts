@@ -1,5 +1,5 @@
 import { type Alias, isAlias, isScalar, isSeq, type ParsedNode, type Scalar, type YAMLMap } from "yaml";
-import { isObject, type JsonObject, MAX_NESTING, setOwn, splitNumberMessage } from "../common";
+import { isObject, type JsonObject, MAX_NESTING, setOwn } from "../common";
 import { MAX_ALIAS_EXPANSION } from "./limits";
 import { nestingFault, SyntaxFault } from "./syntax";
 import { Unquoted } from "./unquoted";
@@ -18,6 +18,10 @@ export function oddSpaceFault(source: string, offset: number): SyntaxFault | und
   const message = "This is a no-break or wide space, as in text copied from a web page. YAML needs a plain space.";
   return new SyntaxFault("invalid_syntax", message, offset + index);
 }
+
+/** YAML reads `{ cost: 1,60 }` as a cost of 1 and an empty key "60", and an empty key counts as left out. */
+const NO_COLON =
+  'Expected a key, then ": ". Inside { }, a comma ends a value: write a number as 80000 or 1.6, and quote text that has a comma.';
 
 function scalarValue({ value, source, range }: Scalar.Parsed): unknown {
   return typeof value === "number" || typeof value === "boolean" ? new Unquoted(value, source, range[0]) : value;
@@ -57,8 +61,7 @@ export class YamlValues {
       const isPlain = isScalar(pair.key) && pair.key.type === "PLAIN";
       const oddSpace = isPlain && oddSpaceFault(key, offset);
       if (oddSpace) throw oddSpace;
-      const split = typedKeys.has(key) && splitNumberMessage(key, pair.value);
-      if (split) throw new SyntaxFault("invalid_syntax", split, offset);
+      if (node.flow && pair.value === null) throw new SyntaxFault("invalid_syntax", NO_COLON, offset);
       if (typedKeys.has(key)) this.repeats.push({ key, offset });
       typedKeys.add(key);
       const value = this.read(pair.value, depth + 1);

@@ -210,8 +210,3 @@ describe("v2", () => {
     for (const warning of warnings) expect(warning.message).toMatch(message);
   });
 });
-
-test("a number that YAML split at its comma is named as that", () => {
-  const issues = issuesOf({ schemaVersion: V2, rules: [{ outcomes: [{ cost: 0, 60: null }] }] });
-  expect(issues).toMatchObject([{ message: expect.stringMatching(/a comma ends a value/) }]);
-});
