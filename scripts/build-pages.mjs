@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { build } from "esbuild";
 import { bundledLicences } from "./bundled-licences.mjs";
+import { checkedInputs } from "./checked-inputs.mjs";
 import { cssAsText } from "./css-as-text.mjs";
 
 const PAGES = {
@@ -21,6 +22,6 @@ export function buildPages() {
     define: { "process.env.NODE_ENV": '"production"' },
     // Every page carries the full licence texts instead.
     legalComments: "none",
-    plugins: [cssAsText({ isLeftOut: true }), bundledLicences("dist/pages/THIRD-PARTY-LICENSES.txt")],
+    plugins: [checkedInputs, cssAsText({ isLeftOut: true }), bundledLicences("dist/pages/THIRD-PARTY-LICENSES.txt")],
   });
 }

@@ -1,5 +1,6 @@
 import {
   eventRedactor,
+  type FactoryDefinition,
   mapParts,
   REDACTED,
   redactFactory,
@@ -12,7 +13,10 @@ import { factoryIn } from "./echoed-factory";
 import type { FactoryEvent } from "./event";
 import type { FactoryRecording, RecordingHeader } from "./recording";
 
-export function redactHeader(header: RecordingHeader, factory = header.factory): RecordingHeader {
+export function redactHeader(
+  header: RecordingHeader,
+  factory: FactoryDefinition | undefined = header.factory,
+): RecordingHeader {
   const { emulator } = header;
   const ending = emulator && { ...emulator, scenario: redactScenario(emulator.scenario, factory) };
   return {

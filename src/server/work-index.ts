@@ -34,7 +34,7 @@ export class WorkIndex {
   readonly createdAt = new Map<string, string>();
   readonly content = new Map<string, readonly unknown[]>();
   /** The open ones, by dispatch. */
-  readonly approvals = new Map<string | undefined, FactoryEvent<"HUMAN_APPROVAL_REQUESTED">>();
+  readonly approvals: Map<string | undefined, FactoryEvent<"HUMAN_APPROVAL_REQUESTED">> = new Map();
   /** The changes of capacity, by their id. */
   readonly resizes = new Map<string | undefined, Resize>();
   #reason: string | undefined;
