@@ -45,7 +45,8 @@ export class Runtime {
 
   constructor(
     /** The operator's. Those in force are the generation's. */
-    private readonly inputs: Inputs,
+    /** The operator's. */
+    readonly inputs: Inputs,
     readonly limits: ServerLimits,
     private readonly journal: Journal | undefined,
   ) {

@@ -5,6 +5,8 @@ import type { Checkpoint } from "../kernel";
 import { OPENING_EVENTS } from "./event-log";
 import { type Beginning, type Digest, eventsUpTo, type Generation } from "./generation";
 import { HttpError } from "./http-error";
+import type { Inputs } from "./inputs";
+import { underMendedSchedules } from "./mended-schedules";
 import type { Replacement } from "./replacement";
 
 const VERSION_PREFIX = "factory-emulator-server-checkpoint/v";
@@ -72,7 +74,7 @@ export function historyFlaw(events: readonly unknown[]): string | undefined {
 }
 
 /** Reads what `saveRun` gave, or a bare checkpoint. The checkpoint itself is left for `emulate` to check. */
-export function readSavedRun(json: unknown, present: Generation): Beginning {
+export function readSavedRun(json: unknown, present: Generation, own: Inputs): Beginning {
   const version = isObject(json) && json.schemaVersion;
   if (typeof version !== "string" || !version.startsWith(VERSION_PREFIX)) {
     const isOfPresent =
@@ -100,7 +102,7 @@ export function readSavedRun(json: unknown, present: Generation): Beginning {
   const flaw = historyFlaw(events);
   if (flaw) throw damage(`${flaw}.`);
   return {
-    checkpoint: saved.checkpoint,
+    checkpoint: underMendedSchedules(saved.checkpoint, events as FactoryEvent[], own),
     replacement: saved.replacement,
     digest: saved.digest,
     moveIds: saved.moveIds,

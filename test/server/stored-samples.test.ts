@@ -38,6 +38,39 @@ async function opened(name, version) {
   return { options, ...(await start(options)) };
 }
 
+describe("what was stored under a schedule that is now refused", () => {
+  const mended = (change = (text) => text) => JSON.parse(change(textOf("sunday.factory.json").replace("* 7", "* 0")));
+  const stateIn = () => join(workspace({ state: textOf("state.v1.sunday.jsonl") }).cwd, "state");
+  const saved = read("server-checkpoint.v1.sunday.json");
+  async function expectToGoOn({ advance, history }) {
+    expect(await history()).toEqual(saved.events);
+    await advance(14 * 24 * HOURS);
+    const later = (await history()).slice(saved.events.length).map((text) => JSON.parse(text));
+    const firings = later.filter(
+      ({ type, payload }) => type === "DISPATCH_REQUEST" && payload.transitionId === "weekly",
+    );
+    expect(firings.map(({ context }) => context.eventTime.slice(5, 13))).toEqual(["01-20T09", "01-27T09"]);
+    expect(later[0].context.sessionId).toBe(JSON.parse(saved.events[0]).context.sessionId);
+  }
+
+  it("opens as a state under the mended Factory, and again once it is rewritten", async () => {
+    const options = { factory: mended(), state: stateIn() };
+    await (await start(options)).server.close();
+    await expectToGoOn(await start(options));
+  });
+
+  it("is restored under the mended Factory", async () => {
+    const client = await start({ factory: mended() });
+    expect((await client.post("/emulator/checkpoint", saved)).status).toBe(200);
+    await expectToGoOn(client);
+  });
+
+  it("is still refused under a Factory that differs in more", async () => {
+    const factory = mended((text) => text.replace("AGENT_WORKER", "SCRIPT_WORKER"));
+    await expect(serve({ factory, state: stateIn() })).rejects.toThrow("This state is of another Factory");
+  });
+});
+
 describe("a state file", () => {
   const under = (version) => read(`server-checkpoint.v1.under-${version}.json`).checkpoint;
 

@@ -77,7 +77,7 @@ export function controlRoutes({ runtime, webhooks }: Services): Routes {
 
     "POST /emulator/checkpoint": async (c) => {
       const body = await readObject(c, maxCheckpointBytes, MOST_NESTED_IN_A_CHECKPOINT);
-      runtime.restart(readSavedRun(body, runtime.generation));
+      runtime.restart(readSavedRun(body, runtime.generation, runtime.inputs));
       return c.json(statusOf(runtime));
     },
 

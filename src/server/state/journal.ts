@@ -14,6 +14,7 @@ import {
 import { Generation, modelFor } from "../generation";
 import { HttpError } from "../http-error";
 import type { Inputs } from "../inputs";
+import { underMendedSchedules } from "../mended-schedules";
 import type { ServerLimits } from "../options";
 import { type Entry, type Header, readRecords, type Standing, VERSION } from "./records";
 import { damage, LEFT_AS_IT_IS, StateRefusal, type StateStore } from "./store";
@@ -36,7 +37,8 @@ function refusalOf(error: unknown): unknown {
   return new StateRefusal("state_mismatch", `This state is of ${others.join(" and ")}. ${LEFT_AS_IT_IS}`);
 }
 
-function readBoard(inputs: Inputs, from: Checkpoint, events: readonly FactoryEvent[], atMs?: number): Checkpoint {
+function readBoard(inputs: Inputs, stored: Checkpoint, events: readonly FactoryEvent[], atMs?: number): Checkpoint {
+  const from = underMendedSchedules(stored, events, inputs);
   // That release wrote no attempts.
   const model = modelFor({ ...inputs, scenario: { ...inputs.scenario, attempts: false } }, from);
   const { state, issues } = readCheckpoint(from, model);
