@@ -20,6 +20,14 @@ const choicesAt = ({ scenario }, name) => scenario.rules.find(({ selector }) => 
 const codesOf = ({ warnings }) => warnings.map(({ code }) => code);
 const warningOf = ({ warnings }, wanted) => warnings.find(({ code }) => code === wanted)?.message;
 
+it("keeps a recorded endWhen, so that a backlog is not cut at the recording's length", () => {
+  const send = { behavior: "CRON", cron: { schedule: "*/5 * * * *" }, inputs: ["job:new"], outputs: ["job:complete"] };
+  const factory = factoryOf(["job"], { send });
+  const scenario = { endWhen: "backlog-done", initialSubmissions: jobs(2) };
+  const fitted = fitTo(recordingOf({ factory, scenario })).scenario;
+  expect([fitted.until, stepsOf({ factory, scenario: fitted }).at(-1).status]).toEqual([undefined, "finished"]);
+});
+
 const shop = factoryOf(["job", "part"], {
   saw: { inputs: ["job:new"], outputs: ["job:complete"], onRejection: ["job:new"] },
   drill: { inputs: ["part:new"], outputs: ["part:complete"] },

@@ -2,6 +2,7 @@ import { addTo, at, spanText } from "../../common";
 import { type FactoryRecording, recordedFactory, recordedSettings } from "../../events";
 import {
   actingSecrets,
+  asV2,
   checkFactory,
   checkScenario,
   compileNet,
@@ -93,9 +94,13 @@ export function fit(given: FactoryRecording | readonly FactoryRecording[]): FitR
     );
   }
   if (settings.calendars) settings.startAt = first.events[0]?.context.eventTime;
-  if (hasEndlessLoop(net, fits, warn) || observations.some(({ hasFirings }) => hasFirings)) {
+  const isEndless = hasEndlessLoop(net, fits, warn);
+  if (isEndless || observations.some(({ hasFirings }) => hasFirings)) {
     // A schedule in the Factory fires by the calendar.
-    const timing = { startAt: first.events[0]?.context.eventTime, until: spanText(lengthMs) };
+    const startAt = first.events[0]?.context.eventTime;
+    // Under the recorded length, every run of a backlog would be cut short or miss its deadline.
+    const { endWhen } = isEndless ? {} : asV2(first.emulator?.scenario ?? {});
+    const timing = endWhen ? { startAt, endWhen } : { startAt, until: spanText(lengthMs) };
     if (isValid({ ...settings, ...timing }, factory)) Object.assign(settings, timing);
     else warn("schedules-off", "The schedules need arguments that were not recorded. Give `args` and an `until`.");
   }
