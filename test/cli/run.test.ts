@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { version } from "../../package.json";
 import { queueFactory, routes, shop, station, works } from "../analysis/summary-factories";
+import { factoryOf } from "../support/build";
 import { workspace } from "./command";
 
 const packingFails = [{ selector: { workstation: "pack" }, outcomes: [{ result: "failed" }] }];
@@ -32,6 +33,13 @@ describe("the report", () => {
     expect(stdout).toMatch(/1 in order:waiting, waiting for a partner\n +lamp\n +ship: .*parcel:packed/);
     expect(stdout).toContain("Work of the same name has failed, in parcel:failed.");
     expect(stdout).toContain("Waiting on it: invoice.");
+  });
+
+  test("does not call a schedule a partner", () => {
+    const send = { behavior: "CRON", cron: { schedule: "0 * * * *" }, inputs: ["job:new"], outputs: ["job:complete"] };
+    const inputs = { "f.json": factoryOf(["job"], { send }), "s.json": { initialSubmissions: works("job", "a") } };
+    const { stdout } = workspace(inputs).command("run", "f.json", "--scenario", "s.json");
+    expect(stdout).toContain("1 in job:new, waiting for a schedule");
   });
 
   test("stays short when thousands wait", () => {

@@ -95,8 +95,11 @@ function groupPassages(works: readonly Blocked[], { dependents, failedNames }: T
   const failedIn = [...new Set(awaitsPartner ? works.flatMap(({ name }) => failedNames.get(name) ?? []) : [])];
   const heldUp = heldUpBy(works, dependents);
   const waitsOn = `Waiting on ${works.length === 1 ? "it" : "them"}: ${namesOf(heldUp, MOST_DEPENDENTS_NAMED)}.`;
+  // To the kernel, a schedule's firing is one more partner.
+  const awaitsSchedule = reason === "partner" && works.every(({ detail }) => !detail.includes("waits for a partner"));
+  const why = awaitsSchedule ? "waiting for a schedule" : (getOwn(REASONS, reason) ?? reason);
   return [
-    passage("group", `${countText(works.length)} in ${placeId(workType, state)}, ${getOwn(REASONS, reason) ?? reason}`),
+    passage("group", `${countText(works.length)} in ${placeId(workType, state)}, ${why}`),
     ...explanations(works),
     ...(failedIn.length > 0 ? [passage("note", `Work of the same name has failed, in ${listNames(failedIn)}.`)] : []),
     ...(heldUp.length > 0 ? [passage("note", waitsOn)] : []),
