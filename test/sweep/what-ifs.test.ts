@@ -57,6 +57,15 @@ describe("a bottleneck that is neither a pool nor a workstation", () => {
     }
   });
 
+  test("it names a schedule that takes Work more slowly than that comes", async () => {
+    const hourly = { behavior: "CRON", cron: { schedule: "0 * * * *" } };
+    const slow = { ...factory, workstations: [factory.workstations[0], { ...factory.workstations[1], ...hourly }] };
+    const options = { factory: slow, scenario: { ...base, endWhen: "backlog-done" } };
+    expect((await sweep(options)).points[0].bottleneck).toEqual(at("edit", { schedule: "edit" }));
+    const [first] = (await sweep({ ...options, sensitivity: true })).sensitivity;
+    expect(first).toMatchObject({ kind: "schedule", savedShare: { mean: expect.closeTo(180 / 361, 9) } });
+  });
+
   test("sensitivity gives what the wait costs", async () => {
     const scenario = { ...base, calendars: [{ pool: "desks", ...nine }] };
     const [first] = (await sweep({ factory, scenario, sensitivity: true })).sensitivity;

@@ -130,7 +130,7 @@ export class AdviceTally {
   /** `largest` is the use of the pools at the largest point, and `bottleneck` what holds it back. */
   read(
     largest: ContentionTally,
-    bottleneck: { resource: string | null; quota?: string; calendar?: string } | null,
+    bottleneck: { resource: string | null; quota?: string; calendar?: string; schedule?: string } | null,
     hasIntervals: boolean,
   ): SweepAdvice {
     const { name: pool, values: capacities } = this.axis;
@@ -141,8 +141,9 @@ export class AdviceTally {
     // Capacities that lie close together differ little, however short the pool is.
     const isTooNarrow = bottleneck?.resource === pool && at(capacities, gains.length) < 2 * enough;
     const stillQueues = index === gains.length && largest.queuedPools().includes(pool);
-    // Work that a quota or a calendar holds back goes unserved with any capacity.
-    const starves = (bottleneck?.quota ?? bottleneck?.calendar) === undefined && largest.starvesAny(pool);
+    // Work that a quota, a calendar or a schedule holds back goes unserved with any capacity.
+    const starves =
+      (bottleneck?.quota ?? bottleneck?.calendar ?? bottleneck?.schedule) === undefined && largest.starvesAny(pool);
     return {
       resource: pool,
       ...others,

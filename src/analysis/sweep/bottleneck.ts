@@ -7,10 +7,11 @@ import type { Plan, Progress } from "./plan";
 import { modelWith, type Settings, type Subject } from "./runs-task";
 import { samplesBySeed } from "./samples";
 import { type Relief, relieved, type Saving, SavingTally, type Timing, timingOf } from "./savings";
+import { quickeningsOf } from "./schedules";
 
 /** What was found, by doubling it or doing without it, to save time. */
 export interface SweepBottleneck {
-  /** The pool. Null if it is a quota, a calendar or, without those, the workstation's own speed. */
+  /** The pool. Null if it is a quota, a calendar, a schedule or, without those, the workstation's own speed. */
   readonly resource: string | null;
   /** With a pool, a quota or a calendar, where Work waits longest for it. */
   readonly workstation: string;
@@ -18,6 +19,8 @@ export interface SweepBottleneck {
   readonly quota?: string;
   /** The pool or workstation whose working hours it is, or several likewise. */
   readonly calendar?: string;
+  /** The workstation, if it is its schedule that Work waits for. */
+  readonly schedule?: string;
 }
 
 type ModelledSubject = Subject & { readonly model: Model };
@@ -43,10 +46,10 @@ type Measure = "savedShare" | "leadTimeShare";
 
 /** In order of precedence. Total time goes before lead time, and a pool before a workstation, since capacity can be bought. */
 const TESTS = [
-  { kind: "allowance", measure: "savedShare", least: LEAST_GAIN },
+  { kind: "wait", measure: "savedShare", least: LEAST_GAIN },
   { kind: "pool", measure: "savedShare", least: LEAST_GAIN },
   { kind: "workstation", measure: "savedShare", least: 2 * LEAST_GAIN },
-  { kind: "allowance", measure: "leadTimeShare", least: LEAST_GAIN },
+  { kind: "wait", measure: "leadTimeShare", least: LEAST_GAIN },
   { kind: "pool", measure: "leadTimeShare", least: LEAST_GAIN },
   { kind: "workstation", measure: "leadTimeShare", least: LEAST_GAIN },
 ] as const;
@@ -57,9 +60,10 @@ export type Tried = Relief & Pick<Saving, Measure>;
 function greatest(savings: readonly Tried[], { kind, measure, least }: (typeof TESTS)[number]): Tried | undefined {
   const size = (saving: Tried): number => saving[measure]?.mean ?? 0;
   const ranked = savings.filter((one) => size(one) > least).sort((a, b) => size(b) - size(a));
-  if (kind !== "allowance") return ranked.find((one) => one.kind === kind);
-  // A quota or a calendar must save more than any doubling. Several are named only if no one of them does most of it.
+  if (kind !== "wait") return ranked.find((one) => one.kind === kind);
+  // A quota, a calendar or a schedule must save more than all else. Several are named only if no one of them does most of it.
   const [first] = ranked;
+  if (first?.kind === "schedule") return first;
   if (!first || !("owners" in first)) return undefined;
   return ranked.find((one) => "owners" in one && one.owners.length === 1 && 2 * size(one) > size(first)) ?? first;
 }
@@ -73,6 +77,7 @@ export function bottleneckAmong(
   if (!found) return null;
   if (found.kind === "workstation") return { resource: null, workstation: found.name };
   if (found.kind === "pool") return { resource: found.name, workstation: pools.longestWaitFor(found.name) };
+  if (found.kind === "schedule") return { resource: null, workstation: found.name, schedule: found.name };
   const gatesAt = ({ stations }: Net, index: number): number =>
     at(stations, index).quotas.length + at(stations, index).calendars.length;
   const freed = modelWith(model, scenario, relieved(settings, net, found)).net;
@@ -80,7 +85,7 @@ export function bottleneckAmong(
   return { resource: null, workstation, [found.kind]: found.name };
 }
 
-function likeliest(kind: "pool" | "workstation", { pools }: Suspect, { scenario }: Subject): Relief[] {
+function likeliest(kind: "pool" | "workstation", { pools }: Suspect, { model, scenario }: ModelledSubject): Relief[] {
   if (kind === "workstation")
     return pools
       .busyStations()
@@ -92,6 +97,7 @@ function likeliest(kind: "pool" | "workstation", { pools }: Suspect, { scenario 
       .slice(0, MOST_POOLS_TRIED)
       .map((name) => ({ kind, name })),
     ...allowancesOf(scenario),
+    ...quickeningsOf(model),
   ];
 }
 

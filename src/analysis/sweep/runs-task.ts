@@ -4,6 +4,7 @@ import { compile, type FactoryDefinition, type Model, type ScenarioV2 } from "..
 import { figuresOfRun } from "../summary/summarise-run";
 import { type Allowance, without } from "./allowances";
 import { type RunSample, sampleOf } from "./run-sample";
+import { type Quickening, quickened } from "./schedules";
 
 /** What sets one point apart. All but `capacities` are there only if they are varied. */
 export interface Settings {
@@ -19,6 +20,7 @@ export interface Settings {
 /** A point, or a change to one that is tried for what it saves. */
 export interface Trial extends Settings {
   readonly lifted?: Allowance;
+  readonly quickening?: Quickening;
 }
 
 /** What all the runs of one Factory and scenario share. It holds their secrets. */
@@ -55,7 +57,10 @@ function modelsOf({ factory, scenario }: Subject): (settings: Trial) => Model {
     bySettings: new Map<string, Model>(),
   }));
   for (const key of [...compiled.keys()].slice(0, -MOST_SUBJECTS_KEPT)) compiled.delete(key);
-  return (settings) => getOrAdd(bySettings, JSON.stringify(settings), () => modelWith(base, scenario, settings));
+  const baseOf = ({ quickening }: Trial): Model =>
+    quickening ? compile(quickened(factory, quickening), scenario) : base;
+  return (settings) =>
+    getOrAdd(bySettings, JSON.stringify(settings), () => modelWith(baseOf(settings), scenario, settings));
 }
 
 export async function samplesOfRuns(task: RunsTask): Promise<RunSample[]> {

@@ -4,9 +4,10 @@ import type { Allowance } from "./allowances";
 import { type Estimate, PairedTally } from "./estimate";
 import { finishedOf, type RunSample } from "./run-sample";
 import type { Settings, Trial } from "./runs-task";
+import type { Quickening } from "./schedules";
 
-/** A workstation twice as fast, a pool twice as large, or no quota or calendar for some. */
-export type Relief = { readonly name: string } & ({ readonly kind: "workstation" | "pool" } | Allowance);
+/** A workstation twice as fast, a pool twice as large, a schedule twice as often, or no quota or calendar for some. */
+export type Relief = { readonly name: string } & ({ readonly kind: "workstation" | "pool" } | Allowance | Quickening);
 
 /** What a relief saves, on the same seeds. A share is null if a run stops short in a way that its twin does not. */
 export interface Saving {
@@ -32,6 +33,7 @@ export function timingOf(sample: RunSample): Timing {
 
 export function relieved(settings: Settings, { pools }: Net, relief: Relief): Trial {
   if ("owners" in relief) return { ...settings, lifted: relief };
+  if (relief.kind === "schedule") return { ...settings, quickening: relief };
   const { kind, name } = relief;
   const { capacities, speeds = {} } = settings;
   if (kind === "workstation") return { ...settings, speeds: { ...speeds, [name]: 2 * (getOwn(speeds, name) ?? 1) } };

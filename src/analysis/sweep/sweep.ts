@@ -13,9 +13,10 @@ import { rowOf } from "./run-row";
 import type { Settings } from "./runs-task";
 import { samplesBySeed } from "./samples";
 import { type Relief, ranked, relieved, type Saving, SavingTally, type Timing, timingOf } from "./savings";
+import { quickeningsOf } from "./schedules";
 
 export interface SweepOptions extends SubjectOptions, AxisOptions, PlanOptions {
-  /** Also runs the first point with each workstation twice as fast, each pool twice as large, and each quota or calendar lifted. */
+  /** Also runs the first point with each workstation twice as fast, each pool twice as large, each schedule twice as often, and each quota or calendar lifted. */
   sensitivity?: boolean | undefined;
 }
 
@@ -55,7 +56,9 @@ export async function sweep(options: SweepOptions): Promise<SweepResult> {
   const subject = readSubject(options);
   const design = designSweep(subject, options, new Refusals());
   const firstNet = at(design.models, 0).net;
-  const reliefs = options.sensitivity ? [...doublingsOf(firstNet), ...allowancesOf(subject.scenario)] : [];
+  const reliefs = options.sensitivity
+    ? [...doublingsOf(firstNet), ...quickeningsOf(subject.model), ...allowancesOf(subject.scenario)]
+    : [];
   const allSettings = [...design.points, ...reliefs.map((one) => relieved(at(design.points, 0), firstNet, one))];
   const plan = readPlan(options, {
     hasDraws: hasDraws(subject.scenario),

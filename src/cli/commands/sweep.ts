@@ -36,7 +36,7 @@ export function define(command: Command): void {
     .option("--vary-arg <name=list>", "values of an invocation argument; repeatable", argumentLists)
     .option(
       "--sensitivity",
-      "rank what a workstation twice as fast, a pool twice as large, or no quota or calendar would save",
+      "rank what doubling each workstation, pool or schedule, or lifting each quota or calendar, would save",
     );
   addPlanFlags(command).addHelpText(
     "after",

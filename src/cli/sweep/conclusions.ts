@@ -22,7 +22,12 @@ const GAIN_SENTENCES: readonly [
   ["leadTime", (from, to, share) => `Going from ${from} to ${to} cuts lead time by ${share}.`],
 ];
 
-export function allowanceText({ quota, calendar }: { quota?: string; calendar?: string }): string | undefined {
+export function allowanceText({
+  quota,
+  calendar,
+  schedule,
+}: NonNullable<SweepPoint["bottleneck"]>): string | undefined {
+  if (schedule !== undefined) return `schedule of ${schedule}`;
   if (quota !== undefined) return `quota of ${quota}`;
   return calendar === undefined ? undefined : `working hours of ${calendar}`;
 }
@@ -33,6 +38,7 @@ function bottleneckSentence(point: SweepPoint): string {
   if (!bottleneck) return `${label} none found. No change that was tried saves much time.`;
   const { resource, workstation } = bottleneck;
   const allowance = allowanceText(bottleneck);
+  if (bottleneck.schedule !== undefined) return `${label} the ${allowance}. Firing more often would save time.`;
   if (allowance) return `${label} the ${allowance}. Work is held up longest at ${workstation}.`;
   if (resource === null) return `${label} the workstation ${workstation}. Speeding it up would save time.`;
   const utilization = resources.find(({ name }) => name === resource)?.utilization;

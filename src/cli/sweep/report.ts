@@ -23,6 +23,7 @@ const BOTTLENECK: Column<SweepPoint> = {
 const CHANGES: Record<Saving["kind"], (name: string) => string> = {
   workstation: (name) => `${name} twice as fast`,
   pool: (name) => `${name} twice as large`,
+  schedule: (name) => `${name} twice as often`,
   quota: (name) => `${name} with no quota`,
   calendar: (name) => `${name} at all hours`,
 };
@@ -64,7 +65,9 @@ export function sweepReport(factoryName: string, result: SweepResult, flags: Pla
 }
 
 export function sweepRows({ points }: SweepResult): Cell[][] {
-  const named = (["quota", "calendar"] as const).filter((kind) => points.some(({ bottleneck }) => bottleneck?.[kind]));
+  const named = (["quota", "calendar", "schedule"] as const).filter((kind) =>
+    points.some(({ bottleneck }) => bottleneck?.[kind]),
+  );
   return points.map((point) => [
     ...settingCells(point),
     ...pointCells(point, [
