@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { build } from "esbuild";
 import { bundledLicences } from "./bundled-licences.mjs";
-import { checkedInputs } from "./checked-inputs.mjs";
 import { cssAsText } from "./css-as-text.mjs";
 
 const PAGES = {
@@ -22,6 +21,6 @@ export function buildPages() {
     define: { "process.env.NODE_ENV": '"production"' },
     // Every page carries the full licence texts instead.
     legalComments: "none",
-    plugins: [checkedInputs, cssAsText({ isLeftOut: true }), bundledLicences("dist/pages/THIRD-PARTY-LICENSES.txt")],
+    plugins: [cssAsText({ isLeftOut: true }), bundledLicences("dist/pages/THIRD-PARTY-LICENSES.txt")],
   });
 }

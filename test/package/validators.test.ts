@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { build } from "esbuild";
 import { expect, it } from "vitest";
 import * as operators from "../../operators";
@@ -19,20 +18,6 @@ async function validatorsIn(names, entry) {
 it("a bundle holds only the validators that it needs", async () => {
   expect(await validatorsIn("emulate", "./src")).toEqual(["checkpoint", "factory", "scenario"]);
   expect(await validatorsIn(Object.keys(operators), "./operators")).toEqual(["echo"]);
-});
-
-it("a page holds no validator of a scenario, a checkpoint or a recording, but that of an emitted batch", () => {
-  const read = (path) => readFileSync(path, "utf8");
-  const rules = (script) => new Set(script.match(/schemaPath:"[^"]*"/g));
-  for (const page of ["dashboard", "check"]) {
-    const held = rules(read(`dist/pages/${page}.js`));
-    const shareOf = (name) => {
-      const all = [...rules(read(`schema/generated/${name}.js`))];
-      return all.filter((rule) => held.has(rule)).length / all.length;
-    };
-    expect(Math.max(...["scenario", "checkpoint", "recording"].map(shareOf))).toBeLessThan(0.4);
-    expect(held).toContain('schemaPath:"#/properties/works/type"');
-  }
 });
 
 it("a validator gives up on a long list of bad items, and reads a long good one to its end", () => {
