@@ -51,6 +51,40 @@ describe("a finding's patch", () => {
     ]);
   });
 
+  it("keeps a join's wait for dependencies, which a guard on its INITIAL input would end", () => {
+    const factory = factoryOf(["job", "part"], {
+      split: logical(["job:new"], ["job:mid", "part:new"]),
+      edit: { inputs: ["job:mid"], outputs: ["job:late"] },
+      join: logical(["job:late", "part:new"], ["job:complete"]),
+    });
+    const { patch } = findingsOf(factory).find(({ code }) => code === "cross-matched-join");
+    expect(patchedJson(factory, patch).workstations[2].inputs).toEqual([tied("job:late", "part"), place("part:new")]);
+  });
+
+  it("neither replaces a join's MATCHES_FIELDS, nor fails Work that only shares a tag with the lost Work", () => {
+    const guards = [{ type: "MATCHES_FIELDS", matchConfig: { inputKey: '.Tags["project"]' } }];
+    const factory = factoryOf(["job", "part"], {
+      split: logical(["job:new"], ["job:mid", "part:new"], { workPropagation: { mode: "PRESERVE_INPUT" } }),
+      make: { inputs: ["part:new"], outputs: ["part:mid"] },
+      join: logical(["job:mid", "part:mid"], ["job:complete"], { guards }),
+    });
+    const initialSubmissions = ["a", "b"].map((name) => ({ name, workType: "job", tags: { project: "x" } }));
+    expect(findingsOf(factory, { initialSubmissions }).map(({ code, patch }) => [code, patch])).toEqual([
+      ["stranded-work", undefined],
+      ["cross-matched-join", undefined],
+    ]);
+  });
+
+  it("is withheld if its breaker would fail Work that the scenario accepts after more rounds", () => {
+    const factory = factoryOf(["job"], { cut: { ...cut, behavior: "REPEATER" } });
+    const patchAfter = (length) => {
+      const outcomes = [...Array.from({ length }, () => ({ result: "continued" })), {}];
+      return findingsOf(factory, { rules: [{ outcomes }] })[0].patch;
+    };
+    expect(patchAfter(4)).toHaveLength(1);
+    expect(patchAfter(5)).toBeUndefined();
+  });
+
   it("also mends what it would open: a breaker fails a part that nothing else could", () => {
     const factory = factoryOf(["job", "part"], {
       split: logical(["job:new"], ["job:mid", "part:new"]),

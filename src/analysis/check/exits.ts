@@ -53,6 +53,11 @@ function leadAlike(a: readonly Route[], b: readonly Route[]): boolean {
   return a.length === b.length && a.every(({ place }, index) => place === b[index]?.place);
 }
 
+/** Whether Work can get further down the failure's route by a result that `maxRetries` does not count. */
+export function mayOutlastBreaker({ countsPlainFailures, routes }: Station): boolean {
+  return countsPlainFailures && routes.failed.some(({ place }) => !place.isFinished);
+}
+
 /** The ways that can happen and that differ in what follows. The plainest come first. */
 export function exitsOf(station: Station, net: Net): Exit[] {
   const { routes, definition, kind } = station;
@@ -67,12 +72,11 @@ export function exitsOf(station: Station, net: Net): Exit[] {
   if (kind === "logical" || worker?.type === "LOGICAL_MOVE") return successes;
   // A rejection that takes the failure's route differs only in that maxRetries does not count it.
   const isOwnRejection = !leadAlike(routes.rejected, routes.failed) || definition.onRejection?.length;
-  const isUncounted = station.countsPlainFailures && routes.failed.some(({ place }) => !place.isFinished);
   const when = (isPossible: unknown, way: Exit): Exit[] => (isPossible ? [way] : []);
   return [
     ...successes,
     exit({ result: "failed" }, routes.failed),
-    ...when((isOwnRejection || isUncounted) && mayReject(station, worker), rejected),
+    ...when((isOwnRejection || mayOutlastBreaker(station)) && mayReject(station, worker), rejected),
     ...when(definition.onContinue?.length, exit({ result: "continued" }, routes.continued)),
     ...when(
       !leadAlike(routes.terminal, routes.failed),

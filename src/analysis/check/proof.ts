@@ -22,6 +22,7 @@ function assumptionsOf(ladders: readonly Ladder[], flow: Flow): string[] {
   const { model, net } = flow;
   const setups = ladders.flatMap(({ alone, together }) => [...alone.flat(), ...together]);
   const most = setups[0]?.mostCopies;
+  const trimmed = ladders.find(({ together }) => together.some(({ workIs }) => workIs === "part of the given"));
   const stubbed = [...new Set(setups.flatMap((setup) => setup.stubbed.map(({ name }) => name)))];
   const resting = net.places.filter(
     (place) => model.script.parked.has(place.id) || (!place.isFinished && drivesSchedule(place, flow)),
@@ -32,10 +33,7 @@ function assumptionsOf(ladders: readonly Ladder[], flow: Flow): string[] {
       setups.some(({ workIs }) => workIs === "made up"),
       "Each Work sent in has a name and a trace of its own, and depends on none. The partners of a join come together.",
     ),
-    ...when(
-      ladders.some(({ whole }) => whole),
-      `The first ${ladders.find(({ whole }) => whole)?.copies} of each kind of given Work stand for the rest.`,
-    ),
+    ...when(trimmed, `The first ${trimmed?.copies} of each kind of given Work stand for the rest.`),
     allEmitted(model).length > 0
       ? `Workers emit only what the scenario's rules do, and at most ${most} copies of an item.`
       : `Workers emit no Work${stubbed.length > 0 ? `, but for what the guards expect of ${listNames(stubbed)}` : ""}.`,

@@ -80,7 +80,7 @@ export function* candidatesFor(finding: Finding, flow: Flow): Generator<Candidat
   if (code === "hosted-refusal") yield* refusalMends(finding, net);
   else if (code === "stranded-work" && place) yield* strandingMends(place, finding, flow);
   else if (code === "unbounded-loop" && place) yield* breakers(place, finding, flow);
-  else if (code === "cross-matched-join" && station) yield* TIES.flatMap((tie) => tiedJoin(station, tie) ?? []);
+  else if (code === "cross-matched-join" && station) yield* TIES.flatMap((tie) => tiedJoin(station, tie, net) ?? []);
   else if (code === "unroutable" && station) {
     yield together(
       ...[...new Set(station.inputs.map(({ workType }) => workType))].map((type) => failedState(type, net)),

@@ -53,7 +53,7 @@ export function* escapes(waiting: Place, lost: Place, join: Station, flow: Flow)
   for (const tie of used.length > 0 ? used : TIES) {
     const moves = partnerEscapes(waiting, lost, join, tie, flow);
     // A free join may give a Work's partner to another, and no move by its name would then find the one that is left.
-    const tied = tiedJoin(join, tie);
+    const tied = tiedJoin(join, tie, flow.net);
     if (tied) yield together(tied, moves);
     if (used.length > 0) yield moves;
   }

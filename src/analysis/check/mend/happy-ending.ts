@@ -9,6 +9,8 @@ import { Setups } from "../search/setups";
 import { initially } from "../search/state-space";
 import { waysIn } from "../ways-in";
 
+type Seeds = ScenarioV2["initialSubmissions"];
+
 /** Two, so that a mend which changes who is paired with whom, or how many run at once, shows. */
 const COPIES = 2;
 const LIMITS = { maxEvents: 20_000 };
@@ -24,10 +26,36 @@ function acceptingRule({ choices, outcomes = choices ?? [], ...rule }: ScenarioR
   return { ...rule, outcomes: accepted(outcomes) };
 }
 
+/** Whether a rule sends Work round, by rejecting or continuing it, before it accepts it. */
+function acceptsInTheEnd({ outcomes = [] }: ScenarioRule): boolean {
+  const results = outcomes.map(resultOf);
+  return results.at(-1) === "accepted" && results.some((result) => result === "rejected" || result === "continued");
+}
+
+function patientRule(rule: ScenarioRule): ScenarioRule {
+  if (!acceptsInTheEnd(rule)) return acceptingRule(rule);
+  const kept = (rule.outcomes ?? []).filter((outcome) => resultOf(outcome) !== "failed");
+  return { ...rule, outcomes: kept.map(({ duration, durationMs, ...outcome }) => outcome) };
+}
+
 /** Scenarios in which every dispatch is accepted, with the Work that a check starts from. */
-export function happyScenarios(model: Model, open: ScenarioV2, seeds: ScenarioV2["initialSubmissions"]): ScenarioV2[] {
+export function happyScenarios(model: Model, open: ScenarioV2, seeds: Seeds): ScenarioV2[] {
+  return scenariosUnder(acceptingRule, model, open, seeds);
+}
+
+/** The same with the rounds that the scenario scripts before an acceptance, if any: its author expects that many. */
+export function patientScenarios(model: Model, open: ScenarioV2, seeds: Seeds): ScenarioV2[] {
+  return open.rules?.some(acceptsInTheEnd) ? scenariosUnder(patientRule, model, open, seeds) : [];
+}
+
+function scenariosUnder(
+  rewrite: (rule: ScenarioRule) => ScenarioRule,
+  model: Model,
+  open: ScenarioV2,
+  seeds: Seeds,
+): ScenarioV2[] {
   const { seed, unmatched, rules = [], ...settings } = open;
-  const scenario = { ...settings, rules: rules.map(acceptingRule) };
+  const scenario = { ...settings, rules: rules.map(rewrite) };
   const flow = new Flow(model.under(scenario));
   const setups = new Setups(scenario, COPIES, flow).ladders(waysIn(flow), seeds).flatMap(({ together }) => together);
   const plain = setups.map((setup) => ({ ...setup.scenario, ...initially(requestsOf(setup)) }));

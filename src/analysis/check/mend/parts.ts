@@ -5,6 +5,7 @@ import {
   isObserved,
   type Net,
   type Place,
+  placeAt,
   type Station,
   type WorkType,
 } from "../../../model";
@@ -62,7 +63,7 @@ export function failingMove(
 }
 
 /** Ties each free input of a join to its first. Undefined if it has none. */
-export function tiedJoin({ index, name, definition }: Station, type: string): Candidate | undefined {
+export function tiedJoin({ index, name, definition, isGated }: Station, type: string, net: Net): Candidate | undefined {
   const inputs = definition.inputs ?? [];
   const consumed = inputs.filter((input) => !isObserved(input));
   if (consumed.length < 2) return undefined;
@@ -71,12 +72,15 @@ export function tiedJoin({ index, name, definition }: Station, type: string): Ca
     Boolean(guards?.length) || lead.guards?.[0]?.matchInput === workType;
   const free = consumed.slice(1).filter((input) => !isTied(input));
   if (free.length === 0) return undefined;
-  const guards = [{ type, matchInput: lead.workType }];
+  // A guard on the last unguarded INITIAL input would turn dependencies off, so the lead bears that one's instead.
+  const isGate = (input: FactoryRoute): boolean => placeAt(net, input).type === "INITIAL";
+  const gate = isGated && !isGate(lead) && !lead.guards?.length ? free.find(isGate) : undefined;
+  const ties = free.map((input) => (input === gate ? { input: lead, peer: input } : { input, peer: lead }));
   return {
-    summary: `Guard the ${free.map(({ workType }) => workType).join(" and the ")} input of ${name} with ${type}.`,
-    edits: free.map((input) => ({
+    summary: `Guard the ${ties.map(({ input }) => input.workType).join(" and the ")} input of ${name} with ${type}.`,
+    edits: ties.map(({ input, peer }) => ({
       path: ["workstations", index, "inputs", inputs.indexOf(input), "guards"],
-      value: guards,
+      value: [{ type, matchInput: peer.workType }],
     })),
   };
 }

@@ -1,5 +1,14 @@
-import { FactoryEmulatorConfigurationError, known } from "../../../common";
-import { asV2, checkFactory, checkScenario, type FactoryDefinition, type Model, type ScenarioV2 } from "../../../model";
+import { at, FactoryEmulatorConfigurationError, known } from "../../../common";
+import {
+  asV2,
+  checkFactory,
+  checkScenario,
+  type FactoryDefinition,
+  type Model,
+  type Net,
+  type ScenarioV2,
+  type Station,
+} from "../../../model";
 import { readInputs } from "../../../run";
 import { type CheckOptions, type CheckResult, checkLoaded } from "../check";
 import { type Finding, keyOf } from "../finding";
@@ -7,7 +16,7 @@ import { Flow } from "../flow";
 import { openScenario } from "../search/open-scenario";
 import { candidatesFor } from "./candidates";
 import { type Candidate, edited, together } from "./edits";
-import { endingOf, happyScenarios } from "./happy-ending";
+import { type Ending, endingOf, happyScenarios, patientScenarios } from "./happy-ending";
 
 /** How often a candidate may be extended by the mends of what it opens. */
 const MOST_FOLLOW_UPS = 2;
@@ -31,10 +40,27 @@ function effortOf({ proof, search }: CheckResult): number {
 }
 
 /** A warning may stand in for an error, but never for a warning: so every mend leaves less wrong, and `--fix` ends. */
-function isWorse(mended: Finding, opened: Finding): boolean {
+function isWorse(mended: Finding, opened: Finding, { workstations = [] }: FactoryDefinition): boolean {
+  // A new move that pairs strangers fails Work for another's loss.
+  const failsStrangers = opened.code === "cross-matched-join" && !workstations.some(({ name }) => name === opened.at);
   const isHarmless =
-    opened.severity === "warning" && !["stranded-work", "unreachable-workstation"].includes(opened.code);
+    opened.severity === "warning" &&
+    !failsStrangers &&
+    !["stranded-work", "unreachable-workstation"].includes(opened.code);
   return opened.code !== "unused-waiver" && !(isHarmless && mended.severity === "error");
+}
+
+function demandsOf({ constraints, isGated }: Station): string[] {
+  const guards = constraints.map((one) => JSON.stringify([one.describe, one.kind === "filter" ? one.slot : one.slots]));
+  return isGated ? [...guards, "dependencies"] : guards;
+}
+
+/** A guard on an input replaces the station's guards there, and its wait for dependencies. No search would miss those. */
+function dropsDemands(before: Net, after: Net): boolean {
+  return before.stations.some((station) => {
+    const kept = demandsOf(at(after.stations, station.index));
+    return demandsOf(station).some((demand) => !kept.includes(demand));
+  });
 }
 
 /** Finds mends for one check's findings, by checking the Factory with each candidate made. */
@@ -42,7 +68,7 @@ export class Verifier {
   readonly #factory: FactoryDefinition;
   readonly #scenario: ScenarioV2;
   readonly #checks = new Map<string, CheckResult>();
-  #endings: [ScenarioV2, string][] | undefined;
+  #endings: Record<"happy" | "patient", [ScenarioV2, Ending][]> | undefined;
   #flow: Flow | undefined;
   #spent: number;
 
@@ -83,7 +109,7 @@ export class Verifier {
     if (after.search.isAbridged && this.#strandsStill(finding, factory)) return undefined;
     const severities = new Map(this.before.findings.map((one) => [keyOf(one), one.severity]));
     const isNew = (one: Finding): boolean => ![one.severity, "error"].includes(severities.get(keyOf(one)) ?? "");
-    const opened = after.findings.filter((one) => isNew(one) && isWorse(finding, one));
+    const opened = after.findings.filter((one) => isNew(one) && isWorse(finding, one, this.#factory));
     const caveat = { summary: after.proof.verdict === "open" ? LEFT_OPEN : "", edits: [] };
     if (opened.length === 0) return { ...together(candidate, caveat), factory };
     if (followUps === 0) return undefined;
@@ -97,13 +123,14 @@ export class Verifier {
     return this.#verify(finding, extended, followUps - 1);
   }
 
-  /** Undefined if a happy run ends otherwise, which is cheap to see, or if another check would pass the allowance. */
+  /** Undefined if it drops a guard or a happy run ends otherwise, which is cheap to see, or if another check would pass the allowance. */
   #check(factory: FactoryDefinition): CheckResult | undefined {
     const key = JSON.stringify(factory);
     if (this.#checks.has(key)) return this.#checks.get(key);
     if (this.#isSpent) return undefined;
     try {
-      if (!this.#endsAlike(factory)) return undefined;
+      const patched = this.#modelOf(factory);
+      if (dropsDemands(known(this.#flow).net, patched.net) || !this.#endsAlike(patched)) return undefined;
     } catch (error) {
       // The scenario does not fit the patched Factory.
       if (error instanceof FactoryEmulatorConfigurationError) return undefined;
@@ -116,23 +143,27 @@ export class Verifier {
   }
 
   /** A search that did not finish may just have missed the finding, so its own run is tried too. */
-  #strandsStill({ code, at, scenario }: Finding, factory: FactoryDefinition): boolean {
+  #strandsStill({ code, at: place, scenario }: Finding, factory: FactoryDefinition): boolean {
     if (code !== "stranded-work" || !scenario) return false;
     const whole = { ...scenario, args: { ...this.#scenario.args, ...scenario.args } };
-    const left = (one: FactoryDefinition): number => endingOf(this.#modelOf(one), whole).places[at] ?? 0;
+    const left = (one: FactoryDefinition): number => endingOf(this.#modelOf(one), whole).places[place] ?? 0;
     return left(factory) >= Math.max(1, left(this.#factory));
   }
 
-  #endsAlike(factory: FactoryDefinition): boolean {
-    if (!this.#endings) {
-      const model = this.#modelOf(this.#factory);
-      this.#endings = happyScenarios(model, this.#scenario, this.seeds).map((one) => [
-        one,
-        JSON.stringify(endingOf(model, one)),
-      ]);
-    }
+  #endsAlike(patched: Model): boolean {
+    const { model, net } = known(this.#flow);
+    const ended = (scenarios: readonly ScenarioV2[]): [ScenarioV2, Ending][] =>
+      scenarios.map((one) => [one, endingOf(model, one)]);
+    this.#endings ??= {
+      happy: ended(happyScenarios(model, this.#scenario, this.seeds)),
+      patient: ended(patientScenarios(model, this.#scenario, this.seeds)),
+    };
     this.#spent += STATES_PER_ENDINGS;
-    const patched = this.#modelOf(factory);
-    return this.#endings.every(([scenario, ending]) => JSON.stringify(endingOf(patched, scenario)) === ending);
+    const completed = ({ places }: Ending): number =>
+      net.places.reduce((sum, { id, type }) => sum + (type === "TERMINAL" ? (places[id] ?? 0) : 0), 0);
+    return (
+      this.#endings.happy.every(([one, ending]) => JSON.stringify(endingOf(patched, one)) === JSON.stringify(ending)) &&
+      this.#endings.patient.every(([one, ending]) => completed(endingOf(patched, one)) >= completed(ending))
+    );
   }
 }

@@ -56,6 +56,17 @@ function priorityOf({ name, kind, schedule, inputs }: Station): number {
   return hostedOrder.priority?.({ name, kind, isScheduled: schedule !== undefined, processingInputs }) ?? 0;
 }
 
+/** Whether a scheduled move can beat another move by a firing that came before the Work, since the older input wins. */
+export function gainsByWaiting(station: Station, { net }: Flow): boolean {
+  const { kind, inputs, claims } = station;
+  const isRival = (other: Station): boolean =>
+    other !== station &&
+    priorityOf(other) === priorityOf(station) &&
+    (other.inputs.some((place) => inputs.includes(place)) ||
+      other.claims.some(({ pool }) => claims.some((claim) => claim.pool === pool)));
+  return kind === "logical" && inputs.length > 0 && net.stations.some(isRival);
+}
+
 /** Whether anything else could take or see Work while that waits for a pool or a throttle, or as `mayWait` says. */
 export function hasRivals(flow: Flow, mayWait: (station: Station) => boolean = mayBeDelayed): boolean {
   const { stations } = flow.net;

@@ -68,9 +68,10 @@ function timesOf(steps: readonly Step[], { model, setup }: StateSpace, unitMs: n
       const gapMs = station.definition.cron?.every ? following(0) : undefined;
       const nominalMs = isAtStart ? 0 : gapMs ? (Math.floor(afterMs / gapMs) + 1) * gapMs : following(afterMs);
       if (nominalMs === Infinity) continue;
-      const waitMs = nominalMs - at(times, now);
+      const usedMs = nominalMs + (move.type === "pass" && move.haveWaited ? unitMs : 0);
+      const waitMs = usedMs - at(times, now);
       for (let instant = idleFrom ?? now; instant <= now; instant++) times[instant] = at(times, instant) + waitMs;
-      notBefore(nominalMs + Math.ceil(Number(schedule.jitter.nanoseconds) / 1e6));
+      notBefore(usedMs + Math.ceil(Number(schedule.jitter.nanoseconds) / 1e6));
       firedMs.set(station, nominalMs);
     }
     if (move.type === "end" && move.outcome.fields.failure === "throttle") {
@@ -109,12 +110,12 @@ function rulesOf(
   const byStation = new Map<Station, ScenarioOutcome[]>();
   for (const change of steps.flatMap(({ changes }) => changes)) {
     if (change.type !== "started") continue;
-    const { number, station: index, startedMs, inputs } = change.dispatch;
+    const { number, station: index, startedMs } = change.dispatch;
     const station = space.station(index);
     if (station.kind === "logical") continue;
     const end = ends.get(known(number));
     const running = last.board.dispatches.find((dispatch) => dispatch.number === number);
-    const fields = end?.fields ?? at(space.outcomes.of(station, known(running).rule, inputs, last.uses), 0).fields;
+    const fields = end?.fields ?? at(space.outcomes.of(known(running), last.board.dispatches, last.uses), 0).fields;
     const endMs =
       times &&
       (end

@@ -1,6 +1,5 @@
 import { at, getOrAdd } from "../../../common";
-import type { Token } from "../../../events";
-import { cursorSubjects } from "../../../kernel";
+import { cursorSubjects, type RunState } from "../../../kernel";
 import {
   type BatchTemplate,
   type Model,
@@ -9,9 +8,12 @@ import {
   type Station,
   verdictOf,
 } from "../../../model";
-import { exitName } from "../exits";
+import { exitName, mayOutlastBreaker } from "../exits";
 import type { Flow } from "../flow";
+import { batchShapes } from "./batch-shapes";
 import { allEmitted } from "./contact";
+
+export type Dispatch = RunState["dispatches"][number];
 
 /** One way for a dispatch to end. */
 export interface Outcome {
@@ -20,12 +22,12 @@ export interface Outcome {
   readonly exit: string;
   readonly isSuccess: boolean;
   readonly isFailure: boolean;
+  /** Which of its rule's successes it stands for, if those differ in what they emit. */
+  readonly position?: number;
 }
 
-/** How many successes each rule that emits by a sequence has given, by rule and by the slot that its cursor follows. */
-export type Uses = Readonly<Record<string, number>>;
-
-const MOST_BATCH_SHAPES = 256;
+/** The successes that each rule which emits by a sequence has spent, by rule and by the slot that its cursor follows. */
+export type Uses = Readonly<Record<string, readonly number[]>>;
 
 function readsOutput({ net }: Model): boolean {
   return net.stations.some(({ constraints }) =>
@@ -36,6 +38,15 @@ function readsOutput({ net }: Model): boolean {
 /** Whether it matters which rule a dispatch meets. Every result is tried under any rule. */
 export function rulesMatter(model: Model): boolean {
   return readsOutput(model) || allEmitted(model).length > 0;
+}
+
+/** A label without a route fails its dispatch. That differs from a plain failure only in that no breaker counts it. */
+function unknownLabel(station: Station): string[] {
+  const { labels } = station.routes;
+  if (labels.size === 0 || !mayOutlastBreaker(station)) return [];
+  let label = "unknown";
+  while (labels.has(label)) label += "?";
+  return [label];
 }
 
 /** The outcomes that the search tries: every exit, with what the scenario's rules emit. */
@@ -64,28 +75,45 @@ export class Outcomes {
     );
   }
 
-  /** The plainest come first. */
-  of(station: Station, rule: number, inputs: readonly Token[], uses: Uses): readonly Outcome[] {
-    const position = uses[this.cursorOf(station, rule, inputs)] ?? 0;
-    return getOrAdd(this.known, `${station.index} ${rule} ${position}`, () => this.list(station, rule, position));
+  /** Whether what one Work's dispatch emits depends on how many strangers came before it. */
+  get isSequenceShared(): boolean {
+    return [...this.sequences.keys()].some((rule) => at(this.model.script.rules, rule).scope === "rule");
   }
 
-  usesAfter({ isSuccess }: Outcome, station: Station, rule: number, inputs: readonly Token[], uses: Uses): Uses {
-    const length = this.sequences.get(rule);
-    if (!isSuccess || length === undefined) return uses;
-    const cursor = this.cursorOf(station, rule, inputs);
-    return { ...uses, [cursor]: Math.min((uses[cursor] ?? 0) + 1, length - 1) };
+  /** The plainest come first. A sequence is dealt out as dispatches start, so one may end before those ahead of it. */
+  of(dispatch: Dispatch, running: readonly Dispatch[], uses: Uses): readonly Outcome[] {
+    const { station, rule } = dispatch;
+    const cursor = this.cursorOf(dispatch);
+    const dealt = cursor === "" ? 1 : running.filter((other) => this.cursorOf(other) === cursor).length;
+    const positions: number[] = [];
+    for (let next = 0; next < (this.sequences.get(rule) ?? 1) && positions.length < dealt; next++)
+      if (!uses[cursor]?.includes(next)) positions.push(next);
+    return getOrAdd(this.known, `${station} ${rule} ${positions}`, () =>
+      positions.flatMap((position, index) =>
+        this.list(at(this.flow.net.stations, station), rule, position)
+          .filter(({ isSuccess }) => isSuccess || index === 0)
+          .map((outcome) => ({ ...outcome, position })),
+      ),
+    );
   }
 
-  private cursorOf(station: Station, rule: number, inputs: readonly Token[]): string {
+  /** The last of a sequence repeats, and so is never spent. */
+  usesAfter({ isSuccess, position = 0 }: Outcome, dispatch: Dispatch, uses: Uses): Uses {
+    if (!isSuccess || position === (this.sequences.get(dispatch.rule) ?? 1) - 1) return uses;
+    const cursor = this.cursorOf(dispatch);
+    return { ...uses, [cursor]: [...(uses[cursor] ?? []), position].sort((a, b) => a - b) };
+  }
+
+  private cursorOf({ station, rule, inputs }: Dispatch): string {
     if (!this.sequences.has(rule)) return "";
-    const { names } = cursorSubjects(at(this.model.script.rules, rule).scope, station, inputs, (slot) => slot);
+    const { scope } = at(this.model.script.rules, rule);
+    const { names } = cursorSubjects(scope, at(this.flow.net.stations, station), inputs, (slot) => slot);
     return [rule, ...names].join(" ");
   }
 
   private outcome(fields: ScenarioOutcome, station: Station): Outcome {
-    const { result, label, failure } = verdictOf(fields, station);
-    const exit = exitName({ result, label, failure: failure?.family });
+    const { result, label, failure, isOverruled } = verdictOf(fields, station);
+    const exit = isOverruled ? "overruled" : exitName({ result, label, failure: failure?.family });
     return { fields, exit, isSuccess: result === "accepted", isFailure: result === "failed" };
   }
 
@@ -113,11 +141,14 @@ export class Outcomes {
       const own = !isSuccess || !this.areByRule ? [] : named(due).length > 0 ? named(due) : named(successes);
       return own.length > 0 ? own : this.outcome({ ...outcome, ...(isSuccess && emitting) }, station);
     });
+    const isOutputRead =
+      readsOutput(this.model) || (this.areByRule && script.rules.some(({ selector }) => selector.input?.payloadHash));
     const isNew = ({ exit, fields }: Outcome): boolean =>
-      !exits.some((other) => other.exit === exit) || fields.submit !== undefined || readsOutput(this.model);
-    const all = [...exits, ...authored.filter((one) => !one.isSuccess && isNew(one))];
+      !exits.some((other) => other.exit === exit) || fields.submit !== undefined || isOutputRead;
+    const unknown = unknownLabel(station).map((label) => this.outcome({ label }, station));
+    const all = [...exits, ...authored.filter((one) => !one.isSuccess && isNew(one)), ...unknown];
     const counted = all.flatMap((one) =>
-      this.shapes(one.fields.spawn).flatMap((spawn) =>
+      this.shapes(one.fields.spawn, station.maxEmitted).flatMap((spawn) =>
         this.shapes(one.fields.submit).map((submit) => ({
           ...one,
           fields: { ...one.fields, ...(spawn && { spawn }), ...(submit && { submit }) },
@@ -127,21 +158,10 @@ export class Outcomes {
     return [...new Map(counted.map((one) => [JSON.stringify(one.fields), one])).values()];
   }
 
-  /** A batch with each count that its items may have, within the bound. */
-  private shapes(batch: BatchTemplate | undefined): (BatchTemplate | undefined)[] {
+  private shapes(batch: BatchTemplate | undefined, limit?: number): (BatchTemplate | undefined)[] {
     if (!batch?.works) return [batch];
-    let shapes: BatchTemplate["works"][] = [[]];
-    for (const item of batch.works) {
-      const { count = 1 } = item;
-      const { min, max } = typeof count === "number" ? { min: count, max: count } : count;
-      const [least, most] = [Math.min(min, this.mostCopies), Math.min(max, this.mostCopies)];
-      const copies = Array.from({ length: most - least + 1 }, (_, more) => least + more).map((n) =>
-        // A plain count of 1 would not number the name.
-        count === 1 ? item : { ...item, count: n === 1 && !item.name?.includes("{n}") ? { min: 1, max: 1 } : n },
-      );
-      shapes = shapes.flatMap((works) => copies.map((copy) => [...works, copy]));
-      this.isAbridged ||= shapes.splice(MOST_BATCH_SHAPES).length > 0;
-    }
-    return shapes.map((works) => ({ ...batch, works }));
+    const { shapes, isAbridged } = batchShapes(batch, this.mostCopies, limit);
+    this.isAbridged ||= isAbridged;
+    return shapes;
   }
 }

@@ -5,7 +5,8 @@ import { listNames } from "../../summary/list-names";
 import { Coverage } from "../coverage";
 import type { Fault } from "../finding";
 import type { Flow } from "../flow";
-import { hasRivals, mayBeDelayed } from "./contact";
+import { hasRivals } from "./contact";
+import { type Demand, demandOf, isRace } from "./demand";
 import { Fates } from "./fates";
 import { randomSteps } from "./sample";
 import { type Ladder, type Setup, withScarcePools } from "./setups";
@@ -44,33 +45,11 @@ export interface SearchTuning {
   readonly effortShare?: number;
 }
 
-/** What a search of one delivery showed of its needs. */
-interface Demand {
-  /** By pool: the most units in use at once. */
-  readonly peaks: readonly number[];
-  /** Whether it ever had two things to do at once. */
-  readonly isParallel: boolean;
-}
-
-function demandOf({ vertices, space }: StateGraph): Demand {
-  const { pools, stations } = space.flow.net;
-  const peaks = pools.map(() => 0);
-  const delayed = stations.filter((station) => mayBeDelayed(station) && station.inputs.length > 0);
-  let isParallel = false;
-  for (const { board, phase } of vertices.map(({ state }) => state)) {
-    const used = pools.map(() => 0);
-    for (const { pool, units } of board.dispatches.flatMap(({ station }) => space.station(station).claims)) {
-      used[pool.index] = at(used, pool.index) + units;
-      peaks[pool.index] = Math.max(at(peaks, pool.index), at(used, pool.index));
-    }
-    const [running, second] = board.dispatches;
-    if (isParallel || phase !== "resting" || !running) continue;
-    const waiting = board.works.filter(({ work }) => !running.inputs.some((input) => input.work.slot === work.slot));
-    isParallel =
-      second !== undefined ||
-      delayed.some(({ inputs }) => inputs.every(({ index }) => waiting.some(({ place }) => place === index)));
-  }
-  return { peaks, isParallel };
+interface Searched {
+  readonly graph: StateGraph;
+  /** What could not be settled. */
+  readonly gaps: readonly string[];
+  readonly hasRace: boolean;
 }
 
 export function refutes({ code, scenario }: Fault): boolean {
@@ -103,7 +82,9 @@ export class Search {
     this.budget = Object.fromEntries(shares);
     this.coverage = new Coverage(flow);
     this.witnesses = new Witnesses(flow, options.limits, () => this.report());
-    const demands = ladders.map(({ alone }) => this.climb(alone.flat()).map(demandOf));
+    const demands = ladders.map(({ alone }) =>
+      this.climb(alone.flat()).map(({ graph, hasRace }) => demandOf(graph, hasRace)),
+    );
     this.coversOneAlone = this.gaps.size === 0 && ladders.every(({ alone }) => alone.length > 0);
     for (const [index, ladder] of ladders.entries()) this.searchTogether(ladder, at(demands, index));
     this.sample();
@@ -163,27 +144,29 @@ export class Search {
     for (const scarce of withScarcePools(largest, this.flow)) this.search(scarce, () => this.budget.scarcePools);
   }
 
-  private climb(setups: readonly Setup[]): StateGraph[] {
+  private climb(setups: readonly Setup[]): Searched[] {
     return setups.map((setup, index) => {
-      const { graph, gaps } = this.search(setup, () => {
+      const searched = this.search(setup, () => {
         // Each gets a share of what is left, so that a large one starves no other.
         const left = (this.isRefuted ? this.budget.onceRefuted : this.budget.proving) - this.effort;
         const least = this.effort > 2 * this.budget.proving ? 0 : this.budget.firstLook / 2;
         return Math.max(least, index < setups.length - 1 ? left / 2 : left);
       });
-      for (const gap of gaps) this.gaps.add(gap);
-      if (gaps.length > 0) this.unfinished.push(graph.space);
-      return graph;
+      for (const gap of searched.gaps) this.gaps.add(gap);
+      if (searched.gaps.length > 0) this.unfinished.push(searched.graph.space);
+      return searched;
     });
   }
 
   /** It takes a short look first, as less effort is due once something is found. */
-  private search(setup: Setup, allowance: () => number): { graph: StateGraph; gaps: string[] } {
+  private search(setup: Setup, allowance: () => number): Searched {
     const space = new StateSpace(setup, this.flow, this.reductions, (changes) => this.coverage.add(changes));
     const hintsOf = hintReader(space);
     const hinted: (Hint & { edge: Edge })[] = [];
     const before = this.states;
+    let hasRace = false;
     const graph = new StateGraph(space, (step, edge) => {
+      hasRace ||= isRace(step, this.flow);
       for (const hint of hintsOf(step)) hinted.push({ ...hint, edge });
       if (before + edge.to.index < this.states) return;
       if (++this.states % STATES_BETWEEN_REPORTS === 0) this.report();
@@ -198,7 +181,7 @@ export class Search {
     this.effort += space.effort;
     if (space.overflows > 0) gaps.push("Work can pile up without end");
     else if (!isDone || space.outcomes.isAbridged) gaps.push(TOO_MANY);
-    return { graph, gaps };
+    return { graph, gaps, hasRace };
   }
 
   /** Has a run show each fault of a graph. Gives what could not be settled. */

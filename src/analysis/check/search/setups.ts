@@ -11,11 +11,13 @@ import {
 import { listNames } from "../../summary/list-names";
 import type { Flow } from "../flow";
 import type { WayIn } from "../ways-in";
+import { emitsMoreThan } from "./batch-shapes";
 import { emitsOwnNames, hasRivals, holdsUpYounger, isSource, joinsStrangers } from "./contact";
-import { GivenWork, hasWork, type Supply } from "./given-work";
+import { hasWork, type Supply } from "./given-work";
 import { guessedRules } from "./guessed-rules";
 import { madeUpWork } from "./made-up-work";
-import { rulesMatter } from "./outcomes";
+import { Outcomes, rulesMatter } from "./outcomes";
+import { GivenWork } from "./work-kinds";
 
 /** What one search is given: the Work, and what is emitted. */
 export interface Setup extends Supply {
@@ -46,7 +48,7 @@ export interface Ladder {
   readonly copies: number;
   /** The scenario that gives its Work, unless that is made up. */
   readonly given?: ScenarioV2;
-  /** The given scenario as it stands, if the searches leave some of its Work out. */
+  /** The given scenario as it stands, if the searches leave some of its Work out, or of what it emits. */
   readonly whole?: ScenarioV2 | undefined;
 }
 
@@ -155,6 +157,7 @@ export class Setups {
     return (
       joinsScheduled ||
       !emitsOwnNames(this.flow.model) ||
+      new Outcomes(this.flow.model, this.most, this.flow).isSequenceShared ||
       stations.some((one) => joinsStrangers(one, fields) || holdsUpYounger(one))
     );
   }
@@ -207,10 +210,11 @@ export class Setups {
     const given = new GivenWork(model, most, rulesMatter(model));
     const workIs = given.isTrimmed ? "part of the given" : "given";
     const together = [this.setup(given.all(most), workIs, sources, this.most)];
-    const whole = given.isTrimmed ? scenario : undefined;
+    const whole = given.isTrimmed || emitsMoreThan(this.most, model) ? scenario : undefined;
     // Given Work of one request shares its trace, so only names keep it apart.
     const isMixed = !emitsOwnNames(model) || flow.net.stations.some((one) => joinsStrangers(one, [".Name"]));
-    const fewer = whole && most === this.works && most > 1 ? [this.setup(given.all(1), workIs, sources, most)] : [];
+    const fewer =
+      given.isTrimmed && most === this.works && most > 1 ? [this.setup(given.all(1), workIs, sources, most)] : [];
     if (isMixed)
       return { alone: [], together: [...fewer, ...together], mayMeet: true, copies: most, given: scenario, whole };
     const alone = [

@@ -13,7 +13,7 @@ import {
 import { breakersOf } from "../breakers";
 import type { Flow } from "../flow";
 import { allEmitted, emitsOwnNames, hasFixedIds, holdsUpYounger, joinsStrangers } from "./contact";
-import { relationsIn, requestsOf } from "./given-work";
+import { itemsIn, relationsIn, requestsOf } from "./given-work";
 import { type Outlook, outlookFrom, tripsLikeFailure } from "./outlook";
 import type { Setup } from "./setups";
 import type { Reductions, State } from "./state";
@@ -27,6 +27,21 @@ function textsIn(value: unknown): Set<string> {
     return part;
   });
   return texts;
+}
+
+/** Whether a relation in one of the batches may name a Work. `{lead}` in a name from outside its batch may be any text. */
+function targetTest(batches: readonly unknown[]): (token: Token) => boolean {
+  const targets = batches.flatMap((batch) => {
+    const own = new Set(itemsIn(batch).flatMap(({ name, workId }) => [name, workId]));
+    return relationsIn(batch)
+      .map(({ targetWorkName, targetWorkId }) => targetWorkName ?? targetWorkId)
+      .filter((target) => !own.has(target));
+  });
+  const exact = new Set(targets);
+  const patterns = [...exact].map((target) => String(target).split("{lead}")).filter((parts) => parts.length > 1);
+  const fits = (text: string): boolean =>
+    exact.has(text) || patterns.some((parts) => text.startsWith(at(parts, 0)) && text.endsWith(parts.at(-1) ?? ""));
+  return ({ work }) => fits(work.name) || fits(work.workId);
 }
 
 /** How many of `values` are less. */
@@ -50,8 +65,8 @@ export class StateKeys {
   private readonly hasFixedIds: boolean;
   /** The names and traces that later Work may bring again, so that they cannot be renamed; undefined for all. */
   private readonly fixedTexts: ReadonlySet<string> | undefined;
-  /** The names and ids by which later Work may depend on Work that has finished. */
-  private readonly targets: ReadonlySet<unknown>;
+  /** Whether later Work may depend on this one, even once it has finished. */
+  private readonly isTarget: (token: Token) => boolean;
 
   /** `model` has the setup's rules, and `searched` those that the search runs under. */
   constructor(
@@ -81,7 +96,7 @@ export class StateKeys {
     this.agedTypes = parentsAt(stations.filter(holdsUpYounger));
     const hasOwnNames = emitsOwnNames(model);
     const later = [...allEmitted(model), ...setup.queues.flat(2)];
-    this.targets = new Set(later.flatMap(relationsIn).flatMap((one) => one.targetWorkName ?? one.targetWorkId));
+    this.isTarget = targetTest(later);
     this.hasJoins =
       this.parentTypes.size > 0 ||
       stations.some(({ inputs, cleanUps }) => inputs.length > 1 || cleanUps.size > 0) ||
@@ -104,11 +119,8 @@ export class StateKeys {
       for (const { id } of work.dependsOn ?? []) needed.add(id);
       if (this.parentTypes.has(this.placeAt(place).workType)) parents.add(work.slot);
     }
-    const isKept = ({ work }: Token): boolean =>
-      needed.has(work.slot) ||
-      parents.has(work.parent?.slot) ||
-      this.targets.has(work.name) ||
-      this.targets.has(work.workId);
+    const isKept = (token: Token): boolean =>
+      needed.has(token.work.slot) || parents.has(token.work.parent?.slot) || this.isTarget(token);
     return board.works.filter(isKept);
   }
 
@@ -184,7 +196,7 @@ export class StateKeys {
       if (holder && this.hasJoins) key += `H${renamed(holder)}`;
       if (this.hasJoins && work.parent) key += `P${renamed(work.parent.slot)}${work.isAdmitted ? "+" : ""}`;
       if (isInert) {
-        if (this.targets.has(work.name) || this.targets.has(work.workId)) key += JSON.stringify(work.name);
+        if (this.isTarget(token)) key += JSON.stringify(work.name);
         continue;
       }
       if (this.hasJoins) key += `N${text(work.name, ".Name")}T${text(work.traceId, ".TraceID")}`;
@@ -210,10 +222,10 @@ export class StateKeys {
         ? `${index}.${renamed(timer.controller)}.${timer.open === undefined ? "" : renamed(timer.open)}.${isCounted && timer.failures}`
         : [];
     });
-    const cursors = Object.entries(uses).flatMap(([cursor, count]) => {
+    const cursors = Object.entries(uses).flatMap(([cursor, spent]) => {
       const [rule, ...slots] = cursor.split(" ").map(Number);
       for (const { work } of works) if (work.parent) renamed(work.parent.slot);
-      return slots.every((slot) => numbers.has(slot)) ? `${rule}.${slots.map(renamed)}.${count}` : [];
+      return slots.every((slot) => numbers.has(slot)) ? `${rule}.${slots.map(renamed)}.${spent.join("+")}` : [];
     });
     const ids = this.hasFixedIds ? [...facts.requestIds, ...facts.namedIds].map(([id]) => JSON.stringify(id)) : [];
     const lists = [ofDispatches, timers, cursors, facts.pauses.map(([throttle]) => throttle), ids];

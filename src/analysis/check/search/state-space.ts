@@ -1,16 +1,15 @@
 import { at, LATEST_TIME_MS } from "../../../common";
-import type { Change, Token } from "../../../events";
+import type { Change, Firing, Token } from "../../../events";
 import { FactoryEmulatorExecutionPausedError, type Order, openRun, type RunState } from "../../../kernel";
 import { type Model, type Place, type ScenarioV2, type Station, scheduledName } from "../../../model";
 import type { Flow } from "../flow";
-import { isSource } from "./contact";
+import { gainsByWaiting, isSource } from "./contact";
 import { itemsIn, requestsOf } from "./given-work";
-import { type Outcome, Outcomes } from "./outcomes";
+import { type Dispatch, type Outcome, Outcomes } from "./outcomes";
 import type { Setup } from "./setups";
 import type { Reductions, State } from "./state";
 import { StateKeys } from "./state-key";
 
-type Dispatch = RunState["dispatches"][number];
 type Source = RunState["facts"]["sources"][number][1];
 
 /** What may happen next. An instant is any number of the others, and then `pass`, which starts all that can start. */
@@ -19,7 +18,7 @@ export type Move = { readonly label: string } & (
   | { readonly type: "deliver"; readonly queue: number; readonly position: number }
   | { readonly type: "tick"; readonly timer: Source }
   | { readonly type: "lift"; readonly throttle: string }
-  | { readonly type: "pass"; readonly firings: readonly Station[] }
+  | { readonly type: "pass"; readonly firings: readonly Station[]; readonly haveWaited?: boolean }
 );
 
 export interface Step {
@@ -48,6 +47,7 @@ export class StateSpace {
   /** The same rules' selectors with no outcomes, and each request as an arrival that is never due. */
   private readonly searched: Model;
   private readonly scheduled: readonly Station[];
+  private readonly gainByWaiting: ReadonlySet<Station>;
   private readonly mostWork: number;
   private readonly sourcesByTrace = new Map<string, number>();
 
@@ -75,6 +75,7 @@ export class StateSpace {
     this.scheduled = stations.filter((one) =>
       isSource(one) ? setup.sources.includes(one) : one.schedule?.kind === "time",
     );
+    this.gainByWaiting = new Set(this.scheduled.filter((one) => gainsByWaiting(one, flow)));
     this.mostWork = requestsOf(setup).flatMap(itemsIn).length + MOST_MORE_WORK;
     const run = openRun(this.searched, { keepsRows: false });
     const { changes } = run.take({ type: "start", atMs: 0 });
@@ -93,10 +94,10 @@ export class StateSpace {
     const moves: Move[] = [];
     if (phase === "busy") return moves;
     for (const dispatch of board.dispatches) {
-      const { station, rule, inputs } = dispatch;
+      const { station, inputs } = dispatch;
       const lead = at(inputs, 0);
       if (phase === "changing" && endedEntry > (this.keys.competes(lead) ? lead.entry : Number.MAX_VALUE)) continue;
-      for (const [index, outcome] of this.outcomes.of(this.station(station), rule, inputs, uses).entries())
+      for (const [index, outcome] of this.outcomes.of(dispatch, board.dispatches, uses).entries())
         moves.push({ type: "end", label: `end ${station} ${index}`, dispatch, outcome });
     }
     for (const [queue, position] of delivered.entries()) {
@@ -110,15 +111,19 @@ export class StateSpace {
     return moves;
   }
 
-  /** The ways to close an instant. A firing that waits is like one that comes just as it is used, so none is kept. */
+  /** The ways to close an instant. No firing is kept: each comes just as it is used, as new or as older than all Work. */
   passesOf(state: State): Step[] {
     const steps: Step[] = [];
     const lists = new Map<string, readonly Station[]>([["pass", []]]);
     for (const [label, firings] of lists) {
       const isIdle = firings.length === 0 && state.phase === "resting";
-      const step = isIdle ? undefined : this.take(state, { type: "pass", label, firings });
-      if (step) steps.push(step);
-      else if (!isIdle) continue;
+      const move = { type: "pass", label, firings } as const;
+      const older = firings.some((station) => this.gainByWaiting.has(station))
+        ? [{ ...move, label: `${label} waited`, haveWaited: true }]
+        : [];
+      const taken = isIdle ? [] : [move, ...older].flatMap((one) => this.take(state, one) ?? []);
+      if (taken.length === 0 && !isIdle) continue;
+      steps.push(...taken);
       for (const station of state.phase === "busy" ? [] : this.scheduled) {
         const more = [...firings, station].sort((a, b) => a.index - b.index);
         if (this.mayFire(station, more, state, isIdle)) lists.set(`pass ${more.map(({ index }) => index)}`, more);
@@ -144,12 +149,14 @@ export class StateSpace {
     this.effort += 1 + board.works.length / 6 + this.flow.net.stations.length / 50;
     const pauses = board.facts.pauses.filter(([throttle]) => move.type !== "lift" || throttle !== move.throttle);
     const from = move.type === "lift" ? { ...board, facts: { ...board.facts, pauses } } : board;
-    const run = openRun(this.searched, { from, keepsRows: false });
+    let run = openRun(this.searched, { from, keepsRows: false });
     const changes: Change[] = [];
     let isBusy = false;
     try {
       for (const order of this.ordersFor(move, board, atMs))
         for (const change of run.take(order).changes) changes.push(change);
+      if (move.type === "pass" && move.haveWaited)
+        run = openRun(this.searched, { from: this.withOldFirings(run.state()), keepsRows: false });
       for (let passes = 1; move.type === "pass"; passes++) {
         const made = run.take({ type: "pass", atMs }).changes;
         for (const change of made) changes.push(change);
@@ -212,13 +219,12 @@ export class StateSpace {
       const after = move.type === "deliver" ? delivered.with(move.queue, move.position + 1) : delivered;
       return { phase: "changing", endedEntry: Infinity, delivered: after, uses };
     }
-    const { station, rule, inputs } = move.dispatch;
-    const lead = at(inputs, 0);
+    const lead = at(move.dispatch.inputs, 0);
     return {
       phase: "changing",
       endedEntry: this.keys.competes(lead) ? lead.entry : endedEntry,
       delivered,
-      uses: this.outcomes.usesAfter(move.outcome, this.station(station), rule, inputs, uses),
+      uses: this.outcomes.usesAfter(move.outcome, move.dispatch, uses),
     };
   }
 
@@ -238,6 +244,16 @@ export class StateSpace {
         refusals: [],
       },
     };
+  }
+
+  private withOldFirings(board: RunState): RunState {
+    const firings = board.facts.firings.map(([key, firing]): [string, Firing] => [
+      key,
+      this.gainByWaiting.has(this.station(firing.station))
+        ? { ...firing, token: { ...firing.token, queuedMs: -1 } }
+        : firing,
+    ]);
+    return { ...board, facts: { ...board.facts, firings } };
   }
 
   private isOpenWork(token: Token): boolean {
