@@ -10,6 +10,7 @@ import { StateSpace } from "../../src/analysis/check/search/state-space";
 import { openRun } from "../../src/kernel";
 import { compile } from "../../src/model";
 import { batchesOf } from "../../src/run";
+import { factoryOf } from "../support/build";
 import { seeded } from "../support/random-run";
 import { randomDay, randomShop, SECTIONS, twoJobs } from "./random-shop";
 import { expectReproduced } from "./support";
@@ -91,6 +92,22 @@ function restingBoards(model) {
   scheduler.flush();
   return [...boards.values()];
 }
+
+it("keeps apart states whose Work, of two types, entered in another order", () => {
+  const step = (from, to) => ({ inputs: [from], outputs: [to].flat() });
+  const factory = factoryOf(["job", "part"], {
+    split: step("job:new", ["job:mid", "part:new"]),
+    write: step("job:mid", "job:late"),
+    order: step("part:new", "part:mid"),
+    make: step("part:mid", "part:late"),
+    fit: { inputs: ["job:late", "part:late"], outputs: ["job:complete"] },
+  });
+  // With one job no two states are mirror images, so equal states have equal keys.
+  const space = spaceOf(factory, [{ name: "ash", workType: "job" }]);
+  const keysAfter = (state) => space.passesOf(state).map(({ next }) => space.keys.keyOf(next));
+  const graph = new StateGraph(space, ({ next }, { to }) => expect(keysAfter(next)).toEqual(keysAfter(to.state)));
+  expect(graph.grow(5_000)).toBe(true);
+});
 
 // A reduction that loses states seldom changes a verdict, since most faults can be reached in many ways.
 describe.each(SECTIONS)("the states of a random Factory with the section %s", (section) => {

@@ -204,7 +204,9 @@ export class Search {
       const isShown = edges.some((edge) => {
         const way = edge && suspicion === "outrun" ? [...graph.wayTo(edge.from), edge] : fates.wayThrough(edge);
         space.effort += RUN_EFFORT;
-        return this.witnesses.confirm(suspicion, graph.stepsAlong(way), space);
+        const steps = graph.stepsAlong(way);
+        // Steps that stop short of their ending would tell of Work on its way there as if it went round.
+        return steps.length > way.length && this.witnesses.confirm(suspicion, steps, space);
       });
       if (isShown) this.shown.add(key);
       else if (!isOnlyWarning)

@@ -149,6 +149,8 @@ export class StateKeys {
       ms === undefined ? "" : ms === now[0] ? "n" : `${rankIn(times, ms)}`;
     const leads = dispatches.map(({ inputs }) => at(inputs, 0)).filter((lead) => this.competes(lead));
     const leadEntries = leads.map(({ entry }) => entry);
+    // Dispatches that end together do so in the order of their leads, and any Work that waits may become one.
+    const entries = [...leadEntries, ...waiting.map(({ entry }) => entry)];
 
     const rows = works.map((token) => {
       const { work, place, entry } = token;
@@ -165,13 +167,7 @@ export class StateKeys {
       }
       for (const fits of isInert ? [] : this.ruleTests) own += fits(token) ? "y" : "x";
       if (competes) own += `d${mark(token.firstDoneMs, firstTimes)}`;
-      if (competes && !holder) {
-        const rivals = waiting.filter((other) => this.placeAt(other.place).workType === workType);
-        own += `q${mark(token.queuedMs, queuedTimes)}e${rankIn(
-          rivals.map((other) => other.entry),
-          entry,
-        )}`;
-      }
+      if (competes && !holder) own += `q${mark(token.queuedMs, queuedTimes)}e${rankIn(entries, entry)}`;
       if (!isInert && this.agedTypes.has(workType)) {
         const elders = works.filter(
           (other) =>
