@@ -3,6 +3,7 @@ import { addTo, countText } from "../../common";
 import { scalar } from "../starter/yaml-text";
 import { counted, wrap } from "../terminal/format";
 import { safeText } from "../terminal/safe-text";
+import { UNFINISHED } from "./verdict-sentence";
 
 const MOST_UNEXERCISED = 12;
 
@@ -38,7 +39,7 @@ function proofLines({ proof: { verdict, works, states, reason, assumptions }, se
   const bound = `with up to ${works} Work ${ways}`;
   const searched = `${counted(states, "state")} searched`;
   if (verdict === "refuted") {
-    const rest = reason === undefined ? "" : ` The search is unfinished, so there may be other faults. ${reason}`;
+    const rest = reason === undefined ? "" : `${UNFINISHED} ${reason}`;
     return wrap(`Refuted: a run leaves Work stranded or unroutable (${searched}).${rest}`);
   }
   const text =

@@ -47,7 +47,7 @@ function Story({ finding }: { finding: ShownFinding }): ReactNode {
       {reason !== undefined && <p>Waived: {reason}</p>}
       <p>
         {patch ? <span className="badge good">verified mend</span> : <span className="badge">advice</span>} {mend}{" "}
-        {patch && <span className="muted">check --fix makes it.</span>}
+        {patch && <span className="muted check-command">check --fix makes it.</span>}
       </p>
       <p className="muted">
         Its parts are ringed below.{" "}
