@@ -8,6 +8,7 @@ import {
   SCENARIO_V2,
   type ScenarioV2,
 } from "../model";
+import { factoryIn } from "./echoed-factory";
 import type { FactoryEvent } from "./event";
 import { EventClock } from "./event-clock";
 import { parseRecording } from "./parse-recording";
@@ -30,7 +31,10 @@ const SETTINGS = [
 /** A caller's recording, without secrets. It may well be a hosted file's own JSON, whose older spellings would be misread. */
 export function readRecording(input: FactoryRecording): FactoryRecording {
   const isParsed = isObject(input) && input.schemaVersion === RECORDING_SCHEMA_VERSION && Array.isArray(input.events);
-  return redactRecording(isParsed ? markersAsText(input) : parseRecording(input));
+  const recording = isParsed ? markersAsText(input) : parseRecording(input);
+  // A sink's header need not repeat the Factory of its events.
+  const factory = recording.factory ?? factoryIn(recording.events);
+  return redactRecording({ ...recording, ...(factory && { factory }) });
 }
 
 /** Whether a request lists its station's own claims and not its worker's, as hosted did until May 2026. */

@@ -26,6 +26,17 @@ function expectMatch(given, options?) {
 }
 
 describe("verify, on the emulator's own recordings", () => {
+  it("takes the Factory from the events if the header has none", () => {
+    expect(expectMatch({ ...recording, factory: undefined }).dispatches).toBeGreaterThan(0);
+  });
+
+  it("knows which Work had no rule, also where the Factory was replaced", () => {
+    const scenario = shopScenario("a", 3);
+    const unruled = { ...scenario, rules: scenario.rules.slice(0, 1), unmatched: { behavior: "error" } };
+    const commands$ = from([{ type: "replace", factory: shop(3), atMs: 1_000 }]);
+    expect(expectMatch(recordingOf({ factory: shop(2), scenario: unruled, commands$ })).dispatches).toBe(3);
+  });
+
   it("tells of each dispatch that it reaches", () => {
     const told = [];
     const { dispatches } = verify(recording, { onProgress: (progress) => told.push(progress) });

@@ -37,9 +37,12 @@ export function modelFor(recording: FactoryRecording, factory: FactoryInput, { h
     ...(hasSchedules && { until: "forever" }),
   };
   const model = compile(factory, { ...recordedSettings(recording, checkFactory(factory).factory), ...timing });
+  const fuller = own && { ...withoutOutcomes(own), ...timing };
+  if (!fuller || !model.accepts(fuller)) return model;
+  const ruled = model.under(fuller);
   // Rules may name what a later Factory lacks.
-  const fuller = own && !recording.events.some(replacementIn) && { ...withoutOutcomes(own), ...timing };
-  return fuller && model.accepts(fuller) ? model.under(fuller) : model;
+  const later = recording.events.flatMap((event) => replacementIn(event) ?? []);
+  return later.every((next) => ruled.replaced(next).model) ? ruled : model;
 }
 
 /** A recorded request as it was sent. `idOf` gives this run's id of an earlier Work. */
