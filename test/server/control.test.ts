@@ -127,6 +127,15 @@ describe("approvals", () => {
     expect((await post(first, { result: "accepted" })).status).toBe(404);
     expect((await get("/status")).body.categories).toMatchObject({ terminal: 1, failed: 1 });
   });
+
+  it("are no longer pending once the run has ended", async () => {
+    const { put, advance, post, get } = await start({ factory: approvalFactory, scenario: pendingReviews });
+    await put("r", "a");
+    expect((await advance(60_000)).body.approvals).toHaveLength(1);
+    await post(`${SESSION}/cancel`, {});
+    for (const path of [`${SESSION}/approvals`, "/emulator/status"])
+      expect((await get(path)).body.approvals).toEqual([]);
+  });
 });
 
 describe("checkpoints", () => {

@@ -7,6 +7,8 @@ import { type Routes, type Services, sessionIdOf } from "./services";
 
 export function pendingApprovals(runtime: Runtime): { approvalId: string }[] {
   const { run, model, index } = runtime.generation;
+  // The end of a run interrupts their dispatches.
+  if (run.hasEnded) return [];
   const stations = new Map(model.net.stations.map(({ name, definition }) => [name, definition]));
   return run.step.snapshot
     .dispatches()

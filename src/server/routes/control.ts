@@ -25,7 +25,7 @@ function statusOf({ generation, chosenSpeed, isPaused }: Runtime): object {
     error: run.failure?.message,
     blocked: blocked.slice(0, MOST_BLOCKED),
     blockedCount: blocked.length,
-    approvals: snapshot.dispatches().filter(({ approvalId }) => approvalId !== undefined),
+    approvals: (run.hasEnded ? [] : snapshot.dispatches()).filter(({ approvalId }) => approvalId !== undefined),
   };
 }
 
