@@ -117,7 +117,7 @@ export class Limit {
     const check = CHECKS[name];
     const { option, base, perWork } = check;
     const { untilMs = Infinity } = script;
-    this.#base = limits[option] ?? (name === "virtualElapsedMs" && untilMs < Infinity ? untilMs : base);
+    this.#base = limits[option] ?? (name === "virtualElapsedMs" && untilMs < Infinity ? Math.max(untilMs, base) : base);
     const isDefault = limits[option] === undefined;
     this.#startsWith = isDefault && untilMs === Infinity && "startsWith" in check ? check.startsWith : this.#base;
     this.#perWork = isDefault ? perWork : 0;

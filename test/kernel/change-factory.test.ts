@@ -279,3 +279,8 @@ describe("fork", () => {
     expect(refusal({})).toMatch(/^to: /);
   });
 });
+
+it("ends at once under a scenario whose `until` has passed", () => {
+  const steps = run({ type: "replace", factory, scenario: { until: 5 }, atMs: 15 });
+  expect(steps.at(-1)).toMatchObject({ status: "horizon", virtualElapsedMs: 15 });
+});
