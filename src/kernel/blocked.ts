@@ -1,7 +1,7 @@
 import { hostedOrder } from "../../schedulers";
 import { at, getOrAdd, known, spanText } from "../common";
 import type { Dependency, Token } from "../events";
-import { type Constraint, impossibleClaimsOf, type Net, type Place, type Station } from "../model";
+import { type Constraint, describeQuota, impossibleClaimsOf, type Net, type Place, type Station } from "../model";
 import { Binder } from "./binding/binder";
 import type { BindableWork } from "./binding/matcher";
 import type { Blockage, Obstacle } from "./blockage";
@@ -140,7 +140,11 @@ class Diagnosis {
     const { gates, counters, model } = this.world;
     const { nowMs } = counters;
     const held = gates.quotas.holding(station, nowMs);
-    if (held) return { reason: "quota", text: `${held.quota.describe} is used up until ${spanText(held.endMs)}` };
+    if (held)
+      return {
+        reason: "quota",
+        text: `${describeQuota(held.quota, station)} is used up until ${spanText(held.endMs)}`,
+      };
     const openMs = gates.inHoursFromMs(station, nowMs);
     if (openMs === nowMs) return undefined;
     const epochMs = model.script.startEpochMs + nowMs;

@@ -49,8 +49,9 @@ export {
   type Provenance,
   provenanceOf,
 } from "./factory/provenance";
-export type { Quota } from "./factory/quotas";
+export { describeQuota, type Quota } from "./factory/quotas";
 export type { Route, Routes } from "./factory/routes";
+export { redactScenario, withoutSecretModels } from "./factory/scenario-secrets";
 export {
   type ControllerSchedule,
   controllerIntervalMs,
@@ -65,7 +66,6 @@ export {
   markersAsText,
   REDACTED,
   redactFactory,
-  redactScenario,
   secretTexts,
   traceRedactor,
 } from "./factory/secrets";

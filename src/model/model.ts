@@ -20,7 +20,8 @@ import { compileNet, type Net, type Station } from "./factory/net";
 import { type OwnArguments, ownArguments } from "./factory/own-arguments";
 import { readFactory } from "./factory/parse";
 import { RULE_SETS, ruleSetName } from "./factory/rule-set";
-import { redactFactory, redactScenario, sensitiveKeys } from "./factory/secrets";
+import { redactScenario } from "./factory/scenario-secrets";
+import { redactFactory, sensitiveKeys } from "./factory/secrets";
 import { Ids, idHashOf } from "./ids";
 import { factoryHash, scenarioHash } from "./input-hash";
 import type { BatchPlan } from "./scenario/batch";
@@ -176,6 +177,13 @@ export class Model {
       .filter(([name]) => acting.has(name));
     const secrets = new Set([...sensitiveKeys(factory), ...hidden]);
     return kept.length > 0 ? { args: ownArguments(new Map(kept), (name) => secrets.has(name)), issues } : { issues };
+  }
+
+  /** A submission's arguments may choose a model that has no price, which a quota of cost could not count. */
+  unpricedUnder(own: OwnArguments): Issue[] {
+    const stations = this.net.quotas.length > 0 ? this.net.stations.map((station) => station.under(own)) : [];
+    const issues = unpricedQuotas({ net: { stations }, script: this.script, scenario: this.#given.scenario });
+    return issues.map((issue) => ({ ...issue, path: ["args"] }));
   }
 
   /** The same run's Model once the host has set these capacities, by pool name. */

@@ -153,3 +153,18 @@ describe("a submission's own arguments", () => {
     },
   );
 });
+
+it("refuses arguments that choose a model whose cost a quota could not count", () => {
+  const factory = factoryOf(["job"], { do: DO }, { workers: [{ name: "crew", model: argument("model") }] });
+  const scenario = {
+    args: { model: "large" },
+    rules: [{ outcomes: [{ tokens: { input: 1, output: 1 } }] }],
+    prices: { large: { input: 2, output: 2 }, small: { input: 1, output: 1 } },
+    quotas: [{ worker: "crew", per: "1h", cost: 1 }],
+  };
+  const steps = play(factory, scenario, submit("a", { model: "small" }), submit("b", { model: "unknown" }));
+  expect(steps.flatMap(({ command }) => command ?? []).map(({ refused }) => refused)).toMatchObject([
+    undefined,
+    [{ path: ["args"], message: expect.stringContaining('a row for "unknown"') }],
+  ]);
+});

@@ -7,7 +7,8 @@ import { redactRecording } from "../../src/events/redact-recording";
 import { parseJson } from "../../src/files/json-text";
 import { parseYaml } from "../../src/files/yaml-text";
 import { checkFactory } from "../../src/model/factory/parse";
-import { eventRedactor, redactFactory, redactScenario } from "../../src/model/factory/secrets";
+import { redactScenario } from "../../src/model/factory/scenario-secrets";
+import { eventRedactor, redactFactory } from "../../src/model/factory/secrets";
 import { readModel } from "../../src/model/model";
 import { serve } from "../../src/server/serve";
 import { client } from "../server/support";
@@ -205,4 +206,37 @@ test("readers take hosted's marker anywhere", async () => {
   const recorded = recordedFactory(recording);
   expect(checkFactory(recorded.factory).issues).toEqual([]);
   expect(recorded.warnings[0].message).toContain('"timeout"');
+});
+
+test("a model that a secret chooses is priced and limited, and goes by its placeholder", async () => {
+  const factory = factoryOf([station("do", "a:init > a:complete")], {
+    workers: [{ name: "agent", model: `\${model}` }],
+    invocationSignature: { parameters: [{ name: "model", sensitive: true }] },
+  });
+  const scenario = {
+    args: { model: "canary" },
+    initialSubmissions: batch("x@a y@a"),
+    rules: [rule("do", { tokens: { input: 1_000_000, output: 0 } })],
+    prices: { canary: { input: 3, output: 0 } },
+    quotas: [{ model: "canary", per: "1h", dispatches: 1 }],
+  };
+  const steps = await stepsOf(factory, scenario);
+  const events = steps.flatMap((step) => step.events);
+  const shown = redactScenario(scenario, factory);
+  const swept = await sweep({ factory, scenario, sensitivity: true });
+  const blocked = steps.flatMap(({ snapshot }) => snapshot.blocked());
+  expectClean({ events, blocked, shown, swept }, /\$\{model\}/);
+  expect(swept.points[0]).toMatchObject({ cost: { mean: 6 }, virtualElapsedMs: { mean: 3_600_010 } });
+  expect(await eventsOf(factory, shown)).toEqual(events);
+});
+
+test("a used-up quota does not name the worker that a secret chooses", async () => {
+  const factory = factoryOf([station("do", "a:init > a:complete", { worker: `\${who}` })], {
+    invocationSignature: { parameters: [{ name: "who", sensitive: true, defaultValue: "agent" }] },
+  });
+  const quotas = [{ worker: "agent", per: "1h", dispatches: 1 }];
+  const run = await play(factory, { initialSubmissions: batch("x@a y@a"), quotas });
+  expect(run.responses().flatMap(({ error }) => error ?? [])).toEqual([
+    `the quota of \${who} (1 dispatch per 1h) is used up`,
+  ]);
 });

@@ -8,6 +8,7 @@ import {
   parameterNamed,
   parseFactory,
   type ScenarioV2,
+  withoutSecretModels,
 } from "../../model";
 import { type EmulateOptions, readInputs } from "../../run";
 import { checkLoad } from "../summary/load";
@@ -51,7 +52,9 @@ export function readSubject({ factory: given, scenario, limits }: SubjectOptions
   const factory = parseFactory(given);
   checkLoad(model.script, limits);
   const whole = asV2(scenario ?? { initialSubmissions: defaultWork(factory) });
-  return { model, factory, scenario: normaliseScenario({ ...whole }) as ScenarioV2, limits };
+  // A result names the quotas that hold the run up.
+  const shown = withoutSecretModels(normaliseScenario({ ...whole }) as ScenarioV2, factory);
+  return { model, factory, scenario: shown, limits };
 }
 
 interface ValueKind<Value> {

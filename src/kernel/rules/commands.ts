@@ -13,7 +13,8 @@ const STATUSES = { pause: "PAUSED", resume: "RUNNING", cancel: "CANCELED", termi
 
 function submit(world: World, { reading, args: given }: Request<"submit">): RequestResult {
   const own = given === undefined ? undefined : world.model.readArguments(given);
-  if (own?.issues.length) return { refused: own.issues };
+  const unfit = own?.args ? world.model.unpricedUnder(own.args) : own?.issues;
+  if (unfit?.length) return { refused: unfit };
   const { plan, issues = [] } = checkRequest(world, reading);
   const refused: FactoryEmulatorScenarioIssue[] = [...issues];
   const report = reportInto(refused);

@@ -1,6 +1,7 @@
 import { known, mix } from "../../common";
 import type { Token, Usage } from "../../events";
 import {
+  describeQuota,
   FactoryEmulatorDurationError,
   isOnCalendar,
   type Quota,
@@ -87,7 +88,7 @@ export function startThrottled(
     drawSeed: 0,
     isTimedOut: false,
     marker,
-    own: { failure: "throttle", error: `${quota.describe} is used up` },
+    own: { failure: "throttle", error: `${describeQuota(quota, station)} is used up` },
   };
   world.gates.quotas.noteThrottle(station, counters.nowMs);
   world.changes.add({ type: "started", dispatch });

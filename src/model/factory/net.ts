@@ -90,7 +90,7 @@ export interface Net extends Places {
 }
 
 /** What a scenario may change of a Factory. */
-interface NetOptions {
+export interface NetOptions {
   readonly args?: GivenArguments;
   readonly capacities?: Readonly<Record<string, number>> | undefined;
   readonly workerResources?: boolean;
@@ -159,6 +159,10 @@ function compileRunner(definition: FactoryWorkstation, worker: FactoryWorker | u
   const { args } = context;
   const runner = worker && takesSecret(definition.worker, args) ? { name: known(definition.worker) } : worker;
   const model = fillIn(worker?.model, args);
+  // In a scenario that was given out, a secret model goes by the worker's own text.
+  const alias = takesSecret(worker?.model, args) ? worker?.model : undefined;
+  const isItsModel = (name: string | undefined): boolean =>
+    name === model || (alias !== undefined && (name === alias || (!!model && fillIn(name, args) === model)));
   const { listedClaims, claims } = compileClaims(
     definition.resources,
     context.workerResources ? worker?.resources : undefined,
@@ -177,9 +181,9 @@ function compileRunner(definition: FactoryWorkstation, worker: FactoryWorker | u
     listedClaims,
     claims,
     throttles: context.throttles.filter((throttle) => worker && throttle.covers(worker, args)),
-    price: model === undefined ? undefined : getOwn(context.prices, model),
+    price: [model, alias].flatMap((name) => (name && getOwn(context.prices, name)) || [])[0],
     quotas: context.quotas.filter((quota) =>
-      quota.worker === undefined ? quota.model === model : quota.worker === worker?.name,
+      quota.worker === undefined ? isItsModel(quota.model) : quota.worker === worker?.name,
     ),
     calendars,
     opensAtMs: calendars.length > 0 ? commonHours(calendars) : undefined,

@@ -28,7 +28,8 @@ export interface Quota {
   readonly perMs: number;
   readonly measure: (typeof MEASURES)[number];
   readonly most: number;
-  readonly describe: string;
+  /** Such as `5 dispatches per 1h`. */
+  readonly allowance: string;
 }
 
 export function compileQuotas(definitions: readonly QuotaDefinition[] = []): Quota[] {
@@ -39,9 +40,17 @@ export function compileQuotas(definitions: readonly QuotaDefinition[] = []): Quo
       const most = amounts[measure];
       if (most === undefined) continue;
       const amount = measure === "cost" ? `a cost of ${most}` : `${most} ${most === 1 ? SINGULARS[measure] : measure}`;
-      const describe = `the quota of ${worker ?? model} (${amount} per ${spanText(perMs)})`;
-      quotas.push({ index: quotas.length, worker, model, perMs, measure, most, describe });
+      const allowance = `${amount} per ${spanText(perMs)}`;
+      quotas.push({ index: quotas.length, worker, model, perMs, measure, most, allowance });
     }
   }
   return quotas;
+}
+
+/** It names the worker or the model as the station shows it, since a sensitive argument may have chosen that. */
+export function describeQuota(
+  { worker, allowance }: Quota,
+  station: { readonly worker: string | undefined; readonly modelText: string | undefined },
+): string {
+  return `the quota of ${(worker === undefined && station.modelText) || station.worker} (${allowance})`;
 }

@@ -21,7 +21,7 @@ function fields(holder: unknown, ...names: string[]): unknown[] {
 }
 
 /** A copy with each field mapped. One that maps to undefined is left out. */
-function mapFields(json: JsonObject, map: (value: unknown, key: string) => unknown): JsonObject {
+export function mapFields(json: JsonObject, map: (value: unknown, key: string) => unknown): JsonObject {
   const copy: JsonObject = {};
   for (const key of Object.keys(json)) {
     const value = map(json[key], key);
@@ -79,7 +79,7 @@ export function sensitiveKeys(factory: unknown): Set<string> {
   return new Set(keys.map(String));
 }
 
-function withoutKeys(args: JsonObject, keys: ReadonlySet<string>): JsonObject {
+export function withoutKeys(args: JsonObject, keys: ReadonlySet<string>): JsonObject {
   return mapFields(args, (value, key) => (keys.has(key) ? undefined : value));
 }
 
@@ -99,15 +99,6 @@ export function redactFactory<Factory>(factory: Factory): Factory {
     return mapParts(key === "examples" && keys.size > 0 ? mapParts(value, inExample) : value, redact);
   };
   return redact(factory, "") as Factory;
-}
-
-/** Without its sensitive arguments, so that it stays valid. If the Factory is not known, any argument may be one. */
-export function redactScenario<Scenario>(scenario: Scenario, factory: unknown): Scenario {
-  if (!isObject(scenario) || !isObject(scenario.args)) return scenario;
-  const kept = isObject(factory) ? withoutKeys(scenario.args, sensitiveKeys(factory)) : {};
-  const count = Object.keys(kept).length;
-  if (count === Object.keys(scenario.args).length) return scenario;
-  return mapFields(scenario, (value, key) => (key !== "args" ? value : count > 0 ? kept : undefined)) as Scenario;
 }
 
 function textsIn(json: unknown): string[] {

@@ -13,7 +13,7 @@ export function isUnpriced({ price, index }: Station, { script }: { readonly scr
 
 /** A quota of cost would let unpriced tokens through for nothing. */
 export function unpricedQuotas(compiled: {
-  net: Net;
+  net: Pick<Net, "stations">;
   script: Script;
   scenario: AnyScenario;
 }): FactoryEmulatorScenarioIssue[] {
