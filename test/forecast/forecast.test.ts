@@ -36,6 +36,13 @@ it("prices the tokens of given rules as the recorded run did", async () => {
   expect([spent, point.cost.mean]).toEqual([2, 8]);
 });
 
+it("knows no cost if tokens without a price were spent, whatever those to come cost", async () => {
+  const scenario = steady(3, { rules: [{ outcomes: [{ duration: "10m", tokens: { input: 5, output: 0 } }] }] });
+  const recording = recordingOf({ factory: shop(1), scenario });
+  const { spent, point } = await forecast(recording, { scenario: steady(0), atMs: 25 * MINUTE, runs: 2 });
+  expect([spent, point.cost]).toEqual([null, null]);
+});
+
 it("is calibrated, over 40 runs with rework and a scarce pool that are cut half way", async () => {
   const trials = [];
   for (let seed = 1; seed <= 40; seed++) {

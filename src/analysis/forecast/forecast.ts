@@ -14,7 +14,7 @@ import { rowOf } from "../sweep/run-row";
 import { samplesInOrder, seedAt } from "../sweep/samples";
 import { type Tail, TailTally } from "../sweep/tail";
 import { fitAssumptions, outlasted } from "./assumptions";
-import type { ForecastSample, ForecastTask } from "./forecast-task";
+import type { ForecastSample, ForecastTask, Outset } from "./forecast-task";
 import { readOutset } from "./outset";
 
 export interface ForecastOptions extends PlanOptions {
@@ -44,7 +44,8 @@ export interface WorkForecast {
 export interface ForecastResult {
   readonly startAt: string;
   readonly atMs: number;
-  readonly spent: number;
+  /** Null if it used tokens that have no price. */
+  readonly spent: number | null;
   readonly point: Point;
   /** All that is unfinished at the cut. */
   readonly work: readonly WorkForecast[];
@@ -55,6 +56,14 @@ export interface ForecastResult {
 /** Each Work's tail is of the first runs only, so that memory does not grow with both. */
 const MOST_FINISH_TIMES = 2_000_000;
 const RUNS_PER_WORK = { least: 100, most: 2_000 };
+
+/** As in a fit, a response without a cost counts as 0 only where others of its workstation have one. */
+function spentBefore({ past, otherCost }: Outset): number | null {
+  const ends = past.flatMap(({ changes }) => changes.filter((change) => change.type === "ended"));
+  const priced = new Set(ends.flatMap(({ usage, dispatch }) => (usage.cost === undefined ? [] : dispatch.station)));
+  if (ends.some(({ usage, dispatch }) => usage.tokens && !priced.has(dispatch.station))) return null;
+  return roundedCost(sum(ends.map(({ usage }) => usage.cost ?? 0)) + otherCost);
+}
 
 /**
  * Fits a recording so far, and runs on from its board under many seeds. The result is the same for any runner.
@@ -95,7 +104,9 @@ export async function forecast(given: FactoryRecording, options: ForecastOptions
   };
   const afterRun = progressOf(plan, plan.runs);
   let runs = 0;
-  for await (const sample of samplesInOrder<ForecastSample>(plan.runs, taskOf, plan)) {
+  const spent = spentBefore(outset);
+  for await (const future of samplesInOrder<ForecastSample>(plan.runs, taskOf, plan)) {
+    const sample = spent === null ? { ...future, isPriced: false } : future;
     tally.add(sample);
     caveats.add(sample);
     for (const [position, work] of works.entries()) {
@@ -107,14 +118,11 @@ export async function forecast(given: FactoryRecording, options: ForecastOptions
     if (plan.onRun) await plan.onRun(rowOf(sample, plan));
   }
 
-  const costs = outset.past.flatMap(({ changes }) =>
-    changes.map((one) => (one.type === "ended" && one.usage.cost) || 0),
-  );
   const assumed = [...fitAssumptions(reading), ...caveats.assumptions()];
   return {
     startAt: new Date(model.script.startEpochMs).toISOString(),
     atMs,
-    spent: roundedCost(sum(costs) + outset.otherCost),
+    spent,
     point: tally.read(),
     work: works.map(({ token: { work, place }, finishMs, failures }) => ({
       workId: work.workId,

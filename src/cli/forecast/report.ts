@@ -56,7 +56,7 @@ function guessSentences({ assumptions }: ForecastResult): string[] {
 
 export function forecastReport(factoryName: string, result: ForecastResult, flags: PlanFlags): PlanReport {
   const { atMs, spent, point, work, notes, assumptions } = result;
-  const sofar = [`${countText(work.length)} Work unfinished`, ...(spent > 0 ? [`${amountText(spent)} spent`] : [])];
+  const sofar = [`${countText(work.length)} Work unfinished`, ...(spent ? [`${amountText(spent)} spent`] : [])];
   return {
     title: `Forecast of ${factoryName}`,
     subject: factoryName,
