@@ -41,6 +41,7 @@ export { countsTowardsBreaker, routesFor } from "./rules/route";
 export { timingOf } from "./rules/start";
 export { openRun, type Run, type RunOptions } from "./run";
 export { LedgerSnapshot, snapshotsOf } from "./snapshot";
+export { WINDOW } from "./stages/dispatch";
 export type { Order } from "./stages/turn";
 export { sourceKey } from "./timetable";
 export { visitsOf } from "./views";

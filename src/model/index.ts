@@ -79,7 +79,7 @@ export { type BatchItem, type Directory, hostedWorkId, type KnownWork } from "./
 export { outcomesOf, widerSelectors } from "./scenario/check-rules";
 export { argumentsRead } from "./scenario/check-settings";
 export { defaultWork } from "./scenario/default-work";
-export { isFixed } from "./scenario/draws";
+export { isFixed, longestMs } from "./scenario/draws";
 export { planInitialBatches } from "./scenario/initial-batches";
 export {
   type FactoryEmulatorScenarioCompatibilityIssueCode,

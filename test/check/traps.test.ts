@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { describe, expect, it } from "vitest";
 import { checkLoaded } from "../../src/analysis/check/check";
+import { summariseRun } from "../../src/analysis/summary/summarise-run";
 import { factoryOf, place } from "../support/build";
 import { expectReproduced, logical, QUICK } from "./support";
 
@@ -22,6 +23,23 @@ const shared = (...outcomes) => ({
   initialSubmissions: jobs("a", "b"),
   rules: [{ ...on("plan", ...outcomes), cursor: { scope: "rule" } }],
 });
+const alone = (...rules) => ({ initialSubmissions: jobs("a"), rules });
+const approval = { type: "HUMAN_APPROVAL" };
+/** An approval that routes alike whatever is decided. */
+const sure = (from, to) => step(from, to, { ...approval, onRejection: [to].flat() });
+const stopping = { workers: [{ name: "crew", stopToken: "DONE" }] };
+const matching = (inputKey) => ({ guards: [{ type: "MATCHES_FIELDS", matchConfig: { inputKey } }] });
+const hourly = { behavior: "CRON", cron: { every: "1h" } };
+const fit = logical(["job:new", tied("part:new")], ["job:complete"]);
+/** Sound as long as `rush` and `note` start in one pass. */
+const race = {
+  split: logical(["job:new"], ["job:mid", "part:mid", "label:mid"]),
+  file: logical(["label:mid"], ["label:complete"]),
+  note: logical(["part:mid"], ["part:late"]),
+  rush: logical(["job:mid"], ["job:late"]),
+  fit: logical(["job:late", tied("part:late")], ["job:complete"]),
+  tidy: logical(["part:late"], ["part:complete"]),
+};
 
 const TRAPS = {
   "a move waits for a pool, and loses its partner to another": (isSound) => ({
@@ -166,7 +184,221 @@ const TRAPS = {
       scenario: { initialSubmissions: [order(1, "x"), order(2, "x"), order(3, "x", "y")] },
     };
   },
+  "a rejection gets past maxRetries by way of the failed state": (isSound) => ({
+    factory: shop(
+      {
+        plan: { ...plan, limits: { maxRetries: 1 } },
+        revive: step("job:failed", "job:late", { ...approval, onRejection: ["job:complete"] }),
+        ...exit(isSound, "job:late"),
+      },
+      stopping,
+    ),
+  }),
+  "a continuation takes the rejection's route without its tag": (isSound) => ({
+    factory: shop(
+      {
+        plan: { ...plan, onRejection: ["job:mid"] },
+        redo: logical(["job:mid"], ["job:complete"], matching('.Tags["_rejection_feedback"]')),
+        ...exit(isSound, "job:mid"),
+      },
+      stopping,
+    ),
+    scenario: alone(),
+  }),
+  "a dispatch that times out still submits": (isSound) => {
+    const duration = isSound ? "2h" : { exponential: { mean: "1m" } };
+    return {
+      factory: shop({ plan, fit: logical(["job:complete", tied("part:new")], ["job:complete"]) }),
+      scenario: alone(on("plan", { duration, submit: { works: [item("{lead}", "part")] } })),
+    };
+  },
+  "a timeout uses up an outcome of a sequence": (isSound) => ({
+    factory: shop({ plan }),
+    scenario: alone(on("plan", { duration: { uniform: { min: 1, max: isSound ? "2h" : "121m" } } }, emits("part"))),
+  }),
+  "a stranger has used the id of the partner's request": (isSound) => ({
+    factory: shop({ fit, ...exit(true, "label:new") }),
+    scenario: {
+      initialSubmissions: [{ ...batch(item("x", "label")), requestId: "r" }, batch(item("a", "job"))],
+      arrivals: [{ at: "1m", submit: { ...batch(item("a", "part")), requestId: isSound ? "s" : "r" } }],
+    },
+  }),
+  "emitted Work is numbered like given Work": (isSound) => ({
+    factory: shop({
+      plan,
+      fit: logical(["job:mid", tied("part:new")], ["job:late"]),
+      ship: step("job:mid", "job:complete", hourly),
+      ...exit(true, "part:new"),
+    }),
+    scenario: {
+      initialSubmissions: [...jobs("a"), { name: isSound ? "b" : "part-1", workType: "job", state: "mid" }],
+      // In its own run the schedule comes first.
+      rules: [on("plan", { ...emits("part"), duration: "90m" })],
+    },
+  }),
 };
+
+/** Each strands Work in the run of a scenario that the search leaves out, and so its proof must say. */
+const ASSUMED = {
+  "no dispatch of plan rejects": [shop({ plan: { ...plan, ...once } }), alone(on("plan", { result: "rejected" }))],
+  "no dispatch of sign fails": [
+    shop({ sign: { ...plan, ...approval, onRejection: ["job:failed"], onFailure: ["job:late"] } }),
+    alone(on("sign", { result: "failed" })),
+  ],
+  "no output or feedback": [
+    shop({
+      split: logical(["job:new"], ["job:mid", "part:new"]),
+      sign: step("job:mid", "job:late", { onFailure: ["job:failed"] }),
+      fit: logical(["job:late", "part:new"], ["job:complete"], matching(".Payload")),
+      drop: logical(["job:failed", "part:new"], ["job:failed"], matching(".Payload")),
+    }),
+    alone(on("sign", { output: "text" })),
+  ],
+  'It has a .Tags["k"]': [shop({ plan: { ...plan, ...matching('.Tags["k"]') } }), alone()],
+  "Each job comes with one child": [
+    shop({
+      close: logical(
+        ["job:new", place("part:complete", { type: "ALL_CHILDREN_COMPLETE", parentInput: "job" })],
+        ["job:complete"],
+      ),
+      ...exit(true, "part:new"),
+    }),
+    alone(),
+  ],
+  "a rule that selects by name": [
+    shop({ plan }),
+    { initialSubmissions: jobs("a") },
+    { rules: [{ selector: { input: { name: "a" } }, outcomes: [emits("part")] }] },
+  ],
+  "Pools are as": [
+    shop(
+      { plan: { ...plan, ...desk }, spill: sure("job:new", "job:late") },
+      { resources: [{ name: "desk", capacity: 2 }] },
+    ),
+    { capacities: { desk: 1 } },
+    { initialSubmissions: jobs("a", "b") },
+  ],
+  "Arguments are": [
+    shop(
+      {
+        plan: step("job:new", "job:mid"),
+        ship: step("job:mid", "job:complete"),
+        stop: logical(["job:mid"], ["job:late"], {
+          guards: [{ type: "VISIT_COUNT", workstation: "plan", maxVisits: 5, maxVisitsArgument: "n" }],
+        }),
+      },
+      { invocationSignature: { parameters: [{ name: "n" }] } },
+    ),
+    { ...alone(), args: { n: 1 } },
+  ],
+  "No firing of tick": [
+    shop({
+      tick: { ...hourly, outputs: ["job:new"] },
+      divert: logical(["job:new"], ["job:late"], {
+        guards: [{ type: "VISIT_COUNT", workstation: "tick", maxVisits: 2 }],
+      }),
+      ...exit(true, "job:new"),
+    }),
+    { until: "90m", rules: [on("tick", { failure: "retryable" }, {})] },
+  ],
+};
+
+const night = { from: "22:00", to: "23:00" };
+const dependency = { type: "DEPENDS_ON", sourceWorkName: "b", targetWorkName: "a", requiredState: "mid" };
+
+const HELD = {
+  "a move loses a race": [shop(race), { ...alone(), calendars: [{ workstation: "rush", ...night }] }],
+  "a station never opens": [
+    shop({ plan: { ...plan, ...desk } }, desk),
+    {
+      ...alone(),
+      calendars: [
+        { workstation: "plan", ...night },
+        { pool: "desk", from: "09:00", to: "10:00" },
+      ],
+    },
+  ],
+  "Work misses the state that it depends on": [
+    shop({
+      plan: logical(["job:new"], ["job:mid"]),
+      sign: step("part:new", "part:complete", approval),
+      ...exit(true, "job:mid"),
+    }),
+    {
+      initialSubmissions: { ...batch(item("a", "job"), item("b", "part")), relations: [dependency] },
+      calendars: [{ workstation: "sign", ...night }],
+    },
+  ],
+};
+
+const proofOf = (options) => checkLoaded({ ...options, runs: 0 }, {}, QUICK).proof;
+
+describe("a proof", () => {
+  it.each(Object.entries(ASSUMED))("says that it assumes: %s", async (text, [factory, run, scenario]) => {
+    const { stranded } = await summariseRun({ factory, scenario: { ...scenario, ...run } });
+    expect(stranded.size).toBeGreaterThan(0);
+    expect(proofOf({ factory, scenario })).toMatchObject({
+      verdict: "proved",
+      assumptions: expect.arrayContaining([expect.stringContaining(text)]),
+    });
+    expect(proofOf({ factory: shop({ plan }) }).assumptions.join()).not.toContain(text);
+  });
+
+  it.each(Object.entries(HELD))("does not hold under a calendar by which %s", (_, [factory, scenario]) => {
+    expect(proofOf({ factory, scenario }).verdict).toBe("refuted");
+    expect(proofOf({ factory, scenario: { ...scenario, calendars: [] } }).verdict).toBe("proved");
+  });
+
+  it.each([
+    [2, { jitter: "50m" }],
+    [3, { expiryWindow: "5h" }],
+  ])("does not hold where %i firings that wait together under %o strand Work", async (count, cron) => {
+    const make = (more) =>
+      shop({
+        split: sure("job:new", ["job:complete", ...Array(count).fill("part:new")]),
+        sweep: logical(["part:new"], ["part:late"], { behavior: "CRON", cron: { every: "1h", ...more } }),
+        use: sure("part:new", "part:complete"),
+        bundle: logical(Array(count).fill("part:late"), ["label:late"]),
+        ...exit(true, "part:late"),
+      });
+    const scenario = { ...alone(on("split", { duration: count === 2 ? "155m" : "210m" })), until: "9h" };
+    expect((await summariseRun({ factory: make(cron), scenario })).stranded.size).toBe(1);
+    expect(proofOf({ factory: make(cron), works: 1 }).verdict).not.toBe("proved");
+    expect(proofOf({ factory: make({}), works: 1 }).verdict).toBe("proved");
+  });
+
+  it("does not hold against the scenario's own run, in which a dispatch takes no time", () => {
+    const factory = shop({
+      split: logical(["job:new"], ["job:mid", "part:mid", "label:new"]),
+      sign: sure("job:mid", "job:late"),
+      print: sure("label:new", "label:mid"),
+      grab: logical(["job:late", tied("label:mid")], ["job:complete"]),
+      mark: logical(["part:mid", place("label:mid", { type: "SAME_NAME", matchInput: "part" })], ["part:complete"]),
+      pack: logical(["job:late", tied("part:complete")], ["job:complete"]),
+    });
+    const verdictAt = (durationMs) => proofOf({ factory, scenario: alone(on("sign", { durationMs })) }).verdict;
+    expect([verdictAt(0), verdictAt(1)]).toEqual(["refuted", "proved"]);
+  });
+
+  it("does not hold where a rule that emits selects Work by a number that the search does not reach", () => {
+    const arrivals = [{ every: "1m", count: 5, work: { workType: "job" } }];
+    const verdictFor = (name, outcome) => {
+      const rules = [{ selector: { input: { name } }, choices: [{ weight: 999 }, outcome] }];
+      return proofOf({ factory: shop({ plan }), scenario: { arrivals, rules } }).verdict;
+    };
+    expect(verdictFor("job-4", emits("part"))).toBe("open");
+    expect(verdictFor("job-2", emits("part"))).toBe("refuted");
+    expect(verdictFor("job-4", { result: "failed" })).toBe("proved");
+  });
+
+  it("does not hold for so much Work that a full pass decides a race", async () => {
+    const factory = shop(race);
+    const initialSubmissions = jobs(...Array.from({ length: 20 }, (_, n) => `job${n}`));
+    expect((await summariseRun({ factory, scenario: { initialSubmissions } })).stranded.size).toBeGreaterThan(0);
+    expect(checkLoaded({ factory, works: 20, runs: 0 }, {}, { effortShare: 0.02 }).proof.verdict).not.toBe("proved");
+    expect(proofOf({ factory }).verdict).toBe("proved");
+  });
+});
 
 describe("the search", () => {
   it.each(Object.entries(TRAPS))("refutes a Factory in which %s, and proves its twin", async (_, make) => {

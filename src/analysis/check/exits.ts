@@ -1,4 +1,4 @@
-import { canDispatch } from "../../kernel";
+import { allRoutes, canDispatch, intakesOf } from "../../kernel";
 import type { FactoryWorker, Net, Route, ScenarioOutcome, Station, Verdict } from "../../model";
 
 /** One way in which a station's dispatch can end. */
@@ -53,9 +53,47 @@ function leadAlike(a: readonly Route[], b: readonly Route[]): boolean {
   return a.length === b.length && a.every(({ place }, index) => place === b[index]?.place);
 }
 
-/** Whether Work can get further down the failure's route by a result that `maxRetries` does not count. */
-export function mayOutlastBreaker({ countsPlainFailures, routes }: Station): boolean {
-  return countsPlainFailures && routes.failed.some(({ place }) => !place.isFinished);
+/**
+ * Whether Work can get further down the failure's route by a result that `maxRetries` does not count. It keeps its count
+ * in a finished state, from which a station may bring it back.
+ */
+export function mayOutlastBreaker({ countsPlainFailures, routes }: Station, net: Net): boolean {
+  const places = new Set(countsPlainFailures ? routes.failed.map(({ place }) => place) : []);
+  for (const { isFinished, index } of places) {
+    if (!isFinished) return true;
+    for (const { station } of intakesOf(net, index))
+      for (const { place } of station.kind === "logical" ? station.routes.accepted : allRoutes(station))
+        places.add(place);
+  }
+  return false;
+}
+
+/** Those tags tell a rejection, a continuation and a failure apart, even where all take one route. */
+function readsRuntimeTags({ stations }: Net): boolean {
+  return stations.some(({ constraints }) => constraints.some(({ reads }) => reads === "runtime-tags"));
+}
+
+/** A rejection that takes the failure's route differs only in that maxRetries does not count it, and in its tag. */
+function rejectionDiffers(station: Station, net: Net): boolean {
+  const { routes, definition } = station;
+  return (
+    !leadAlike(routes.rejected, routes.failed) ||
+    Boolean(definition.onRejection?.length) ||
+    mayOutlastBreaker(station, net) ||
+    readsRuntimeTags(net)
+  );
+}
+
+function workerOf(station: Station, { factory }: Net): FactoryWorker | undefined {
+  return factory.workers?.find(({ name }) => station.isRunBy(name));
+}
+
+/** What a scenario could script at a station to some effect, but what the hosted runtime never gives there. */
+export function untriedResult(station: Station, net: Net): "fails" | "rejects" | undefined {
+  if (station.kind === "logical" || !canDispatch(station)) return undefined;
+  const worker = workerOf(station, net);
+  if (station.kind === "approval" || worker?.type === "LOGICAL_MOVE") return "fails";
+  return rejectionDiffers(station, net) && !mayReject(station, worker) ? "rejects" : undefined;
 }
 
 /** The ways that can happen and that differ in what follows. The plainest come first. */
@@ -68,16 +106,16 @@ export function exitsOf(station: Station, net: Net): Exit[] {
       : [exit({ result: "accepted" }, routes.accepted)];
   const rejected = exit({ result: "rejected" }, routes.rejected);
   if (kind === "approval") return [...successes, rejected];
-  const worker = net.factory.workers?.find(({ name }) => station.isRunBy(name));
+  const worker = workerOf(station, net);
   if (kind === "logical" || worker?.type === "LOGICAL_MOVE") return successes;
-  // A rejection that takes the failure's route differs only in that maxRetries does not count it.
-  const isOwnRejection = !leadAlike(routes.rejected, routes.failed) || definition.onRejection?.length;
+  const rejects = mayReject(station, worker);
+  const continues = definition.onContinue?.length || (rejects && readsRuntimeTags(net));
   const when = (isPossible: unknown, way: Exit): Exit[] => (isPossible ? [way] : []);
   return [
     ...successes,
     exit({ result: "failed" }, routes.failed),
-    ...when((isOwnRejection || mayOutlastBreaker(station)) && mayReject(station, worker), rejected),
-    ...when(definition.onContinue?.length, exit({ result: "continued" }, routes.continued)),
+    ...when(rejects && rejectionDiffers(station, net), rejected),
+    ...when(continues, exit({ result: "continued" }, routes.continued)),
     ...when(
       !leadAlike(routes.terminal, routes.failed),
       exit({ result: "failed", failure: "terminal" }, routes.terminal),

@@ -1,12 +1,19 @@
 import { addTo, at } from "../../common";
-import { canDispatch, emittedBatches, FutureWork, intakesOf, type Reach, reach } from "../../kernel";
-import { isObserved, type Model, type Net, type Place, placeAt, type Station } from "../../model";
+import { canDispatch, emittedBatches, FutureWork, intakesOf, type Reach, reach, routesFor } from "../../kernel";
+import { isObserved, type Model, type Net, type Place, placeAt, type Route, type Station } from "../../model";
 import { type ExpectedWork, findPlanners } from "../summary/planners";
 import { type Exit, exitsOf, isRequeue } from "./exits";
 
 /** The places where a station's guards look at children without taking them. */
 export function observedBy({ definition }: Station, net: Net): Place[] {
   return (definition.inputs ?? []).filter(isObserved).map((input) => placeAt(net, input));
+}
+
+/** The routes of the scenario's own outcomes, which need be no exits: it may have an approval fail. */
+function scriptedRoutes(station: Station, { script }: Model): Route[] {
+  return at(script.stationRules, station.index)
+    .flatMap(({ rule }) => rule.outcomes.map((_, index) => routesFor(station, script.verdict(station, rule, index))))
+    .flatMap((routes) => (routes === station.routes.requeued ? [] : routes));
 }
 
 /** Where Work may go by the structure alone: every exit may be taken, and every guard may hold. */
@@ -29,7 +36,9 @@ export class Flow {
     this.exits = net.stations.map((station) => exitsOf(station, net));
     this.outputs = net.stations.map((station) => {
       const exits = this.exitsOf(station).filter((exit) => !isRequeue(exit));
-      const routes = canDispatch(station) ? exits.flatMap((exit) => exit.routes) : station.routes.accepted;
+      const routes = canDispatch(station)
+        ? [...exits.flatMap((exit) => exit.routes), ...scriptedRoutes(station, model)]
+        : station.routes.accepted;
       return [...new Set([...routes.map(({ place }) => place), ...this.emittedBy(station)])];
     });
     for (const station of net.stations) {

@@ -9,7 +9,7 @@ import type { World } from "../world";
 import type { Turn } from "./turn";
 
 /** The most that one pass starts. */
-const WINDOW = 50;
+export const WINDOW = 50;
 
 interface Candidate {
   readonly station: Station;

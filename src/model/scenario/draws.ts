@@ -82,6 +82,12 @@ export function isAlwaysZero(draw: Draw): boolean {
   return spansIn(draw).every(([, span]) => spanMs(span) === 0);
 }
 
+/** The most that a valid draw can give. */
+export function longestMs(draw: Draw): number {
+  const hasTail = !isFixed(draw) && ("exponential" in draw || "lognormal" in draw);
+  return hasTail ? Infinity : spansIn(draw).reduce((most, [, span]) => Math.max(most, spanMs(span)), 0);
+}
+
 export function spanMs(span: Span): number {
   return known(parseSpan(span));
 }

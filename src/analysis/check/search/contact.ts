@@ -1,9 +1,10 @@
 // How one Work can bear on another's fate. What cannot is left out of the search.
 import { hostedOrder } from "../../../../schedulers";
-import { emittedBatches } from "../../../kernel";
-import type { Model, Place, Station } from "../../../model";
+import { isObject } from "../../../common";
+import { emittedBatches, nameTies } from "../../../kernel";
+import { type Model, numbered, type Place, type Station } from "../../../model";
 import { type Flow, observedBy } from "../flow";
-import { itemsIn, relationsIn } from "./given-work";
+import { itemsIn, relationsIn, requestsOf, type Supply } from "./given-work";
 
 /** Whether a station may join Work that differs in all of `fields`. */
 export function joinsStrangers({ inputs, constraints }: Station, fields: readonly string[]): boolean {
@@ -22,6 +23,14 @@ export function isSource({ schedule, inputs }: Station): boolean {
   return schedule?.kind === "time" && inputs.length === 0;
 }
 
+/** How many of a schedule's firings the search has wait at once, where they can. */
+export const MOST_FIRINGS_AT_ONCE = 4;
+
+/** Time Work outlasts the next firing only under a window of its own, or if jitter made it late. */
+export function firingsOverlap({ schedule }: Station): boolean {
+  return schedule?.kind === "time" && (schedule.expiryWindowMs !== undefined || schedule.jitter.nanoseconds > 0n);
+}
+
 export function allEmitted(model: Model): unknown[] {
   return model.net.stations.flatMap((station) => emittedBatches(station, model).map(({ batch }) => batch));
 }
@@ -38,6 +47,34 @@ export function emitsOwnNames(model: Model): boolean {
       relationsIn(batch).every(({ targetWorkName }) => names.includes(targetWorkName))
     );
   });
+}
+
+/** Whether a request can be turned down or passed over because of Work that is no kin to all of its own. */
+export function mayLoseRequest(supply: Supply): boolean {
+  const ids = requestsOf(supply).flatMap((request) => [
+    ...(isObject(request) && "requestId" in request ? [`request ${request.requestId}`] : []),
+    ...itemsIn(request).flatMap(({ workId }) => (workId === undefined ? [] : `work ${workId}`)),
+  ]);
+  const reachesOut = (request: unknown): boolean => {
+    const names = itemsIn(request).map(({ name }) => name);
+    return names.length > 1 && relationsIn(request).some(({ targetWorkName }) => !names.includes(targetWorkName));
+  };
+  return new Set(ids).size < ids.length || supply.queues.flat(2).some(reachesOut);
+}
+
+/** Whether the number in an emitted name could make it the name of some given Work, which a join would then match. */
+export function mayEmitGivenName(supply: Supply, model: Model): boolean {
+  if (!model.net.stations.some((station) => nameTies(station).length > 0)) return false;
+  const given = requestsOf(supply).flatMap(itemsIn);
+  return allEmitted(model)
+    .flatMap(itemsIn)
+    .some(({ name, count = 1 }) => {
+      if (count === 1 && name === "{lead}") return false;
+      const parts = numbered(`${name}`).split(/\{(?:lead|n)\}/);
+      const isNumbered = (text: string): boolean =>
+        /\d/.test(text) && text.startsWith(parts[0] ?? "") && parts.every((part) => text.includes(part));
+      return given.some((one) => isNumbered(`${one.name}`));
+    });
 }
 
 /** Whether a batch names an id that a second use of it would meet again. */

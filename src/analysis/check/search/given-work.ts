@@ -1,5 +1,5 @@
 import { isObject, type JsonObject } from "../../../common";
-import type { ScenarioV2, Submission } from "../../../model";
+import type { Model, ScenarioV2, Submission } from "../../../model";
 
 /** Work to send in: what is there at the start, and queues of deliveries that come in order, each at any time. */
 export interface Supply {
@@ -19,6 +19,11 @@ export function relationsIn(request: unknown): JsonObject[] {
 
 export function requestsOf({ first, queues }: Supply): Submission[] {
   return [...first, ...queues.flat(2)];
+}
+
+/** All that the scenario sends in, with the first of each stream. */
+export function givenRequests({ scenario, script }: Model): unknown[] {
+  return [...[scenario.initialSubmissions ?? []].flat(), ...script.arrivals.map(({ submission }) => submission(1))];
 }
 
 export function hasWork({ initialSubmissions, arrivals = [] }: ScenarioV2): boolean {

@@ -2,7 +2,10 @@ import { at, getOrAdd } from "../../../common";
 import { cursorSubjects, type RunState } from "../../../kernel";
 import {
   type BatchTemplate,
+  DEFAULT_DURATION_MS,
+  longestMs,
   type Model,
+  type Net,
   type Rule,
   type ScenarioOutcome,
   type Station,
@@ -22,6 +25,8 @@ export interface Outcome {
   readonly exit: string;
   readonly isSuccess: boolean;
   readonly isFailure: boolean;
+  /** Whether it uses up a success of its rule's sequence, as one that times out does too. */
+  readonly isSpent: boolean;
   /** Which of its rule's successes it stands for, if those differ in what they emit. */
   readonly position?: number;
 }
@@ -29,7 +34,7 @@ export interface Outcome {
 /** The successes that each rule which emits by a sequence has spent, by rule and by the slot that its cursor follows. */
 export type Uses = Readonly<Record<string, readonly number[]>>;
 
-function readsOutput({ net }: Model): boolean {
+export function readsOutput({ net }: Model): boolean {
   return net.stations.some(({ constraints }) =>
     constraints.some((one) => one.reads === "runtime-tags" || (one.kind === "equal" && one.field === ".Payload")),
   );
@@ -41,9 +46,9 @@ export function rulesMatter(model: Model): boolean {
 }
 
 /** A label without a route fails its dispatch. That differs from a plain failure only in that no breaker counts it. */
-function unknownLabel(station: Station): string[] {
+function unknownLabel(station: Station, net: Net): string[] {
   const { labels } = station.routes;
-  if (labels.size === 0 || !mayOutlastBreaker(station)) return [];
+  if (labels.size === 0 || !mayOutlastBreaker(station, net)) return [];
   let label = "unknown";
   while (labels.has(label)) label += "?";
   return [label];
@@ -91,15 +96,15 @@ export class Outcomes {
     return getOrAdd(this.known, `${station} ${rule} ${positions}`, () =>
       positions.flatMap((position, index) =>
         this.list(at(this.flow.net.stations, station), rule, position)
-          .filter(({ isSuccess }) => isSuccess || index === 0)
+          .filter(({ isSpent }) => isSpent || index === 0)
           .map((outcome) => ({ ...outcome, position })),
       ),
     );
   }
 
   /** The last of a sequence repeats, and so is never spent. */
-  usesAfter({ isSuccess, position = 0 }: Outcome, dispatch: Dispatch, uses: Uses): Uses {
-    if (!isSuccess || position === (this.sequences.get(dispatch.rule) ?? 1) - 1) return uses;
+  usesAfter({ isSpent, position = 0 }: Outcome, dispatch: Dispatch, uses: Uses): Uses {
+    if (!isSpent || position === (this.sequences.get(dispatch.rule) ?? 1) - 1) return uses;
     const cursor = this.cursorOf(dispatch);
     return { ...uses, [cursor]: [...(uses[cursor] ?? []), position].sort((a, b) => a - b) };
   }
@@ -114,7 +119,8 @@ export class Outcomes {
   private outcome(fields: ScenarioOutcome, station: Station): Outcome {
     const { result, label, failure, isOverruled } = verdictOf(fields, station);
     const exit = isOverruled ? "overruled" : exitName({ result, label, failure: failure?.family });
-    return { fields, exit, isSuccess: result === "accepted", isFailure: result === "failed" };
+    const isSuccess = result === "accepted";
+    return { fields, exit, isSuccess, isSpent: isSuccess, isFailure: result === "failed" };
   }
 
   private authored(station: Station, rules: readonly Rule[]): Outcome[] {
@@ -124,6 +130,19 @@ export class Outcomes {
         const fields = Object.entries({ result, label, failure, output, feedback, spawn, submit });
         return this.outcome(Object.fromEntries(fields.filter(([, value]) => value !== undefined)), station);
       });
+  }
+
+  /** An outcome that outlasts the deadline fails, but it still sends its `submit`, and has had its turn. */
+  private timeouts(station: Station, rule: Rule, position: number): Outcome[] {
+    const outcomes = this.authored(station, [rule]);
+    const due = this.sequences.has(rule.index) ? outcomes.filter(({ isSuccess }) => isSuccess)[position] : undefined;
+    return outcomes.flatMap((one, index) => {
+      const { durationMs = DEFAULT_DURATION_MS, duration = durationMs, submit } = at(rule.outcomes, index).authored;
+      const isSpent = one === due;
+      const matters = isSpent || (submit && !(due && one.isSuccess));
+      if (!matters || longestMs(duration) <= (station.deadlineMs ?? Infinity)) return [];
+      return { ...this.outcome({ failure: "retryable", ...(submit && { submit }) }, station), isSpent };
+    });
   }
 
   private list(station: Station, index: number, position: number): Outcome[] {
@@ -145,8 +164,9 @@ export class Outcomes {
       readsOutput(this.model) || (this.areByRule && script.rules.some(({ selector }) => selector.input?.payloadHash));
     const isNew = ({ exit, fields }: Outcome): boolean =>
       !exits.some((other) => other.exit === exit) || fields.submit !== undefined || isOutputRead;
-    const unknown = unknownLabel(station).map((label) => this.outcome({ label }, station));
-    const all = [...exits, ...authored.filter((one) => !one.isSuccess && isNew(one)), ...unknown];
+    const unknown = unknownLabel(station, this.flow.net).map((label) => this.outcome({ label }, station));
+    const timeouts = this.areByRule ? this.timeouts(station, at(script.rules, index), position) : [];
+    const all = [...exits, ...authored.filter((one) => !one.isSuccess && isNew(one)), ...unknown, ...timeouts];
     const counted = all.flatMap((one) =>
       this.shapes(one.fields.spawn, station.maxEmitted).flatMap((spawn) =>
         this.shapes(one.fields.submit).map((submit) => ({
@@ -155,7 +175,7 @@ export class Outcomes {
         })),
       ),
     );
-    return [...new Map(counted.map((one) => [JSON.stringify(one.fields), one])).values()];
+    return [...new Map(counted.map((one) => [JSON.stringify([one.fields, one.isSpent]), one])).values()];
   }
 
   private shapes(batch: BatchTemplate | undefined, limit?: number): (BatchTemplate | undefined)[] {

@@ -1,12 +1,12 @@
 import { at, known } from "../../../common";
-import type { Limits } from "../../../kernel";
+import { type Limits, WINDOW } from "../../../kernel";
 import type { ScenarioV2 } from "../../../model";
 import { listNames } from "../../summary/list-names";
 import { Coverage } from "../coverage";
 import type { Fault } from "../finding";
 import type { Flow } from "../flow";
 import { hasRivals } from "./contact";
-import { type Demand, demandOf, isRace } from "./demand";
+import { type Demand, demandOf, Races } from "./demand";
 import { Fates } from "./fates";
 import { randomSteps } from "./sample";
 import { type Ladder, type Setup, withScarcePools } from "./setups";
@@ -15,6 +15,7 @@ import { type Edge, StateGraph } from "./state-graph";
 import { StateSpace } from "./state-space";
 import { type Hint, hintReader, suspectsOf } from "./suspects";
 import { trapsIn } from "./traps";
+import { selectsByNumber } from "./unsearched";
 import { Witnesses } from "./witness";
 
 export const DEFAULT_CHECK_RUNS = 200;
@@ -28,6 +29,7 @@ const BUDGET = {
   sampling: 16_000,
 };
 const RUN_EFFORT = 30;
+const EVENTS_OF_A_FEW_WORK = 3_000;
 const MOST_SUSPECTS = 100;
 const TOO_MANY = "there are too many states";
 const STATES_BETWEEN_REPORTS = 500;
@@ -49,7 +51,7 @@ interface Searched {
   readonly graph: StateGraph;
   /** What could not be settled. */
   readonly gaps: readonly string[];
-  readonly hasRace: boolean;
+  readonly races: Races;
 }
 
 export function refutes({ code, scenario }: Fault): boolean {
@@ -83,7 +85,7 @@ export class Search {
     this.coverage = new Coverage(flow);
     this.witnesses = new Witnesses(flow, options.limits, () => this.report());
     const demands = ladders.map(({ alone }) =>
-      this.climb(alone.flat()).map(({ graph, hasRace }) => demandOf(graph, hasRace)),
+      this.climb(alone.flat()).map(({ graph, races }) => demandOf(graph, races)),
     );
     this.coversOneAlone = this.gaps.size === 0 && ladders.every(({ alone }) => alone.length > 0);
     for (const [index, ladder] of ladders.entries()) this.searchTogether(ladder, at(demands, index));
@@ -98,12 +100,19 @@ export class Search {
     return this.witnesses.runs + this.sampled;
   }
 
-  /** No proof holds under settings that the search lacks, but a run of the scenario with them may still refute. */
-  allowFor(settings: ScenarioV2, { together: [setup], given }: Ladder): void {
+  /**
+   * No proof holds under settings that the search lacks, but a run of the scenario with them may still refute. Nor does
+   * one hold against the scenario's own run, whose dispatches may take no time.
+   */
+  allowFor(settings: ScenarioV2, { together: [setup], given, whole }: Ladder): void {
     const names = Object.keys(settings).map((name) => `\`${name}\``);
-    if (names.length === 0) return;
-    this.gaps.add(`the scenario's ${listNames(names)} may change where Work goes, and the search leaves that out`);
-    if (given && setup) this.witnesses.runWhole({ ...given, ...settings }, setup);
+    if (names.length > 0)
+      this.gaps.add(`the scenario's ${listNames(names)} may change where Work goes, and the search leaves that out`);
+    if (selectsByNumber(given ? setup : undefined, this.flow))
+      this.gaps.add("a rule selects Work by a numbered name, and the search does not try every number");
+    if (!given || !setup) return;
+    if (names.length > 0) this.witnesses.runWhole({ ...given, ...settings }, setup);
+    else if (!whole && !this.isRefuted) this.witnesses.runWhole(given, setup, EVENTS_OF_A_FEW_WORK);
   }
 
   faults(): Fault[] {
@@ -134,7 +143,12 @@ export class Search {
         ({ index, capacity }) => demands.reduce((sum, { peaks }) => sum + copies * at(peaks, index), 0) <= capacity,
       );
     const mayWaitHarmlessly = !hasRivals(this.flow) && demands.every(({ isParallel }) => !isParallel);
-    const areApart = this.reductions.independence && alone.length > 0 && !mayMeet;
+    // A pass that is full leaves the rest to the next, and that can decide a race.
+    const mayFillPass =
+      demands.some(({ mostStarts }) => mostStarts > 0) &&
+      demands.reduce((sum, { mostStarts }) => sum + copies * Math.max(1, mostStarts), 0) > WINDOW &&
+      hasRivals(this.flow, () => true);
+    const areApart = this.reductions.independence && alone.length > 0 && !mayMeet && !mayFillPass;
     if (!areApart || !(neverWaits || mayWaitHarmlessly)) this.climb(together);
     const largest = together.at(-1) ?? alone.flat().at(-1);
     if (!largest) return;
@@ -164,9 +178,9 @@ export class Search {
     const hintsOf = hintReader(space);
     const hinted: (Hint & { edge: Edge })[] = [];
     const before = this.states;
-    let hasRace = false;
+    const races = new Races();
     const graph = new StateGraph(space, (step, edge) => {
-      hasRace ||= isRace(step, this.flow);
+      races.note(step, this.flow);
       for (const hint of hintsOf(step)) hinted.push({ ...hint, edge });
       if (before + edge.to.index < this.states) return;
       if (++this.states % STATES_BETWEEN_REPORTS === 0) this.report();
@@ -181,7 +195,7 @@ export class Search {
     this.effort += space.effort;
     if (space.overflows > 0) gaps.push("Work can pile up without end");
     else if (!isDone || space.outcomes.isAbridged) gaps.push(TOO_MANY);
-    return { graph, gaps, hasRace };
+    return { graph, gaps, races };
   }
 
   /** Has a run show each fault of a graph. Gives what could not be settled. */

@@ -12,7 +12,15 @@ import { listNames } from "../../summary/list-names";
 import type { Flow } from "../flow";
 import type { WayIn } from "../ways-in";
 import { emitsMoreThan } from "./batch-shapes";
-import { emitsOwnNames, hasRivals, holdsUpYounger, isSource, joinsStrangers } from "./contact";
+import {
+  emitsOwnNames,
+  hasRivals,
+  holdsUpYounger,
+  isSource,
+  joinsStrangers,
+  mayEmitGivenName,
+  mayLoseRequest,
+} from "./contact";
 import { hasWork, type Supply } from "./given-work";
 import { guessedRules } from "./guessed-rules";
 import { madeUpWork } from "./made-up-work";
@@ -46,6 +54,8 @@ export interface Ladder {
   readonly mayMeet: boolean;
   /** How many deliveries of one way the bound allows. */
   readonly copies: number;
+  /** The ways in, if its Work is made up. */
+  readonly ways?: readonly WayIn[];
   /** The scenario that gives its Work, unless that is made up. */
   readonly given?: ScenarioV2;
   /** The given scenario as it stands, if the searches leave some of its Work out, or of what it emits. */
@@ -200,7 +210,7 @@ export class Setups {
       ...(alone.length > 1 && works > 1 ? ways.flatMap((way) => variants([way], feeders, works)) : []),
       ...(alone.length > 1 || works > 1 ? variants(ways, sources, works) : []),
     ];
-    return { alone, together, mayMeet: this.mayMeet([".Name", ".TraceID"]), copies: works };
+    return { alone, together, mayMeet: this.mayMeet([".Name", ".TraceID"]), copies: works, ways };
   }
 
   private given(scenario: ScenarioV2): Ladder {
@@ -209,7 +219,8 @@ export class Setups {
     const most = Math.max(this.most, crowdFor(scenario, flow));
     const given = new GivenWork(model, most, rulesMatter(model));
     const workIs = given.isTrimmed ? "part of the given" : "given";
-    const together = [this.setup(given.all(most), workIs, sources, this.most)];
+    const supply = given.all(most);
+    const together = [this.setup(supply, workIs, sources, this.most)];
     const whole = given.isTrimmed || emitsMoreThan(this.most, model) ? scenario : undefined;
     // Given Work of one request shares its trace, so only names keep it apart.
     const isMixed = !emitsOwnNames(model) || flow.net.stations.some((one) => joinsStrangers(one, [".Name"]));
@@ -221,7 +232,8 @@ export class Setups {
       ...given.eachKind().map((supply) => [this.setup(supply, workIs, feeders, this.most)]),
       ...sources.map((source) => [this.setup({ first: [], queues: [] }, workIs, [source], 1)]),
     ];
-    return { alone, together, mayMeet: this.mayMeet([".Name"]), copies: most, given: scenario, whole };
+    const mayMeet = this.mayMeet([".Name"]) || mayLoseRequest(supply) || mayEmitGivenName(supply, model);
+    return { alone, together, mayMeet, copies: most, given: scenario, whole };
   }
 }
 

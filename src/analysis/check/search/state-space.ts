@@ -3,7 +3,7 @@ import type { Change, Firing, Token } from "../../../events";
 import { FactoryEmulatorExecutionPausedError, type Order, openRun, type RunState } from "../../../kernel";
 import { type Model, type Place, type ScenarioV2, type Station, scheduledName } from "../../../model";
 import type { Flow } from "../flow";
-import { gainsByWaiting, isSource } from "./contact";
+import { firingsOverlap, gainsByWaiting, isSource, MOST_FIRINGS_AT_ONCE } from "./contact";
 import { itemsIn, requestsOf } from "./given-work";
 import { type Dispatch, type Outcome, Outcomes } from "./outcomes";
 import type { Setup } from "./setups";
@@ -270,8 +270,7 @@ export class StateSpace {
 
   private mayFire(station: Station, firings: readonly Station[], { board }: State, isIdle: boolean): boolean {
     const count = firings.filter((other) => other === station).length;
-    // Time Work outlasts the next firing only under a window of its own.
-    if (count > (station.definition.cron?.expiryWindow ? 2 : 1)) return false;
+    if (count > (firingsOverlap(station) ? MOST_FIRINGS_AT_ONCE : 1)) return false;
     if (!isSource(station)) {
       const mayBeFilled = (place: Place): boolean =>
         board.works.some((token) => token.place === place.index) ||

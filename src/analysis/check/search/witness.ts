@@ -96,8 +96,8 @@ export class Witnesses {
   }
 
   /** Runs a given scenario as it stands. What a few of each kind cannot show, such as an odd one left over, may show here. */
-  runWhole(scenario: ScenarioV2, setup: Setup): void {
-    const run = this.run(withHorizon(scenario, this.flow.model), 5 * MOST_EVENTS_TO_A_HORIZON);
+  runWhole(scenario: ScenarioV2, setup: Setup, maxEvents = 5 * MOST_EVENTS_TO_A_HORIZON): void {
+    const run = this.run(withHorizon(scenario, this.flow.model), maxEvents);
     // Its schedules could not be turned on, and might have moved the Work.
     if (run.scenario.until === undefined && this.flow.net.stations.some(({ schedule }) => schedule)) return;
     const items = run.status === "limit" ? [] : [...strandedIn(run)].map((id) => known(run.trace.items.get(id)));
