@@ -55,7 +55,7 @@ export class ShopRun {
   }
 
   start() {
-    this.after(this.#gapMs(), this.#record(REQUEST, ARRIVE));
+    this.after(0, this.#record(REQUEST, ARRIVE));
     this.after(ARRIVAL_MS, this.#record(CHORE, TICK));
   }
 
