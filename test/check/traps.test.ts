@@ -422,3 +422,69 @@ describe("the search", () => {
     expect(checkLoaded({ factory, runs: 0 }, {}, QUICK).proof.verdict).toBe("proved");
   });
 });
+
+describe("Work that never comes to rest", () => {
+  const breaker = { guards: [{ type: "VISIT_COUNT", workstation: "plan", maxVisits: 2 }] };
+  const REVIVED = {
+    "the circuit breaker fails it again": { plan, revive: step("job:failed", "job:new") },
+    "a visit limit fails it again": {
+      plan: sure("job:new", "job:mid"),
+      sign: step("job:mid", "job:complete", { ...approval, onRejection: ["job:new"] }),
+      stop: logical(["job:new"], ["job:failed"], breaker),
+      revive: sure("job:failed", "job:new"),
+    },
+    "a move takes it out of its terminal state": { plan, revive: logical(["job:complete"], ["job:new"]) },
+  };
+
+  it.each(Object.entries(REVIVED))("is stranded where %s", async (_, stations) => {
+    const factory = shop(stations);
+    const { proof, findings } = checkLoaded({ factory, works: 1, runs: 0 }, {}, QUICK);
+    expect(proof.verdict).toBe("refuted");
+    const { until, expect: __, ...scenario } = findings.find(({ code }) => code === "stranded-work").scenario;
+    expect((await summariseRun({ factory, scenario, limits: { maxEvents: 300 } })).summary.status).toBe("limit");
+  });
+
+  it("is not Work that leaves its failed state only once", () => {
+    const factory = shop({ plan, salvage: step("job:failed", "job:complete", { onFailure: ["job:complete"] }) });
+    expect(proofOf({ factory }).verdict).toBe("proved");
+  });
+
+  const beat = { ...logical([], ["part:new"]), ...hourly };
+  const fitAny = { inputs: ["job:new", "part:new"], outputs: ["job:complete", "part:complete"] };
+  const deferring = {
+    admit: logical(["job:new"], ["job:late"]),
+    defer: logical(["job:mid"], ["job:late"], hourly),
+    plan: step("job:mid", "job:complete"),
+  };
+  const byBeat = {
+    beat,
+    drop: logical(["part:new"], ["part:complete"]),
+    resume: logical(["job:late", "part:new"], ["job:mid", "part:complete"]),
+  };
+  const IN_STEP = {
+    "Work that another brings back": { ...deferring, resume: logical(["job:late"], ["job:mid"], hourly) },
+    "Work that another's Work brings back": { ...deferring, ...byBeat },
+    "each partner that another makes": { beat, drop: logical(["part:new"], ["part:complete"], hourly), fitAny },
+  };
+
+  it.each(Object.entries(IN_STEP))("has no proof where a schedule takes %s", async (_, stations) => {
+    const factory = shop(stations);
+    const { snapshot } = await summariseRun({ factory, scenario: { ...alone(), until: "12h" } });
+    expect(snapshot.counts["job:complete"] ?? 0).toBe(0);
+    expect(proofOf({ factory, works: 1 })).toMatchObject({
+      verdict: "open",
+      reason: expect.stringContaining("may take all that another schedule brings"),
+    });
+  });
+
+  it("is not Work that is back before its schedule fires again", () => {
+    expect(proofOf({ factory: shop({ ...deferring, resume: step("job:late", "job:mid") }) }).verdict).toBe("proved");
+  });
+
+  it("may go round a join whose partners a schedule makes", () => {
+    const again = step("job:mid", "job:complete", { onRejection: ["job:late"] });
+    const factory = shop({ admit: deferring.admit, ...byBeat, again });
+    const { findings } = checkLoaded({ factory, works: 1, runs: 0 }, {}, QUICK);
+    expect(findings.map(({ code }) => code)).toEqual(["unbounded-loop"]);
+  });
+});

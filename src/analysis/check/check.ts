@@ -15,6 +15,7 @@ import { Flow } from "./flow";
 import { type Proof, proofOf } from "./proof";
 import { hasWork } from "./search/given-work";
 import { openScenario } from "./search/open-scenario";
+import { phaseGaps } from "./search/schedule-phases";
 import { Search, type SearchOptions, type SearchTuning } from "./search/search";
 import { Setups } from "./search/setups";
 import { unsearchedSettings } from "./search/unsearched";
@@ -109,6 +110,7 @@ export function checkLoaded(
   const ladders = new Setups(scenario, works, flow).ladders(ways, seeds);
   const search = new Search(ladders, flow, { runs, limits, onProgress, ...tuning });
   search.allowFor(unsearchedSettings(given, read.model, flow), known(ladders.at(-1)));
+  for (const gap of phaseGaps(reach, flow)) search.gaps.add(gap);
 
   const faults = merged([
     ...hostedRefusals(model, [...spellings, ...warnings]),

@@ -23,6 +23,11 @@ export function isSource({ schedule, inputs }: Station): boolean {
   return schedule?.kind === "time" && inputs.length === 0;
 }
 
+/** A source, or the station of a controller. */
+export function makesWorkForEver(station: Station): boolean {
+  return isSource(station) || station.schedule?.kind === "controller";
+}
+
 /** How many of a schedule's firings the search has wait at once, where they can. */
 export const MOST_FIRINGS_AT_ONCE = 4;
 

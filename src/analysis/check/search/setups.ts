@@ -18,6 +18,7 @@ import {
   holdsUpYounger,
   isSource,
   joinsStrangers,
+  makesWorkForEver,
   mayEmitGivenName,
   mayLoseRequest,
 } from "./contact";
@@ -159,7 +160,7 @@ export class Setups {
     // All the Work of one schedule has one name.
     const joinsScheduled = stations.some(
       (one) =>
-        (isSource(one) || one.schedule?.kind === "controller") &&
+        makesWorkForEver(one) &&
         [...this.flow.downstream(this.flow.outputsOf(one)).stations].some(
           (next) => isJoin(next) && joinsStrangers(next, isSource(one) ? [".TraceID"] : []),
         ),

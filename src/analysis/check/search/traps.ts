@@ -1,3 +1,4 @@
+import type { Token } from "../../../events";
 import type { Place, Station } from "../../../model";
 import type { Flow } from "../flow";
 import type { State } from "./state";
@@ -22,8 +23,14 @@ export function drivesSchedule(place: Place, flow: Flow): boolean {
   );
 }
 
-function isAtRest(place: Place, flow: Flow): boolean {
-  return place.isFinished || flow.model.script.parked.has(place.id) || drivesSchedule(place, flow);
+/** Work that a station takes out of a finished state at once is only passing through. */
+function isAtRest(token: Token, { phase, board }: State, space: StateSpace): boolean {
+  const { flow } = space;
+  const place = space.placeOf(token);
+  if (phase === "busy") return false;
+  if (flow.model.script.parked.has(place.id) || drivesSchedule(place, flow)) return true;
+  const isHeld = board.dispatches.some(({ inputs }) => inputs.some(({ work }) => work.slot === token.work.slot));
+  return place.isFinished && (flow.consumersOf(place).length === 0 || (phase === "resting" && !isHeld));
 }
 
 /** Follows one Work through all that it can hope for. Undefined if it can finish, and "unknown" if the effort ran out. */
@@ -33,8 +40,7 @@ function trapOf(slot: number, from: State, space: StateSpace, mostEffort: number
   const states = new Map([[space.keys.keyOf(from, slot), from]]);
   for (const state of states.values()) {
     const token = state.board.works.find(({ work }) => work.slot === slot);
-    // In a loop of moves, Work may only be passing through a finished state.
-    if (!token || (state.phase !== "busy" && isAtRest(space.placeOf(token), space.flow))) return undefined;
+    if (!token || isAtRest(token, state, space)) return undefined;
     if (space.effort > mostEffort) return "unknown";
     places.add(space.placeOf(token));
     const overflows = space.overflows;

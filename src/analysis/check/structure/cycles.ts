@@ -5,6 +5,7 @@ import type { Place, Station, WorkType } from "../../../model";
 import type { Breaker } from "../breakers";
 import { type Exit, markerSources } from "../exits";
 import type { Flow } from "../flow";
+import { makesWorkForEver } from "../search/contact";
 
 /** One step of a Work, or from a Work to one that is made of it. */
 export interface Hop {
@@ -77,10 +78,14 @@ function makes(station: Station, type: WorkType, flow: Flow): boolean {
 function narrow(suspect: Suspect, breakers: readonly Breaker[], flow: Flow): Suspect[] | undefined {
   const { hops, avoided } = suspect;
   const fed = fedBy(suspect, flow);
-  // A join goes round only as long as its partners last, and the count markers that it spends.
+  // A join goes round only as long as its partners last, and the count markers that it spends. A schedule's never run out.
+  const scheduled = flow.downstream(
+    flow.net.stations.filter(makesWorkForEver).flatMap((source) => flow.outputsOf(source)),
+    (station) => !avoided.has(station) && !hops.some((hop) => hop.station === station),
+  );
   const supplied = hops.filter(
     ({ station }) =>
-      station.inputs.every((input) => fed.places.has(input)) &&
+      station.inputs.every((input) => fed.places.has(input) || scheduled.places.has(input)) &&
       markerSources(station).every((index) => fed.stations.has(at(flow.net.stations, index))),
   );
   if (supplied.length < hops.length) return [{ hops: supplied, avoided }];
@@ -103,11 +108,16 @@ function narrow(suspect: Suspect, breakers: readonly Breaker[], flow: Flow): Sus
 }
 
 /** Sets of hops that Work can take for ever, past every breaker. A schedule only slows it down. They may overlap. */
-export function endlessCycles({ stations }: Reach, breakers: readonly Breaker[], flow: Flow): (readonly Hop[])[] {
+export function endlessCycles(
+  { stations }: Reach,
+  breakers: readonly Breaker[],
+  flow: Flow,
+  isTaken: (hop: Hop) => boolean = () => true,
+): (readonly Hop[])[] {
   const all = flow.net.stations
     .filter((station) => stations.has(station))
     .flatMap((station) => hopsOf(station, flow))
-    .filter((hop) => !isCounted(hop));
+    .filter((hop) => isTaken(hop) && !isCounted(hop));
   const numbers = new Map(all.map((hop, index) => [hop, index]));
   const seen = new Set<string>();
   const endless: (readonly Hop[])[] = [];
