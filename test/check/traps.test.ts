@@ -440,7 +440,9 @@ describe("Work that never comes to rest", () => {
     const factory = shop(stations);
     const { proof, findings } = checkLoaded({ factory, works: 1, runs: 0 }, {}, QUICK);
     expect(proof.verdict).toBe("refuted");
-    const { until, expect: __, ...scenario } = findings.find(({ code }) => code === "stranded-work").scenario;
+    const finding = findings.find(({ code }) => code === "stranded-work");
+    expect(finding.mend).toMatch(/^Take the job out of job:(failed|complete) only/);
+    const { until, expect: __, ...scenario } = finding.scenario;
     expect((await summariseRun({ factory, scenario, limits: { maxEvents: 300 } })).summary.status).toBe("limit");
   });
 

@@ -23,6 +23,9 @@ function keepsMoving({ name }: TracedWork, { places, stations }: Trap): Fault {
   const names = [...stations]
     .sort((a, b) => takesFirst(b) - takesFirst(a) || a.index - b.index)
     .map((station) => station.name);
+  const passed = [...places].find(({ isFinished }) => isFinished);
+  const why =
+    passed?.type === "FAILED" ? " It keeps its visits and failures, so a breaker that failed it fails it again." : "";
   return {
     code: "stranded-work",
     at: id,
@@ -32,7 +35,9 @@ function keepsMoving({ name }: TracedWork, { places, stations }: Trap): Fault {
       [...places].map((place) => place.id),
       "or",
     )} again.`,
-    mend: `Route the ${workType.name} on to a finished state. If it is meant to stay, list ${id} under the scenario's \`parked\`.`,
+    mend: passed
+      ? `Take the ${workType.name} out of ${passed.id} only to a state from which it cannot come back.${why}`
+      : `Route the ${workType.name} on to a finished state. If it is meant to stay, list ${id} under the scenario's \`parked\`.`,
   };
 }
 
