@@ -466,6 +466,13 @@ describe("Work that never comes to rest", () => {
   const IN_STEP = {
     "Work that another brings back": { ...deferring, resume: logical(["job:late"], ["job:mid"], hourly) },
     "Work that another's Work brings back": { ...deferring, ...byBeat },
+    "Work ahead of its breaker": {
+      ...deferring,
+      resume: logical(["job:late"], ["job:mid"], hourly),
+      stop: logical(["job:mid"], ["job:complete"], {
+        guards: [{ type: "VISIT_COUNT", workstation: "defer", maxVisits: 2 }],
+      }),
+    },
     "each partner that another makes": { beat, drop: logical(["part:new"], ["part:complete"], hourly), fitAny },
   };
 
@@ -481,6 +488,11 @@ describe("Work that never comes to rest", () => {
 
   it("is not Work that is back before its schedule fires again", () => {
     expect(proofOf({ factory: shop({ ...deferring, resume: step("job:late", "job:mid") }) }).verdict).toBe("proved");
+  });
+
+  it("is not Work whose breaker goes before the schedule's worker", () => {
+    const stations = { ...IN_STEP["Work ahead of its breaker"], defer: step("job:mid", "job:late", hourly) };
+    expect(proofOf({ factory: shop(stations), works: 1 }).verdict).toBe("proved");
   });
 
   it("may go round a join whose partners a schedule makes", () => {

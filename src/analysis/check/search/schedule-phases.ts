@@ -2,10 +2,10 @@
 // but not if the Work also waits for a second schedule: the first may then be ready every time.
 import type { Reach } from "../../../kernel";
 import type { Place, Station } from "../../../model";
-import { breakersOf } from "../breakers";
+import { type Breaker, breakersOf } from "../breakers";
 import type { Flow } from "../flow";
 import { endlessCycles, type Hop } from "../structure/cycles";
-import { joinsStrangers, makesWorkForEver } from "./contact";
+import { joinsStrangers, makesWorkForEver, mayBeDelayed } from "./contact";
 
 /** Whether a round that comes back to `place` may wait for a schedule, at its station or for a partner that comes by it. */
 function isPaced(cycle: readonly Hop[], place: Place, flow: Flow): boolean {
@@ -24,6 +24,15 @@ function starvesJoin(taker: Station, place: Place, flow: Flow): boolean {
   return isSupplied && [...stations].some((station) => joinsStrangers(station, [".Name", ".TraceID"]));
 }
 
+/** A plain move goes before any worker with the same one input, but another move or a join may beat it every time. */
+function isSureToWin({ station, place }: Breaker, flow: Flow): boolean {
+  return (
+    !station.schedule &&
+    !mayBeDelayed(station) &&
+    flow.consumersOf(place).every((one) => one.inputs.length === 1 && (one.kind === "logical") === (one === station))
+  );
+}
+
 /** Why there is no proof, where only the times of two schedules tell whether Work can finish. */
 export function phaseGaps(reach: Reach, flow: Flow): string[] {
   const scheduled = [...reach.stations].filter(({ schedule }) => schedule?.kind === "time");
@@ -31,7 +40,8 @@ export function phaseGaps(reach: Reach, flow: Flow): string[] {
     taker.inputs.filter((place) => flow.consumersOf(place).length > 1).map((place) => ({ taker, place })),
   );
   if (contested.length === 0) return [];
-  const cycles = endlessCycles(reach, breakersOf(flow.net), flow, ({ exit }) => exit.isSuccess);
+  const breakers = breakersOf(flow.net).filter((breaker) => isSureToWin(breaker, flow));
+  const cycles = endlessCycles(reach, breakers, flow, ({ exit }) => exit.isSuccess);
   const loops = (taker: Station, place: Place): boolean =>
     cycles.some(
       (cycle) => cycle.some(({ station, from }) => station === taker && from === place) && isPaced(cycle, place, flow),
