@@ -124,14 +124,15 @@ export const WORKLOADS = {
   cascade: (size) => linked(size, [{ outcomes: [{ result: "failed", durationMs: 100 }] }], 1),
 };
 
-/** One Work that goes round `size` times, until a loop breaker takes it. */
+/** One Work that goes round `size` times, until a loop breaker takes it, which is one dispatch more. */
 export function loop(size) {
   const guards = [{ type: "VISIT_COUNT", workstation: "sew", maxVisits: size }];
   const stations = [
     station("sew", [place("coat", "new")], [place("coat", "new")]),
     station("stop", [place("coat", "new")], [place("coat", "complete")], { type: "LOGICAL_MOVE", guards }),
   ];
-  return workload(["coat"], stations, { rules: [rule("sew", 100)], initialSubmissions: batchesOf(1, "coat") }, size);
+  const scenario = { rules: [rule("sew", 100)], initialSubmissions: batchesOf(1, "coat") };
+  return workload(["coat"], stations, scenario, size + 1);
 }
 
 /** One parent that emits `size` children, which pass a pool of 8, and waits for them all. */
