@@ -53,6 +53,14 @@ describe("verify, on the emulator's own recordings", () => {
     expectMatch(events);
   });
 
+  it("matches the Work of a controller's second timer, which is not named after it", () => {
+    const timer = bakery.workstations.find(({ cron }) => cron?.every);
+    const factory = { ...bakery, workstations: [...bakery.workstations, { ...timer, name: "twin" }] };
+    const own = recordingOf({ factory, scenario: bakeryScenario });
+    expect(JSON.stringify(own.events)).toContain('"agent_factory.cron.workstation":"twin"');
+    expectMatch(own);
+  });
+
   it("matches every dispatch of random runs", () => {
     fc.assert(
       fc.property(randomRun, (run) => void expectMatch(recordingOf(optionsOf(run)))),

@@ -1,5 +1,5 @@
 import { type Policy, policyWithId, type WaitingWork } from "../../../schedulers";
-import { at, known, Queue } from "../../common";
+import { addTo, at, known, Queue } from "../../common";
 import { type Change, type DispatchStart, SCHEDULE_TAG, type Usage } from "../../events";
 import {
   type Batch,
@@ -28,6 +28,21 @@ const LIMITS = { maxEvents: UNBOUNDED, maxCompletedDispatches: UNBOUNDED, maxVir
 const GIVEN_UP: Verdict = { result: "failed", failure: { family: "terminal", type: "unknown" } };
 const TIMER_WORK = /^(.*)(\/scheduled\/\d+)$/;
 
+function firingKey(tags: Readonly<Record<string, string>> | undefined): string {
+  return JSON.stringify([tags?.[SCHEDULE_TAG], tags?.["agent_factory.time.nominal_at"]]);
+}
+
+/** The recorded ids of the timers' Work that is not named after a controller, in order, by `firingKey`. */
+function renamedFirings({ happenings }: History): Map<string, string[]> {
+  const firings = new Map<string, string[]>();
+  for (const happening of happenings) {
+    for (const { workId, tags } of happening.type === "firing" ? happening.request.payload.works : []) {
+      if (!TIMER_WORK.test(workId)) addTo(firings, firingKey(tags), workId);
+    }
+  }
+  return firings;
+}
+
 /**
  * A run in which the kernel decides what starts when, and the recording says all else. A dispatch that starts on time
  * ends where the recording has its response, so that latency never adds up. Any other takes as long as it did.
@@ -47,6 +62,7 @@ export class Rerun {
   readonly #unanswered: Answer[] = [];
   readonly #lastUsages = new Map<string, Usage>();
   readonly #answered = new Set<RecordedDispatch>();
+  readonly #renamedFirings: Map<string, string[]>;
   /** The one whose outputs are entering their places. */
   #ending: RecordedDispatch | undefined;
 
@@ -64,6 +80,7 @@ export class Rerun {
     });
     const host = { usageOf: (dispatch: DispatchStart) => this.#recordedUsage(dispatch) };
     this.#run = openRun(model, { policy, limits: LIMITS, keepsRows: false, host });
+    this.#renamedFirings = renamedFirings(history);
     this.#pairing = new Pairing(history.dispatches);
     this.comparison = new Comparison(this.#run, history, this.#pairing, allowance);
   }
@@ -192,11 +209,14 @@ export class Rerun {
     else this.#shifted.push(answer);
   }
 
-  /** A timer names its Work after its controller. */
+  /** A timer names its Work after its controller, unless another timer has taken that id. */
   #requested({ tokens }: Change<"requested">): void {
     for (const { work } of tokens) {
       const [, controller, suffix] = (work.timer && TIMER_WORK.exec(work.workId)) || [];
-      if (controller) this.#pairing.equate(work.workId, this.#pairing.recordedId(controller) + suffix);
+      const recordedId = controller
+        ? this.#pairing.recordedId(controller) + suffix
+        : work.timer && this.#renamedFirings.get(firingKey(work.tags))?.shift();
+      if (recordedId) this.#pairing.equate(work.workId, recordedId);
     }
   }
 
