@@ -12,6 +12,7 @@ const NO_LIMITS = { maxCompletedDispatches: Infinity, maxEvents: Infinity };
 const MOST_BYTES_A_WORK = 1_500;
 const MOST_GROWTH_BYTES = 1e6;
 const HEAP_CAP_MB = 48;
+const SETTLING_MS = 500;
 
 function heapBytes() {
   globalThis.gc();
@@ -60,7 +61,8 @@ async function keptByAnEarlyStep() {
           if (step.tick === 10) steps.push(step);
           if (step.tick !== lastTick && step.status !== "finished") return;
           subscription.unsubscribe();
-          setImmediate(resolve, steps);
+          // The engine holds on to a run for a moment after it was cut off.
+          setTimeout(resolve, SETTLING_MS, steps);
         },
         error: reject,
       });
