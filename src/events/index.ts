@@ -2,7 +2,7 @@ export { attemptCountOf, isDispatchMove } from "./attempts";
 export { Cascade, type CascadeMove, type WorkChange } from "./cascade";
 export { ChangeReader, isPutBack, type ReadChange, type ReadDispatch, usageIn } from "./change-reader";
 export type { Change, Outline, Usage } from "./changes";
-export { carriesFactory, factoryIn, isHousekeeping, readEchoedFactory } from "./echoed-factory";
+export { carriesFactory, factoryIn, readEchoedFactory } from "./echoed-factory";
 export {
   type DispatchOutcome,
   EVENT_SCHEMA_VERSION,

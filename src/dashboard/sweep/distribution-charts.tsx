@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
+import { DURATION_AXIS, NUMBER_AXIS, SHARE_AXIS } from "../../react";
 import { type Axis, Chart } from "../shared/chart";
-import { DURATION_AXIS, NUMBER_AXIS, SHARE_AXIS } from "../shared/format";
 import { Choice, MOST_LINES } from "./choice";
 import type { Distribution, PlanPageData } from "./report";
 

@@ -1,6 +1,6 @@
 import type { Estimate, SweepPoint } from "../../entries/analysis";
+import { DURATION_AXIS, NUMBER_AXIS, percentText, SHARE_AXIS } from "../../react";
 import type { Axis, ChartSeries } from "../shared/chart";
-import { DURATION_AXIS, NUMBER_AXIS, percentText, SHARE_AXIS } from "../shared/format";
 
 /** Points that differ in one setting alone. */
 export interface Line {

@@ -1,6 +1,6 @@
 import type { SweepPoint } from "../../entries/analysis";
+import { COUNT_AXIS, NUMBER_AXIS } from "../../react";
 import type { Axis } from "../shared/chart";
-import { COUNT_AXIS, NUMBER_AXIS } from "../shared/format";
 
 type Value = number | string | undefined;
 
